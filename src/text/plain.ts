@@ -1,0 +1,8 @@
+import { stripVTControlCharacters } from "node:util";
+
+const CONTROLS_AND_BIDI_OVERRIDES = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Text that can only be displayed by a terminal, never obeyed. Newlines and tabs stay. */
+export function plain(text: string): string {
+  return stripVTControlCharacters(text).replace(/\r\n?/g, "\n").replace(CONTROLS_AND_BIDI_OVERRIDES, "");
+}
