@@ -5,5 +5,6 @@ export default defineConfig({
   platform: "node",
   target: "node20",
   fixedExtension: false,
-  dts: false,
+  loader: { ".md": "text" },
+  deps: { neverBundle: ["koffi", "ai", /^langchain/, /^@langchain\//], onlyBundle: false },
 });
