@@ -39,7 +39,7 @@ export function scriptedModel(script: Script): Model & { requests: ModelRequest[
     name: "scripted/model",
     contextWindow: 200_000,
     requests,
-    async reply(live) {
+    async reply(live): Promise<Reply> {
       live.signal.throwIfAborted();
       const request = { ...live, messages: [...live.messages] };
       const index = requests.push(request) - 1;
