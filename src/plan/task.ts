@@ -44,3 +44,20 @@ export interface Task {
 
 export const isOpen = (task: Pick<Task, "status">): boolean =>
   task.status !== "completed" && task.status !== "cancelled";
+
+/** What the author of a task says about it. */
+export type NewTask = Pick<Task, "text" | "check" | "once" | "files">;
+
+/** A task's status, told apart by what its check has shown. */
+export type Proof = "proven" | "unproven" | "failing" | "open" | "blocked" | "cancelled";
+
+export function proofOf({ status, evidence }: Pick<Task, "status" | "evidence">): Proof {
+  if (status === "blocked" || status === "cancelled") return status;
+  if (evidence && evidence.verdict !== "passed") return "failing";
+  if (status !== "completed") return "open";
+  return evidence ? "proven" : "unproven";
+}
+
+/** The check that must still pass at the end, if the task has one. */
+export const lastingCheck = (task: Task): string | undefined =>
+  task.status === "completed" && !task.once ? task.check : undefined;

@@ -20,15 +20,12 @@ function tidyObject(value: unknown, schema: Schema): unknown {
 }
 
 function tidyList(value: unknown, schema: Schema): unknown {
-  if (value === null) return value;
-  let list: unknown = value;
-  if (typeof value === "string") {
-    list = parseLooseJson(value);
-    // Text that starts like a JSON list but is none was cut off or garbled. As a single item it would be a guess.
-    if (list === undefined && /^\s*(```\w*\s*)?(\[\s*["'{]|\{\s*["'])/.test(value)) return value;
-    if (typeof list !== "object" || list === null) list = value;
-  }
-  return (Array.isArray(list) ? list : [list]).map((item) => tidy(item, asSchema(schema.items)));
+  const items = asSchema(schema.items);
+  const list = typeof value === "string" ? (parseLooseJson(value) ?? value) : value;
+  if (Array.isArray(list)) return list.map((item) => tidy(item, items));
+  // Prose in place of a list may hold one item or several, so only a single word, such as a glob, counts as one.
+  const isOneItem = isRecord(list) || (items.type === "string" && typeof list === "string" && /^[^\s,"[]+$/.test(list));
+  return isOneItem ? [tidy(list, items)] : value;
 }
 
 function tidyChoice(value: unknown, schema: Schema): unknown {

@@ -1,0 +1,63 @@
+import { byId, hasOtherCheck } from "./changes.ts";
+import type { Evidence, Task } from "./task.ts";
+
+/** What is known about one check command, whichever tasks use it. */
+export interface CheckRecord {
+  command: string;
+  /** Runs in a row that did not pass. */
+  misses: number;
+  /** It has passed after a run that did not, which shows that something happened. */
+  turned: boolean;
+  /** The task for which it failed, unless it has passed since. */
+  failedFor?: number;
+  /** Present while the pass still stands. */
+  pass?: Evidence;
+}
+
+export type Ledger = readonly CheckRecord[];
+
+/** The model got rid of a check that had failed. */
+export interface Dodge {
+  taskId: number;
+  command: string;
+  how: "cancelled" | "replaced";
+}
+
+export const recordOf = (ledger: Ledger, command: string | undefined): CheckRecord | undefined =>
+  ledger.find((record) => record.command === command);
+
+export function recordRun(ledger: Ledger, evidence: Evidence, taskId?: number): CheckRecord[] {
+  const { command, verdict } = evidence;
+  const old = recordOf(ledger, command) ?? { command, misses: 0, turned: false };
+  const failedFor = (verdict === "failed" ? taskId : undefined) ?? old.failedFor;
+  const record: CheckRecord =
+    verdict === "passed"
+      ? { command, misses: 0, turned: old.turned || old.misses > 0, pass: evidence }
+      : { command, misses: old.misses + 1, turned: false, failedFor };
+  return [...ledger.filter((each) => each !== old), record];
+}
+
+export const voidPasses = (ledger: Ledger): CheckRecord[] => ledger.map(({ pass: _, ...record }) => record);
+
+/** A check that came in a refused call never became the task's own, yet closing the task without it is a dodge too. */
+function dodgeOf(record: CheckRecord, old: Task | undefined, task: Task): Dodge | undefined {
+  const wasOwn = old?.check === record.command;
+  if (!wasOwn && record.failedFor !== task.id) return undefined;
+  const dodge = { taskId: task.id, command: record.command };
+  if (task.status === "cancelled") return old?.status === "cancelled" ? undefined : { ...dodge, how: "cancelled" };
+  const isReplaced = wasOwn ? hasOtherCheck(old, task) : task.status === "completed" && task.check !== record.command;
+  return isReplaced ? { ...dodge, how: "replaced" } : undefined;
+}
+
+/** The dodges in an edit that turns `before` into `after`. */
+export function dodgesIn(before: readonly Task[], after: readonly Task[], ledger: Ledger): Dodge[] {
+  const old = byId(before);
+  const failing = ledger.filter((record) => record.failedFor !== undefined);
+  return failing.flatMap((record) => after.flatMap((task) => dodgeOf(record, old.get(task.id), task) ?? []));
+}
+
+/** A dodge is made good when its task is completed with that very check after all. */
+export const isMadeGood = (dodge: Dodge, tasks: readonly Task[]): boolean =>
+  tasks.some(
+    (task) => task.id === dodge.taskId && task.status === "completed" && task.check === dodge.command && !task.once,
+  );

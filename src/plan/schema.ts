@@ -1,0 +1,35 @@
+import * as z from "zod/mini";
+import { type Evidence, TASK_STATUSES, type Task } from "./task.ts";
+
+export const authorSchema = z.enum(["user", "model"]);
+export const verdictSchema = z.enum(["passed", "failed", "could_not_run"]);
+
+export const evidenceSchema = z.object({
+  command: z.string(),
+  author: authorSchema,
+  verdict: verdictSchema,
+  exitCode: z.nullable(z.number()),
+  output: z.string(),
+  time: z.string(),
+  durationMs: z.number(),
+}) satisfies z.ZodMiniType<Evidence>;
+
+/** A task as it is stored. */
+export const taskSchema = z.object({
+  id: z.number(),
+  text: z.string(),
+  status: z.enum(TASK_STATUSES),
+  author: authorSchema,
+  check: z.optional(z.string()),
+  once: z.optional(z.boolean()),
+  files: z.optional(z.array(z.string())),
+  after: z.optional(z.array(z.number())),
+  reason: z.optional(z.string()),
+  evidence: z.optional(evidenceSchema),
+}) satisfies z.ZodMiniType<Task>;
+
+export const goalSchema = z.object({
+  command: z.string(),
+  before: z.optional(verdictSchema),
+  evidence: z.optional(evidenceSchema),
+});
