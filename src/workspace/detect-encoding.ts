@@ -17,8 +17,10 @@ export const BYTE_ORDER_MARKS: ReadonlyMap<Encoding, readonly number[]> = new Ma
   ["gb18030", [0x84, 0x31, 0x95, 0x33]],
 ]);
 
-const SAMPLE_BYTES = 8192;
-const CONTROLS = /[^\P{Cc}\t\n\v\f\r\u0080-\u009f]/gu;
+/** The start of a file says whether it is binary. */
+export const SAMPLE_BYTES = 8192;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: the escapes of a coloured log are text
+const CONTROLS = /[^\P{Cc}\t\n\v\f\r\x1b\u0080-\u009f]/gu;
 
 const within = (byte: number | undefined, low: number, high: number): boolean =>
   byte !== undefined && byte >= low && byte <= high;

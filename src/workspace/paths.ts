@@ -60,10 +60,10 @@ export function createPaths(workspace: string): Paths {
   return {
     root,
     isReadingAllowed,
-    allowReading(folder) {
+    allowReading(folder): void {
       readable.add(realPath(resolve(root, folder)));
     },
-    resolve(path, access) {
+    resolve(path, access): ResolvedPath {
       const typed = /^~(\/|$)/.test(path) ? resolve(homedir(), `.${path.slice(1)}`) : resolve(root, path);
       const absolute = follow(path, typed);
       if (!isInside(root, absolute) && !(access === "read" && isReadingAllowed(absolute))) {

@@ -1,0 +1,62 @@
+import * as z from "zod/mini";
+import { byteOrderMark, decodeAs, decodeText, spliceText } from "../workspace/encoding.ts";
+import type { Paths } from "../workspace/paths.ts";
+import { defineTool } from "./arguments.ts";
+import { applyChange, editAction, type FileChange } from "./file-change.ts";
+import * as wording from "./file-wording.ts";
+import { lineEndsOf, lineNumbers } from "./line-ends.ts";
+import { findIgnoringSpace, occurrences, splicesOf } from "./replace-text.ts";
+import { readForChange } from "./text-file.ts";
+import type { Tool } from "./tool.ts";
+
+const QUOTED_CHARACTERS = 2000;
+
+const input = z.object({
+  path: z.string().check(z.minLength(1)),
+  old_text: z.string(),
+  new_text: z.string(),
+  replace_all: z.optional(z.boolean()),
+});
+
+function explainMiss(path: string, text: string, wanted: string): string {
+  // A refusal comes before any permission is asked, so it must not quote a hidden file.
+  if (/(^|\/)\./.test(path)) return wording.noMatch(path);
+  const near = findIgnoringSpace(text, wanted);
+  if (near) return wording.nearMiss(path, near.line, near.text.length <= QUOTED_CHARACTERS ? near.text : undefined);
+  return wording.noMatch(path, findIgnoringSpace(text, wanted.trim().split("\n", 1)[0] ?? "")?.line);
+}
+
+async function planEdit(paths: Paths, edit: z.infer<typeof input>): Promise<FileChange> {
+  const file = paths.resolve(edit.path, "write");
+  const path = file.relative;
+  const original = readForChange(file);
+  if (!original) throw new Error(wording.missing(path));
+  const decoded = decodeText(original);
+  if (!decoded) throw new Error(wording.isBinary(path, original.length));
+
+  const lineEnds = lineEndsOf(decoded.text);
+  const asTyped = (part: string): string => (decoded.bom ? part.replace(/^\ufeff/, "") : part).replace(lineEnds, "\n");
+  const text = decoded.text.replace(lineEnds, "\n");
+  const [old, replacement] = [asTyped(edit.old_text), asTyped(edit.new_text)];
+  if (old === "") throw new Error(wording.emptyOldText);
+  if (old === replacement) throw new Error(wording.sameText);
+  const starts = old.isWellFormed() ? occurrences(text, old, edit.replace_all ? old.length : 1) : [];
+  if (starts.length === 0) throw new Error(explainMiss(path, text, old));
+  const lines = lineNumbers(text, starts);
+  if (starts.length > 1 && !edit.replace_all) throw new Error(wording.manyMatches(path, lines));
+
+  const bytes = await spliceText(original, decoded, splicesOf(decoded.text, { old, new: replacement, starts }));
+  const after = decodeAs(bytes.subarray(byteOrderMark(decoded).length), decoded.encoding);
+  return { file, before: decoded.text, after, bytes, report: wording.edited(path, lines) };
+}
+
+export const editFileTool = (paths: Paths): Tool =>
+  defineTool({
+    name: "edit_file",
+    description: wording.descriptions.edit,
+    effect: "write",
+    input,
+    example: { path: "src/main.py", old_text: "x = 1", new_text: "x = 2" },
+    preview: async (edit) => editAction(await planEdit(paths, edit)),
+    run: async (edit, { signal }) => applyChange(await planEdit(paths, edit), signal),
+  });

@@ -1,0 +1,67 @@
+import { createReadStream } from "node:fs";
+import * as z from "zod/mini";
+import { SAMPLE_BYTES } from "../workspace/detect-encoding.ts";
+import { decodeText } from "../workspace/encoding.ts";
+import type { Paths, ResolvedPath } from "../workspace/paths.ts";
+import { defineTool } from "./arguments.ts";
+import * as wording from "./file-wording.ts";
+import { countLines, withNewlines } from "./line-ends.ts";
+import { formatOf, readAction, readBytes, statReadable, WHOLE_FILE_BYTES } from "./text-file.ts";
+import { createPager, PAGE_CHARACTERS, type PageRequest } from "./text-page.ts";
+import type { Tool } from "./tool.ts";
+
+function sizeOf(file: ResolvedPath): number {
+  const stats = statReadable(file);
+  if (stats.isDirectory()) throw new Error(wording.isFolder(file.relative));
+  return stats.size;
+}
+
+function readWhole(file: ResolvedPath, request: PageRequest): string {
+  const bytes = readBytes(file);
+  const decoded = decodeText(bytes);
+  if (!decoded) throw new Error(wording.isBinary(file.relative, bytes.length));
+  const text = withNewlines(decoded.text);
+  const pager = createPager(request, text.length <= PAGE_CHARACTERS);
+  return pager.add(text) ? pager.finish() : pager.finish(countLines(text));
+}
+
+async function readStreaming(file: ResolvedPath, request: PageRequest, signal: AbortSignal): Promise<string> {
+  const format = formatOf(file.absolute, 2 ** 20);
+  if (!format) throw new Error(wording.isBinary(file.relative, sizeOf(file)));
+  const decoder = new TextDecoder(format.encoding === "gbk" ? "gb18030" : format.encoding);
+  const pager = createPager(request, false);
+  let held = "";
+  for await (const bytes of createReadStream(file.absolute, { highWaterMark: 2 ** 20, signal })) {
+    const piece = held + decoder.decode(bytes, { stream: true });
+    // The LF of a CRLF may come with the next piece.
+    held = piece.endsWith("\r") ? "\r" : "";
+    if (!pager.add(withNewlines(held ? piece.slice(0, -1) : piece))) return pager.finish();
+  }
+  pager.add(withNewlines(held + decoder.decode()));
+  return pager.finish();
+}
+
+/** Lines come without numbers: what the model reads is what `edit_file` matches, with no prefix to copy by mistake. */
+export const readFileTool = (paths: Paths): Tool =>
+  defineTool({
+    name: "read_file",
+    description: wording.descriptions.read,
+    effect: "read",
+    concurrent: true,
+    input: z.object({
+      path: z.string().check(z.minLength(1)),
+      offset: z.optional(z.int().check(z.gte(0))),
+      limit: z.optional(z.int().check(z.gte(1))),
+    }),
+    example: { path: "src/main.py" },
+    preview: ({ path }) => {
+      const file = paths.resolve(path, "read");
+      const size = sizeOf(file);
+      if (!formatOf(file.absolute, SAMPLE_BYTES)) throw new Error(wording.isBinary(file.relative, size));
+      return readAction(paths, file);
+    },
+    run: (request, { signal }) => {
+      const file = paths.resolve(request.path, "read");
+      return sizeOf(file) > WHOLE_FILE_BYTES ? readStreaming(file, request, signal) : readWhole(file, request);
+    },
+  });

@@ -1,0 +1,75 @@
+import { accessSync, closeSync, constants, openSync, readFileSync, readSync, type Stats, statSync } from "node:fs";
+import type { Action } from "../workspace/action.ts";
+import { detectFormat, type TextFormat } from "../workspace/detect-encoding.ts";
+import { causeOf, notAFile } from "../workspace/file-faults.ts";
+import type { Paths, ResolvedPath } from "../workspace/paths.ts";
+import * as wording from "./file-wording.ts";
+
+/** A file up to this size is held in memory whole. A larger one can be read and searched, but not changed. */
+export const WHOLE_FILE_BYTES = 16 * 2 ** 20;
+
+function attempt<Result>(file: ResolvedPath, operation: (absolute: string) => Result): Result {
+  try {
+    return operation(file.absolute);
+  } catch (error) {
+    throw new Error(wording.unusable(file.relative, causeOf(error).en), { cause: error });
+  }
+}
+
+/** The ordinary file or folder at this path, if any. A pipe or device is refused unopened. */
+export function statIfAny(place: ResolvedPath): Stats | undefined {
+  const stats = attempt(place, (path) => statSync(path, { throwIfNoEntry: false }));
+  const fault = stats && !stats.isDirectory() && notAFile(stats);
+  if (fault) throw new Error(wording.unusable(place.relative, fault.en));
+  return stats;
+}
+
+/** The file or folder at this path, which must exist and be readable. */
+export function statReadable(place: ResolvedPath): Stats {
+  const stats = statIfAny(place);
+  if (!stats) throw new Error(wording.missing(place.relative));
+  attempt(place, (path) => accessSync(path, constants.R_OK));
+  return stats;
+}
+
+export const readBytes = (file: ResolvedPath): Uint8Array => attempt(file, (path) => readFileSync(path));
+
+function readStart(absolute: string, length: number): Uint8Array {
+  const file = openSync(absolute, "r");
+  try {
+    const bytes = Buffer.allocUnsafe(length);
+    return bytes.subarray(0, readSync(file, bytes));
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** How a file was saved, judged by its first `length` bytes, or undefined where it is binary. */
+export function formatOf(absolute: string, length: number): TextFormat | undefined {
+  const start = readStart(absolute, length);
+  // A character that the cut divides would pass for damage. A byte below 0x30 is never inside one.
+  const end = start.length < length || start.includes(0) ? -1 : start.findLastIndex((byte) => byte < 0x30);
+  return detectFormat(end > length / 2 ? start.subarray(0, end) : start);
+}
+
+/** The bytes of a file that is about to change, or undefined where it is new. Throws if it may not change. */
+export function readForChange(file: ResolvedPath): Uint8Array | undefined {
+  const stats = statIfAny(file);
+  if (!stats) return undefined;
+  if (stats.isDirectory()) throw new Error(wording.isFolder(file.relative));
+  // An atomic write renames, which needs no right to the file itself, and root passes every access check.
+  if ((stats.mode & 0o222) === 0) throw new Error(wording.isReadOnly(file.relative));
+  attempt(file, (path) => accessSync(path, constants.W_OK));
+  if (stats.size > WHOLE_FILE_BYTES) throw new Error(wording.tooLargeToChange(file.relative, WHOLE_FILE_BYTES));
+  return readBytes(file);
+}
+
+/** What reading this place asks of the permissions: nothing, in a folder that was opened for reading. */
+export const readAction = (paths: Paths, place: ResolvedPath): Action | undefined =>
+  paths.isReadingAllowed(place.absolute) ? undefined : { kind: "read", path: place.relative };
+
+export function resolveReadable(paths: Paths, path: string): ResolvedPath {
+  const place = paths.resolve(path, "read");
+  statReadable(place);
+  return place;
+}
