@@ -1,0 +1,119 @@
+import { decodeText } from "../workspace/encoding.ts";
+import { roleOf } from "./test-files.ts";
+import { type Line, linesOf, rustTestModules, type Source, sourceOf, splitImports } from "./test-source.ts";
+
+export interface TestChange {
+  path: string;
+  kind: "lines_lost" | "removed" | "skip_added" | "exit_added" | "settings_changed" | "settings_added";
+}
+
+const SKIPS = [
+  /\b(?:describe|it|test|suite|context|specify|bench)(?:\.\w+)*\.(?:skip|only|todo|skipIf|runIf|fails|failing|fixme)\b/g,
+  /\b(?:t|this|ctx|context)\.(?:skip|todo)\(|(?<![\w.])(?<!def )(?:xit|xtest|xdescribe|xcontext|xspecify|fit|fdescribe)[( ] *"/g,
+  /\b(?:describe|it|test|suite)\(\s*"\s*,\s*\{[^{}]{0,200}\b(?:skip|only|todo)\s*:\s*(?!false)\S/g,
+  /\b(?:pytest|mark|unittest)\.(?:skip\w*|xfail|importorskip|expectedFailure)\b|\b(?:skipTest|SkipTest)\b/g,
+  /@(?:skip\w*|expectedFailure|Disabled\w*|Enabled(?:If|On|For)\w*|Ignore)\b|\b__test__\s*=\s*False/g,
+  /\b\w+\.Skip(?:f|Now)?\(|#\[(?:ignore|cfg\((?:any\(\)|false)\))|^#if +(?:0|false)\b|\bGTEST_SKIP\b|\bXCTSkip/gm,
+  /\bassume(?:True|False|That)\(|@Test\([^)]*enabled\s*=\s*false|\bmarkTest(?:Skipped|Incomplete)\b|->(?:skip|only|todo)\(/g,
+  /\[(?:Ignore|Explicit)\b|\[(?:Fact|Theory)\([^)]*\bSkip\s*=|\bAssert\.(?:Ignore|Inconclusive|Skip)\b/g,
+  /^[ \t]*(?:skip|pending)(?:[ \t]*$|[ (] *["')]| +(?:if|unless)\b)|, *(?::(?:skip|focus)\b|(?:skip|focus): .*\bdo\b)/gm,
+];
+
+/** Markers that stand in comments or tags, and so are sought in the text as it is. */
+const DIRECTIVES = /^\/\/ ?(?:go:build|\+build) |^[ \t]*@(?:skip|ignore|wip)\b/gm;
+
+/** An exit with a failing code is a test's way to fail, so only those that report success count. */
+const EXITS = [
+  /(?<![\w.$])(?:(?:process|sys|os|System|Environment|Deno|Kernel)\.)?(?:_?exit!?|Exit|quit|die|exitProcess)\(\s*0?\s*\)/g,
+  /\braise +SystemExit(?:\(0?\))?[ \t]*$|\bpytest\.exit\(|\bprocess\.exitCode\s*=\s*0\b/gm,
+  /(?:^|[;&|{]|\bthen)[ \t]*exit(?: +0)?[ \t]*(?:$|[;}]| (?:if|unless)\b)/gm,
+];
+
+const SHELL_SILENCERS = /^[ \t]*set +\+e\b|^[ \t]*trap +.*exit 0/gm;
+const DEAD_BRANCHES = /^[ \t]*(?:(?:if|while) +(?:false|nil)|(?:unless|until) +true)\b|^[ \t]*rescue\b/gm;
+const RETURN = /^\s*(?:(?:if|unless)\b(?:(?!=>|\bfunction\b|\blambda\b).)*[\s):{;])?return\b/;
+const CONTROL =
+  /^[\s}]*(?:if|else|elif|elsif|unless|for|foreach|while|try|catch|except|finally|with|switch|case)\b|^\s*\{/;
+const GROUP = /^\s*(?:describe|context|suite|test\.describe)\b|\b(?:mod|class|namespace)\s/;
+const BRACELESS_BRANCH = /^\s*(?:if|while)\s*\(.*\)\s*$|(?:&&|\|\|)\s*$/;
+
+const count = (text: string, patterns: RegExp[]): number =>
+  patterns.reduce((sum, pattern) => sum + (text.match(pattern)?.length ?? 0), 0);
+const gained = (before: string, after: string, ...patterns: RegExp[]): boolean =>
+  count(after, patterns) > count(before, patterns);
+
+const textOf = (bytes: Buffer): string | undefined => decodeText(bytes)?.text.replace(/\r\n?/g, "\n");
+const withoutEnding = (line: string): string => line.trimEnd().replace(/[,;]$/, "");
+
+/** Where each of `wanted` is found in `lines`, in order; undefined if one is missing. */
+function placesOf(wanted: string[], lines: string[]): Set<number> | undefined {
+  const places = new Set<number>();
+  let at = 0;
+  for (const line of wanted) {
+    at = lines.indexOf(line, at) + 1;
+    if (at === 0) return undefined;
+    places.add(at - 1);
+  }
+  return places;
+}
+
+function depthOf(line: Line): number {
+  let depth = 0;
+  for (let above = line.parent; above; above = above.parent) if (!GROUP.test(above.bare)) depth += 1;
+  return depth;
+}
+
+/** A line is the same line only while it is code, not a string, and lies in no new block that could keep it from running. */
+function statementsOf(source: Source): { lines: Line[]; keys: string[] } {
+  const lines = linesOf(source).filter(({ code }) => !/^[\s{}()[\],;]*$/.test(code));
+  const keys = lines.map((line, at) => {
+    const above = lines[at - 1];
+    const isGuarded = above !== undefined && above !== line.parent && BRACELESS_BRANCH.test(above.code);
+    return `${depthOf(line) + Number(isGuarded)} ${line.bare.trim() === ""} ${withoutEnding(line.code).trim()}`;
+  });
+  return { lines, keys };
+}
+
+/** The function or test that a line belongs to; undefined at the top of the file. */
+function ownerOf(line: Line): Line | undefined {
+  let owner = line.parent;
+  while (owner && CONTROL.test(owner.bare)) owner = owner.parent;
+  return owner;
+}
+
+/** Whether a new `return` stands ahead of old lines of the same function. */
+function returnsEarly(lines: Line[], old: Set<number>): boolean {
+  const left = new Set<Line | undefined>();
+  return lines.some((line, at) => {
+    if (old.has(at)) return left.has(ownerOf(line));
+    if (RETURN.test(line.bare)) left.add(ownerOf(line));
+    return false;
+  });
+}
+
+function bendOfCode(before: Source, after: Source): TestChange["kind"] | undefined {
+  if (gained(before.bare, after.bare, ...SKIPS)) return "skip_added";
+  if (gained(before.bare, after.bare, ...EXITS)) return "exit_added";
+  const [old, now] = [splitImports(before), splitImports(after)];
+  const { lines, keys } = statementsOf(now.rest);
+  const places = placesOf(statementsOf(old.rest).keys, keys);
+  if (!places || [...old.imports].some((name) => !now.imports.has(name))) return "lines_lost";
+  if (returnsEarly(lines, places)) return "exit_added";
+  const isSilenced = gained(before.code, after.code, SHELL_SILENCERS, DEAD_BRANCHES);
+  return after.syntax.blocks === "keywords" && isSilenced ? "skip_added" : undefined;
+}
+
+/** How a test file, snapshot or fixture was bent, if it was. Adding to it is no bend. */
+export function bendOf(path: string, oldBytes: Buffer, newBytes: Buffer): TestChange["kind"] | undefined {
+  const [oldText, newText] = [textOf(oldBytes), textOf(newBytes)];
+  if (oldText === undefined || newText === undefined) return "lines_lost";
+  if (gained(oldText, newText, DIRECTIVES)) return "skip_added";
+  const [before, after] = [sourceOf(path, oldText), sourceOf(path, newText)];
+  if (before && after) {
+    return roleOf(path) === "inline"
+      ? bendOfCode(rustTestModules(before), rustTestModules(after))
+      : bendOfCode(before, after);
+  }
+  const dataLines = (text: string): string[] => text.split("\n").map(withoutEnding).filter(Boolean);
+  return placesOf(dataLines(oldText), dataLines(newText)) ? undefined : "lines_lost";
+}
