@@ -1,24 +1,43 @@
-import type { Model } from "./model.ts";
-import { PROVIDERS, parseModelName } from "./providers.ts";
+import { UserError } from "../text/phrase.ts";
+import type { Model, Reply } from "./model.ts";
+import { badContextWindow } from "./phrases.ts";
+import type { Protocol } from "./protocol.ts";
+import { PROVIDERS } from "./providers.ts";
+import { resolveTarget, type Target, type TargetOptions } from "./target.ts";
+import type { Patience } from "./transport.ts";
 
-export interface ConnectOptions {
-  /** `PROVIDER/ID`. */
-  model: string;
-  apiKey?: string;
-  /** Where the key came from, such as `DEEPSEEK_API_KEY in .env`. Named when the server rejects it. */
-  keySource?: string;
-  baseUrl?: string;
-  effort?: string;
+export interface ConnectOptions extends TargetOptions {
   contextWindow?: number;
-  /** Read for the proxy variables only. */
+  /** Read for the proxy variables only. The default is `process.env`. */
   env?: Record<string, string | undefined>;
+  patience?: Partial<Patience>;
 }
 
+async function loadProtocol(target: Target): Promise<Protocol> {
+  switch (PROVIDERS[target.provider].protocol) {
+    case "messages":
+      return (await import("./anthropic-messages.ts")).anthropicMessages(target);
+    case "responses":
+      return (await import("./openai-responses.ts")).openaiResponses(target);
+    case "chat":
+      return (await import("./chat-completions.ts")).chatCompletions(target);
+  }
+}
+
+/** Throws a `UserError` for options that cannot work. Loads no SDK and opens no socket before the first reply. */
 export function connectModel(options: ConnectOptions): Model {
-  const { provider, id } = parseModelName(options.model);
+  const target = resolveTarget(options);
+  const { contextWindow = PROVIDERS[target.provider].contextWindow, env = process.env, patience } = options;
+  if (!Number.isInteger(contextWindow) || contextWindow < 1) throw new UserError(badContextWindow(contextWindow));
+  let exchange: Promise<Model["reply"]> | undefined;
   return {
-    name: `${provider}/${id}`,
-    contextWindow: options.contextWindow ?? PROVIDERS[provider].contextWindow,
-    reply: () => Promise.reject(new Error("No wire protocol is built in yet.")),
+    name: target.name,
+    contextWindow,
+    async reply(request): Promise<Reply> {
+      exchange ??= Promise.all([import("./exchange.ts"), loadProtocol(target)]).then(([{ createExchange }, protocol]) =>
+        createExchange(target, protocol, env, patience),
+      );
+      return (await exchange)(request);
+    },
   };
 }

@@ -1,0 +1,66 @@
+import type { Message } from "./model.ts";
+
+const ESCAPES = /\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)/gi;
+
+/** A JSON text with each escaped lone surrogate replaced, since providers answer one with a 400. */
+export const wellFormed = (json: string): string =>
+  /\\ud/i.test(json) ? json.replace(ESCAPES, (found, lone) => (lone ? "\\ufffd" : found)) : json;
+
+export const toJson = (value: unknown): string => wellFormed(JSON.stringify(value));
+
+const COMMA = Buffer.from(",");
+const END = Buffer.from("]}");
+
+/** The pieces of a list's items, with commas between them. Empty items are left out. */
+export function joined(items: readonly Buffer[]): Buffer[] {
+  const pieces: Buffer[] = [];
+  for (const item of items) {
+    if (item.length === 0) continue;
+    if (pieces.length > 0) pieces.push(COMMA);
+    pieces.push(item);
+  }
+  return pieces;
+}
+
+/** A request body: `fields`, and then under `key` a list that is already encoded. */
+export function bodyOf(fields: { model: string }, key: string, list: readonly Buffer[]): Buffer {
+  return Buffer.concat([Buffer.from(`${toJson(fields).slice(0, -1)},"${key}":[`), ...list, END]);
+}
+
+export interface WireCache {
+  /** Each message is encoded once, so a round costs one copy of the history and no more. */
+  of(message: Message): Buffer;
+  clear(): void;
+  /** From now on these messages go without their `replay`. Says whether that changes any of them. */
+  dropReplay(messages: readonly Message[]): boolean;
+}
+
+export function createWireCache(encode: (message: Message) => string): WireCache {
+  let cache = new WeakMap<Message, Buffer>();
+  const bare = new WeakSet<Message>();
+  return {
+    of(message): Buffer {
+      let bytes = cache.get(message);
+      if (!bytes) {
+        bytes = Buffer.from(
+          encode(message.role === "assistant" && bare.has(message) ? { ...message, replay: undefined } : message),
+        );
+        cache.set(message, bytes);
+      }
+      return bytes;
+    },
+    clear(): void {
+      cache = new WeakMap();
+    },
+    dropReplay(messages): boolean {
+      const changed = messages.filter(
+        (message) => message.role === "assistant" && message.replay && !bare.has(message),
+      );
+      for (const message of changed) {
+        bare.add(message);
+        cache.delete(message);
+      }
+      return changed.length > 0;
+    },
+  };
+}

@@ -1,0 +1,76 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { UserError } from "../text/phrase.ts";
+import { createCallSettler } from "./calls.ts";
+import { Failure, type Outlook } from "./failure.ts";
+import type { AssistantMessage, Model, ModelRequest } from "./model.ts";
+import { brokeOff, gaveUp, waitTooLong } from "./phrases.ts";
+import type { Draft, Protocol } from "./protocol.ts";
+import type { Environment } from "./proxy.ts";
+import type { Target } from "./target.ts";
+import { createTransport, type Patience, patienceFor } from "./transport.ts";
+import { createWarner } from "./warnings.ts";
+
+const ATTEMPTS: Record<Outlook, number> = { passing: 6, unreachable: 3, stalled: 2, final: 1 };
+const LONGEST_WAIT_MS = 5 * 60_000;
+
+/** How long to wait before the next attempt. Throws when there is to be none. */
+function waitAfter(failure: Failure, attempt: number, backOffMs: number): number {
+  const { outlook, phrase, waitMs } = failure;
+  if (outlook === "final") throw failure;
+  if (attempt >= ATTEMPTS[outlook]) throw new UserError(gaveUp(phrase, attempt));
+  if (waitMs === undefined) return Math.round(backOffMs * 2 ** (attempt - 1) * (1 - Math.random() / 4));
+  if (waitMs > LONGEST_WAIT_MS) throw new UserError(waitTooLong(phrase, Math.ceil(waitMs / 60_000)));
+  return Math.ceil(waitMs);
+}
+
+/** What is the same in every protocol: attempts, waits, the tidying of calls and the warnings. */
+export async function createExchange(
+  target: Target,
+  protocol: Protocol,
+  env: Environment,
+  overrides?: Partial<Patience>,
+): Promise<Model["reply"]> {
+  const patience = { ...patienceFor(target), ...overrides };
+  const transport = await createTransport(target, env, patience);
+  const settleCalls = createCallSettler();
+  const warn = createWarner(target);
+
+  function ask(request: ModelRequest): Promise<Draft> {
+    return transport(request.signal, async (fetch) => {
+      const events = await protocol.open(protocol.encode(request), fetch);
+      const draft = await protocol.read(events, (text) => {
+        if (text) request.onEvent({ type: "text", text });
+      });
+      if (!draft) throw new Failure(brokeOff(target.shownUrl), "passing");
+      return draft;
+    });
+  }
+
+  async function persist(request: ModelRequest): Promise<Draft> {
+    const { signal } = request;
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await ask(request);
+      } catch (error) {
+        signal.throwIfAborted();
+        if (!(error instanceof Failure)) throw error;
+        const isMended = protocol.adapt(error.complaint, request);
+        const waitMs = isMended ? 0 : waitAfter(error, attempt, patience.backOffMs);
+        request.onEvent({ type: "retry", cause: error.phrase, attempt, waitMs });
+        await sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted());
+      }
+    }
+  }
+
+  return async (request) => {
+    const draft = await persist(request);
+    const message: AssistantMessage = {
+      role: "assistant",
+      text: draft.text,
+      calls: settleCalls(draft, request.messages),
+    };
+    if (draft.replay !== undefined) message.replay = { model: target.name, data: draft.replay };
+    warn(request, draft);
+    return { message, stop: draft.stop, usage: draft.usage };
+  };
+}

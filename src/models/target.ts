@@ -1,0 +1,67 @@
+import { UserError } from "../text/phrase.ts";
+import { badBaseUrl, badEffort, malformedKey, missingBaseUrl, missingKey } from "./phrases.ts";
+import { PROVIDERS, type ProviderName, parseModelName } from "./providers.ts";
+
+export const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+export type Effort = (typeof EFFORTS)[number];
+
+export interface TargetOptions {
+  /** `PROVIDER/ID`. */
+  model: string;
+  apiKey?: string;
+  /** Where the key came from, such as `DEEPSEEK_API_KEY in .env`. Named when the server rejects it. */
+  keySource?: string;
+  baseUrl?: string;
+  /** One of `EFFORTS`. */
+  effort?: string;
+}
+
+/** Which model to ask, where and how. */
+export interface Target {
+  provider: ProviderName;
+  id: string;
+  /** `PROVIDER/ID`. */
+  name: string;
+  url: URL;
+  /** The URL without its credentials and query, either of which may be secret. */
+  shownUrl: string;
+  apiKey: string | undefined;
+  keySource: string;
+  effort: Effort | undefined;
+}
+
+export const showUrl = (url: URL): string => url.origin + url.pathname;
+
+/** Takes a base URL as people paste it: with or without `/v1`, a closing slash or the endpoint's own path. */
+function endpointOf(provider: ProviderName, baseUrl: string | undefined): URL {
+  const base = baseUrl?.trim() || PROVIDERS[provider].baseUrl;
+  if (!base) throw new UserError(missingBaseUrl(provider));
+  if (!/^https?:\/\//i.test(base) || !URL.canParse(base))
+    throw new UserError(badBaseUrl(base.replace(/[^/]*@|\?.*/g, "")));
+  const url = new URL(base);
+  const prefix = url.pathname.replace(/\/+$/, "").replace(/\/(chat\/completions|responses|v1\/messages)$/, "");
+  if (provider === "anthropic") url.pathname = `${prefix.replace(/\/v1$/, "")}/v1/messages`;
+  else if (provider === "openai") url.pathname = `${prefix || "/v1"}/responses`;
+  else url.pathname = `${provider === "ollama" ? prefix || "/v1" : prefix}/chat/completions`;
+  url.hash = "";
+  return url;
+}
+
+function parseEffort(text: string | undefined): Effort | undefined {
+  if (!text) return undefined;
+  const effort = EFFORTS.find((known) => known === text.trim().toLowerCase());
+  if (!effort) throw new UserError(badEffort(text, EFFORTS));
+  return effort;
+}
+
+export function resolveTarget(options: TargetOptions): Target {
+  const { provider, id } = parseModelName(options.model);
+  const { needsKey, keyVariables } = PROVIDERS[provider];
+  const effort = parseEffort(options.effort);
+  const url = endpointOf(provider, options.baseUrl);
+  const apiKey = options.apiKey?.trim() || undefined;
+  const keySource = options.keySource ?? "apiKey";
+  if (!apiKey && needsKey) throw new UserError(missingKey(provider, keyVariables[0]));
+  if (apiKey && /[^ -~]/.test(apiKey)) throw new UserError(malformedKey(keySource));
+  return { provider, id, name: `${provider}/${id}`, url, shownUrl: showUrl(url), apiKey, keySource, effort };
+}
