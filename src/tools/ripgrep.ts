@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { statSync } from "node:fs";
 import { messageOf } from "../text/phrase.ts";
 import type { Encoding } from "../workspace/detect-encoding.ts";
 import { SAMPLE_BYTES } from "../workspace/detect-encoding.ts";
@@ -60,22 +61,32 @@ export async function checkPattern(pattern: string): Promise<void> {
   if (!/^[\p{L}\p{N}_ .|-]*$/u.test(pattern)) await runPattern(pattern, ["-"]);
 }
 
-function encodingOf(absolute: string): Encoding | undefined {
+/** A file may go between the walk and the search, and is then passed over. */
+function ifStillThere<Result>(look: () => Result): Result | undefined {
   try {
-    return formatOf(absolute, SAMPLE_BYTES) && formatOf(absolute, WHOLE_FILE_BYTES)?.encoding;
+    return look();
   } catch {
-    // It has gone since the walk saw it.
     return undefined;
   }
 }
 
-/** The text files among these, by encoding. Ripgrep picks out the few that are not clean UTF-8 for a closer look. */
+const encodingOf = (file: string): Encoding | undefined =>
+  ifStillThere(() => formatOf(file, SAMPLE_BYTES) && formatOf(file, WHOLE_FILE_BYTES)?.encoding);
+
+/** The files that are known to be UTF-8 throughout. A large one may be binary with no line end: it is not scanned. */
+async function cleanFiles(files: string[], signal: AbortSignal): Promise<Set<string>> {
+  const small = files.filter((file) => ifStillThere(() => statSync(file).size <= WHOLE_FILE_BYTES));
+  if (small.length === 0) return new Set();
+  const noUncleanLine = ["--encoding=none", "--files-without-match", "--invert-match", "--regexp=^[^\\x00]*$"];
+  return new Set((await ripgrep([...noUncleanLine, "--", ...small], signal)).stdout.split("\0"));
+}
+
+/** The text files among these, by encoding. */
 async function groupByEncoding(files: string[], signal: AbortSignal): Promise<Map<Encoding, string[]>> {
-  const hasUncleanLine = ["--encoding=none", "--files-with-matches", "--invert-match", "--regexp=^[^\\x00]*$"];
-  const unclean = new Set((await ripgrep([...hasUncleanLine, "--", ...files], signal)).stdout.split("\0"));
+  const clean = await cleanFiles(files, signal);
   const groups = new Map<Encoding, string[]>();
   for (const file of files) {
-    const encoding = unclean.has(file) ? encodingOf(file) : "utf-8";
+    const encoding = clean.has(file) ? "utf-8" : encodingOf(file);
     if (!encoding) continue;
     const group = groups.get(encoding) ?? [];
     group.push(file);

@@ -74,22 +74,20 @@ function looksWestern(bytes: Uint8Array): boolean {
   return balance > 0;
 }
 
+/** Read the right way round, UTF-16 has line ends or is mostly ASCII, and has nothing that text never holds. */
 function unmarkedUtf16(sample: Uint8Array): Encoding | undefined {
-  const whole = sample.subarray(0, sample.length & ~1);
-  const readings = (["utf-16le", "utf-16be"] as const).map((encoding) => {
-    const text = new TextDecoder(encoding).decode(whole, { stream: true });
-    return { encoding, text, ascii: text.match(/[\t\n\r -~]/g)?.length ?? 0 };
+  return (["utf-16le", "utf-16be"] as const).find((encoding) => {
+    const text = new TextDecoder(encoding).decode(sample, { stream: true });
+    const ascii = text.match(/[\t\r -~]/g)?.length ?? 0;
+    return (text.includes("\n") || ascii > text.length * 0.6) && !text.match(CONTROLS) && !/[\ufffd\p{Cn}]/u.test(text);
   });
-  const [best] = readings.sort((a, b) => b.ascii - a.ascii);
-  if (!best || best.ascii === 0 || best.text.match(CONTROLS) || /[\ufffd\p{Cn}]/u.test(best.text)) return undefined;
-  return best.text.includes("\n") || best.ascii >= best.text.length * 0.6 ? best.encoding : undefined;
 }
 
 function legacyEncoding(bytes: Uint8Array): Encoding {
   const [stray = 0, , two = 0, three = 0, four = 0] = countWidths(bytes, utf8Width);
   // Other encodings form a longer UTF-8 character only by rare chance.
   if (three + four > stray) return "utf-8";
-  const [gbStray = 0, , gbTwo = 0, gbFour = 0] = countWidths(bytes, gbWidth);
+  const [gbStray = 0, , gbTwo = 0, , gbFour = 0] = countWidths(bytes, gbWidth);
   const isChinese = gbTwo + gbFour >= gbStray * 2 && !(gbFour === 0 && looksWestern(bytes));
   if (isChinese && !(gbStray > 0 && two + three + four >= stray)) return gbFour > 0 ? "gb18030" : "gbk";
   return two + three + four >= stray ? "utf-8" : "windows-1252";

@@ -1,0 +1,22 @@
+import iconv from "iconv-lite";
+import { fileTools } from "../../src/tools/file-tools.ts";
+import { createPaths } from "../../src/workspace/paths.ts";
+import { scratch } from "./scratch.ts";
+
+export const encode = (text, encoding) => iconv.encode(text, encoding);
+export const bytes = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
+
+/** A scratch workspace with the file tools on it. `call` previews and then runs, as the agent does. */
+export function withFileTools(files = {}) {
+  const workspace = scratch(files);
+  const paths = createPaths(workspace.dir);
+  const tools = Object.fromEntries(fileTools(paths).map((tool) => [tool.name, tool]));
+  const preview = async (name, input) => tools[name].preview(input);
+  const run = async (name, input, signal = new AbortController().signal) =>
+    tools[name].run(input, { signal, callId: "1" });
+  const call = async (name, input) => {
+    await preview(name, input);
+    return run(name, input);
+  };
+  return { ...workspace, paths, tools, preview, run, call };
+}
