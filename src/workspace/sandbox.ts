@@ -1,5 +1,104 @@
+import { execFile } from "node:child_process";
+import { existsSync, realpathSync } from "node:fs";
+import { mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { oneLine } from "../text/clip.ts";
+import { UserError } from "../text/phrase.ts";
+import { findBash, findProgram } from "./programs.ts";
+import { openCommons } from "./sandbox-commons.ts";
+import { protectingMounts } from "./sandbox-mounts.ts";
+import { cannotStart, NO_BUBBLEWRAP, NOT_LINUX, tooScattered } from "./sandbox-phrases.ts";
+
 export interface Sandbox {
   /** The command line that runs `argv` inside the sandbox. */
   confine(argv: readonly string[]): Promise<string[]>;
+  /** Ends what still runs inside, and removes the temporary folder. */
   close(): Promise<void>;
+}
+
+export interface SandboxOptions {
+  cwd: string;
+  network: boolean;
+  /** Workspace-relative paths of the protected files. Asked before each command. */
+  readOnly: () => Promise<string[]> | string[];
+  env?: NodeJS.ProcessEnv;
+}
+
+/** Git runs what these name, and would do so later, outside the sandbox. A `.git` file points at them. */
+const gitControls = (root: string): string[] =>
+  existsSync(join(root, ".git/config")) ? [".git/config", ".git/hooks"] : [".git"];
+
+/** Bubblewrap takes 9,000 arguments, and a mount needs three. */
+const MAX_MOUNTS = 2900;
+const TRIAL_TIMEOUT_MS = 20_000;
+
+/** What went wrong with the command line, or nothing if it ran. */
+function faultOf([program = "", ...args]: readonly string[]): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    execFile(program, args, { env: {}, timeout: TRIAL_TIMEOUT_MS }, (error, _, stderr) =>
+      resolve(error ? oneLine(stderr || error.message, 200) : undefined),
+    );
+  });
+}
+
+function baseMounts(root: string, temporary: string, network: boolean, env: NodeJS.ProcessEnv): string[] {
+  const resolver = network && existsSync("/etc/resolv.conf") ? [realpathSync("/etc/resolv.conf")] : [];
+  // Programs and name servers may be described under /run, as on NixOS and with systemd-resolved.
+  const tools = (env.PATH ?? "").split(":").filter((folder) => /^\/(run|tmp)\/./.test(folder));
+  const kept = [...resolver.filter((path) => path.startsWith("/run/")), ...tools];
+  return [
+    ["--ro-bind", "/", "/"],
+    ["--dev", "/dev"],
+    // Read-only, because root could otherwise change the kernel's settings without any capability.
+    ["--ro-bind", "/proc", "/proc"],
+    // A read-only socket can still be connected to, and those under /run lead to Docker, D-Bus and the like.
+    existsSync("/run") ? ["--tmpfs", "/run"] : [],
+    ["--bind", temporary, "/tmp"],
+    ...kept.map((path) => ["--ro-bind-try", path, path]),
+    ["--bind", root, root],
+  ].flat();
+}
+
+/** Throws a UserError that names the cause where no sandbox can be had. */
+export async function openSandbox({ cwd, network, readOnly, env = process.env }: SandboxOptions): Promise<Sandbox> {
+  if (process.platform !== "linux") throw new UserError(NOT_LINUX);
+  const bwrap = findProgram("bwrap", env.PATH);
+  if (!bwrap) throw new UserError(NO_BUBBLEWRAP);
+  const [bash, nsenter] = [findBash(env), findProgram("nsenter", env.PATH)];
+  const root = await realpath(cwd);
+  const temporary = await mkdtemp(join(tmpdir(), "planproof-sandbox-"));
+  const removeTemporary = (): Promise<void> => rm(temporary, { recursive: true, force: true }).catch(() => {});
+
+  const mounts = baseMounts(root, temporary, network, env);
+  const settings = ["--chdir", root, "--setenv", "TMPDIR", "/tmp", "--cap-drop", "ALL"];
+  const idle = ["--", bash, "-c", ":"];
+  const ownNamespaces = ["--unshare-pid", "--unshare-ipc", ...(network ? [] : ["--unshare-net"])];
+  const alone = [bwrap, "--unshare-user-try", ...ownNamespaces, ...mounts, "--proc", "/proc", ...settings];
+  const fault = await faultOf([...alone, ...idle]);
+  if (fault) {
+    await removeTemporary();
+    throw new UserError(cannotStart(fault));
+  }
+
+  // Where nested namespaces are forbidden, each command gets its own: as safe, but a server is then out of reach.
+  const commons = nsenter ? await openCommons({ bwrap, nsenter, bash }, network) : undefined;
+  const shared = commons && [...commons.enter, bwrap, "--unshare-user", ...mounts, ...settings];
+  const start = shared && (await faultOf([...shared, ...idle])) === undefined ? shared : alone;
+
+  return {
+    async confine(argv): Promise<string[]> {
+      // A folder that is missing cannot be made read-only.
+      if (existsSync(join(root, ".git/config")))
+        await mkdir(join(root, ".git/hooks"), { recursive: true }).catch(() => {});
+      const protecting = protectingMounts(root, [...gitControls(root), ...(await readOnly())]);
+      if (protecting.length > MAX_MOUNTS) throw new UserError(tooScattered(MAX_MOUNTS));
+      const binds = protecting.flatMap(({ path, writable }) => [writable ? "--bind" : "--ro-bind", path, path]);
+      return [...start, ...binds, "--", ...argv];
+    },
+    async close(): Promise<void> {
+      await commons?.close();
+      await removeTemporary();
+    },
+  };
 }

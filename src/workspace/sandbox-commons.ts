@@ -1,0 +1,51 @@
+import { spawn } from "node:child_process";
+import { isRecord, parseJson } from "../text/json.ts";
+
+/** Namespaces that outlive one command, so that a later command can reach, or stop, a server from an earlier one. */
+export interface Commons {
+  /** Goes before a command line, to run it in these namespaces. */
+  enter: string[];
+  /** Ends every process in them. The harness's own death does the same. */
+  close(): Promise<void>;
+}
+
+interface Programs {
+  bwrap: string;
+  nsenter: string;
+  bash: string;
+}
+
+/** Resolves to nothing where the namespaces cannot be made. */
+export function openCommons({ bwrap, nsenter, bash }: Programs, network: boolean): Promise<Commons | undefined> {
+  const kinds = ["user", "pid", "ipc", ...(network ? [] : ["net"])];
+  const mounts = ["--dev-bind", "/", "/", "--proc", "/proc"];
+  // The holder is the first process of the namespace, and lives until its input closes. It reaps orphans meanwhile.
+  const hold = [bash, "--norc", "-c", "echo; read -r _"];
+  const args = [...kinds.map((kind) => `--unshare-${kind}`), ...mounts, "--as-pid-1", "--info-fd", "2", ...hold];
+  const holder = spawn(bwrap, args, { env: {}, cwd: "/", detached: true });
+  holder.stdin.on("error", () => {});
+  const closed = new Promise<void>((resolve) => holder.once("close", () => resolve()).once("error", () => resolve()));
+  const isReady = new Promise<void>((resolve) => holder.stdout.once("data", () => resolve()));
+  const pid = new Promise<number>((resolve) => {
+    let text = "";
+    holder.stderr.on("data", (chunk: Buffer) => {
+      text += chunk.toString();
+      const info = parseJson(text);
+      if (isRecord(info) && typeof info["child-pid"] === "number") resolve(info["child-pid"]);
+    });
+  });
+  const opened = Promise.all([pid, isReady]).then(([target]): Commons => {
+    holder.stdout.destroy();
+    holder.stderr.destroy();
+    holder.unref();
+    return {
+      enter: [nsenter, `--target=${target}`, "--preserve-credentials", "--mount", ...kinds.map((kind) => `--${kind}`)],
+      close(): Promise<void> {
+        holder.ref();
+        holder.stdin.end();
+        return closed;
+      },
+    };
+  });
+  return Promise.race([opened, closed.then(() => undefined)]);
+}
