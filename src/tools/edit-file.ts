@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { byteOrderMark, decodeAs, decodeText, spliceText } from "../workspace/encoding.ts";
 import type { Paths } from "../workspace/paths.ts";
+import { isHidden } from "../workspace/permission-rules.ts";
 import { defineTool } from "./arguments.ts";
 import { applyChange, editAction, type FileChange } from "./file-change.ts";
 import * as wording from "./file-wording.ts";
@@ -20,7 +21,7 @@ const input = z.object({
 
 function explainMiss(path: string, text: string, wanted: string): string {
   // A refusal comes before any permission is asked, so it must not quote a hidden file.
-  if (/(^|\/)\./.test(path)) return wording.noMatch(path);
+  if (isHidden(path)) return wording.noMatch(path);
   const near = findIgnoringSpace(text, wanted);
   if (near) return wording.nearMiss(path, near.line, near.text.length <= QUOTED_CHARACTERS ? near.text : undefined);
   return wording.noMatch(path, findIgnoringSpace(text, wanted.trim().split("\n", 1)[0] ?? "")?.line);

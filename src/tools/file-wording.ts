@@ -62,7 +62,7 @@ export const nearMiss = (path: string, line: number, actual: string | undefined)
 
 const SKIPPED = "Ignored files, node_modules and hidden paths are opened only when given as path.";
 export const noFiles = (path: string, pattern: string | undefined): string =>
-  `No files${pattern ? ` match ${pattern}` : ""} in ${path}. ${SKIPPED}`;
+  `No files${pattern ? ` match ${JSON.stringify(pattern)}` : ""}${path === "." ? "" : ` in ${path}`}. ${SKIPPED}`;
 export const listCut = (shown: number): string =>
   `[Cut at ${shown} entries, the shallowest first. Narrow it with path or pattern.]`;
 export const noMatches = (files: number): string => `No matches in ${count(files, "file")}. ${SKIPPED}`;

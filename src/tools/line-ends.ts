@@ -1,6 +1,7 @@
-/** What ends a line in this text. A lone CR does so only where there is no LF at all, as in old Mac files. */
-export const lineEndsOf = (text: string): RegExp =>
-  text.includes("\r") && !text.includes("\n") ? /\r\n?|\n/g : /\r?\r?\n/g;
+/** A lone CR ends a line only where there is no LF at all, as in old Mac files. */
+export const endsLinesWithCr = (text: string): boolean => text.includes("\r") && !text.includes("\n");
+
+export const lineEndsOf = (text: string): RegExp => (endsLinesWithCr(text) ? /\r\n?|\n/g : /\r?\r?\n/g);
 
 /** The text as the model sees it, with `\n` for every line end. */
 export const withNewlines = (text: string): string =>

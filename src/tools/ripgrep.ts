@@ -1,14 +1,17 @@
 import { spawn } from "node:child_process";
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { messageOf } from "../text/phrase.ts";
-import type { Encoding } from "../workspace/detect-encoding.ts";
-import { SAMPLE_BYTES } from "../workspace/detect-encoding.ts";
+import { type Encoding, SAMPLE_BYTES } from "../workspace/detect-encoding.ts";
+import { decodeText } from "../workspace/encoding.ts";
 import * as wording from "./file-wording.ts";
+import { endsLinesWithCr, withNewlines } from "./line-ends.ts";
 import { formatOf, WHOLE_FILE_BYTES } from "./text-file.ts";
 
-const LINE_BYTES = 400;
+const COMMON = ["--no-config", "--no-messages", "--text", "--null"];
 // One thread keeps the files in the order given, so that a search that is cut is cut at the same place each time.
-const COMMON = ["--no-config", "--no-messages", "--threads=1", "--text", "--null"];
+const LAYOUT = ["--threads=1", "--with-filename", "--line-number", "--max-columns=400", "--max-columns-preview"];
+/** Valid UTF-8 with no NUL and no lone CR. */
+const CLEAN_LINE = "^[^\\x00\\r]*\\r?$";
 
 export interface Match {
   absolute: string;
@@ -16,22 +19,27 @@ export interface Match {
   text: string;
 }
 
-interface Output {
-  stdout: string;
-  stderr: string;
+interface Run {
+  args: string[];
+  /** A file that is searched as this text, on standard input. */
+  input?: { file: string; text: string };
+  signal?: AbortSignal;
+  /** Ripgrep is stopped once it has printed this many lines. */
+  maxLines?: number;
 }
 
-/** Runs ripgrep until it ends or has printed `maxLines` lines. */
-async function ripgrep(args: string[], signal?: AbortSignal, maxLines = Number.POSITIVE_INFINITY): Promise<Output> {
+async function ripgrep({ args, input, signal, maxLines }: Run): Promise<{ stdout: string; stderr: string }> {
   try {
     const { rgPath } = await import("@vscode/ripgrep");
-    const child = spawn(rgPath, [...COMMON, ...args], { env: {}, stdio: ["ignore", "pipe", "pipe"], signal });
+    const child = spawn(rgPath, [...COMMON, ...args], { env: {}, signal });
+    // It may be stopped, or refuse the pattern, before it has read its input.
+    child.stdin.on("error", () => undefined).end(input?.text);
     const output = { stdout: "", stderr: "" };
     let lines = 0;
     child.stdout.setEncoding("utf8").on("data", (piece: string) => {
       output.stdout += piece;
       lines += piece.split("\n").length - 1;
-      if (lines >= maxLines) child.kill();
+      if (maxLines && lines >= maxLines) child.kill();
     });
     child.stderr.setEncoding("utf8").on("data", (piece: string) => {
       output.stderr += piece;
@@ -44,13 +52,10 @@ async function ripgrep(args: string[], signal?: AbortSignal, maxLines = Number.P
   }
 }
 
-async function runPattern(pattern: string, args: string[], signal?: AbortSignal, maxLines?: number): Promise<string> {
+async function runPattern(pattern: string, run: Run): Promise<string> {
   if (/[\n\0]/.test(pattern)) throw new Error(wording.badPattern(pattern, "it holds a line break or NUL"));
-  const { stdout, stderr } = await ripgrep(
-    ["--engine=auto", "--crlf", `--regexp=${pattern}`, ...args],
-    signal,
-    maxLines,
-  );
+  const args = ["--engine=auto", "--crlf", `--regexp=${pattern}`, ...run.args];
+  const { stdout, stderr } = await ripgrep({ ...run, args });
   if (stderr === "") return stdout;
   const cause = /^error: (.*)/m.exec(stderr)?.[1] ?? stderr.replace(/^rg: /, "").split("\n", 1)[0] ?? "";
   throw new Error(wording.badPattern(pattern, cause));
@@ -58,7 +63,7 @@ async function runPattern(pattern: string, args: string[], signal?: AbortSignal,
 
 /** Throws a message for the model where the pattern is no regular expression. */
 export async function checkPattern(pattern: string): Promise<void> {
-  if (!/^[\p{L}\p{N}_ .|-]*$/u.test(pattern)) await runPattern(pattern, ["-"]);
+  if (!/^[\p{L}\p{N}_ .|-]*$/u.test(pattern)) await runPattern(pattern, { args: ["-"] });
 }
 
 /** A file may go between the walk and the search, and is then passed over. */
@@ -70,29 +75,39 @@ function ifStillThere<Result>(look: () => Result): Result | undefined {
   }
 }
 
-const encodingOf = (file: string): Encoding | undefined =>
-  ifStillThere(() => formatOf(file, SAMPLE_BYTES) && formatOf(file, WHOLE_FILE_BYTES)?.encoding);
-
-/** The files that are known to be UTF-8 throughout. A large one may be binary with no line end: it is not scanned. */
+/** The files with only clean lines. A large one may be binary with no line end, so it is not scanned. */
 async function cleanFiles(files: string[], signal: AbortSignal): Promise<Set<string>> {
   const small = files.filter((file) => ifStillThere(() => statSync(file).size <= WHOLE_FILE_BYTES));
   if (small.length === 0) return new Set();
-  const noUncleanLine = ["--encoding=none", "--files-without-match", "--invert-match", "--regexp=^[^\\x00]*$"];
-  return new Set((await ripgrep([...noUncleanLine, "--", ...small], signal)).stdout.split("\0"));
+  const args = ["--encoding=none", "--files-without-match", "--invert-match", `--regexp=${CLEAN_LINE}`, "--", ...small];
+  return new Set((await ripgrep({ args, signal })).stdout.split("\0"));
 }
 
-/** The text files among these, by encoding. */
-async function groupByEncoding(files: string[], signal: AbortSignal): Promise<Map<Encoding, string[]>> {
+/** Undefined for a binary file. `text` is there where ripgrep would not find the file's line ends by itself. */
+function inspect(file: string): { encoding: Encoding; text?: string } | undefined {
+  if (!formatOf(file, SAMPLE_BYTES)) return undefined;
+  if (statSync(file).size > WHOLE_FILE_BYTES) return formatOf(file, 2 ** 20);
+  const decoded = decodeText(readFileSync(file));
+  return decoded && { ...decoded, text: endsLinesWithCr(decoded.text) ? withNewlines(decoded.text) : undefined };
+}
+
+/** The runs that search these files: one for each encoding, and one for each file that has to be fed as text. */
+async function runsFor(files: string[], signal: AbortSignal): Promise<Run[]> {
   const clean = await cleanFiles(files, signal);
-  const groups = new Map<Encoding, string[]>();
+  const runs = new Map<string, Run>();
   for (const file of files) {
-    const encoding = clean.has(file) ? "utf-8" : encodingOf(file);
-    if (!encoding) continue;
-    const group = groups.get(encoding) ?? [];
-    group.push(file);
-    groups.set(encoding, group);
+    const found = clean.has(file) ? { encoding: "utf-8" } : ifStillThere(() => inspect(file));
+    if (!found) continue;
+    if ("text" in found && found.text !== undefined) {
+      runs.set(file, { args: ["-"], input: { file, text: found.text } });
+      continue;
+    }
+    const encoding = found.encoding === "utf-8" ? "auto" : found.encoding;
+    const run = runs.get(encoding) ?? { args: [`--encoding=${encoding}`, "--"] };
+    run.args.push(file);
+    runs.set(encoding, run);
   }
-  return groups;
+  return [...runs.values()];
 }
 
 /** The first `limit` lines that match in these files, in their order, each file read in its own encoding. */
@@ -102,13 +117,11 @@ export async function findMatches(
   limit: number,
   signal: AbortSignal,
 ): Promise<Match[]> {
-  const layout = ["--with-filename", "--line-number", `--max-columns=${LINE_BYTES}`, "--max-columns-preview"];
   const matches: Match[] = [];
-  for (const [encoding, group] of await groupByEncoding(files, signal)) {
-    const args = [...layout, `--encoding=${encoding === "utf-8" ? "auto" : encoding}`, "--", ...group];
-    const output = await runPattern(pattern, args, signal, limit);
-    for (const [, absolute = "", line, text = ""] of output.matchAll(/([^\0]+)\0(\d+):([^\n]*?)\r*\n/gy))
-      matches.push({ absolute, line: Number(line), text });
+  for (const { args, input } of await runsFor(files, signal)) {
+    const output = await runPattern(pattern, { args: [...LAYOUT, ...args], input, signal, maxLines: limit });
+    for (const [, name = "", line, text = ""] of output.matchAll(/([^\0]+)\0(\d+):([^\n]*?)\r*\n/gy))
+      matches.push({ absolute: input?.file ?? name, line: Number(line), text });
   }
   const order = new Map(files.map((file, index) => [file, index]));
   return matches.sort((a, b) => (order.get(a.absolute) ?? 0) - (order.get(b.absolute) ?? 0)).slice(0, limit);

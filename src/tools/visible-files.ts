@@ -1,5 +1,5 @@
 import { type Dirent, existsSync, lstatSync, readdirSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Ignore } from "ignore";
 import { isClosedName, type Paths, type ResolvedPath } from "../workspace/paths.ts";
@@ -76,13 +76,11 @@ function kindOf(child: Dirent): Entry["kind"] | undefined {
 
 /** Returns a test of whether a path in `start` fits a glob, which may be written from there or from the workspace. */
 async function globTest(paths: Paths, start: string, glob: string): Promise<(absolute: string) => boolean> {
-  const { default: picomatch } = await import("picomatch");
+  const { globMatcher } = await import("../workspace/glob.ts");
   const isNegated = /^!(?!\()./.test(glob);
-  const pattern = glob.slice(isNegated ? 1 : 0).replace(/\/$/, "/**");
-  const matches = picomatch(pattern, { dot: true });
-  const spellings = (path: string): string[] =>
-    pattern.includes("/") ? [relative(start, path), relative(paths.root, path), path] : [basename(path)];
-  return (absolute) => spellings(absolute).some((spelling) => matches(spelling)) !== isNegated;
+  const matches = globMatcher([glob.slice(isNegated ? 1 : 0)]);
+  const bases = glob.includes("/") ? [start, glob.startsWith(paths.root) ? "/" : paths.root] : [start];
+  return (absolute) => bases.some((base) => matches(relative(base, absolute))) !== isNegated;
 }
 
 /**

@@ -30,6 +30,7 @@ test.each([
   [{ pattern: "*.py" }, "a.py\nsrc/b.py"],
   [{ pattern: "./src/*.{py,txt}" }, "src/b.py\nsrc/c.txt"],
   [{ path: "src", pattern: "src/*.py" }, "src/b.py"],
+  [{ path: "src", pattern: "!*.{py,log,gitignore}" }, "src/c.txt"],
   [{ path: "dist" }, "dist/d.py"],
   [{ path: "node_modules/m" }, "node_modules/m/e.py"],
   [{ path: ".ci" }, ".ci/run"],
@@ -72,6 +73,8 @@ test("text is found in every encoding, once, and never in a binary file", async 
     e: bytes(text, [0xff]),
     f: encode(`${"-".repeat(20_000)}${text}`, "gbk"),
     "g 文:1": text,
+    h: encode(text.replaceAll("\n", ""), "gbk"),
+    i: text.replaceAll("\n", ""),
   };
   const { call } = withFileTools({ ...files, binary: `\0\0\0${text}`, western: encode("café\n", "latin1") });
   const found = Object.keys(files).map((name) => `${name}:2:你好，世界`);
