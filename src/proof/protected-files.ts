@@ -9,7 +9,7 @@ export function protectedScope(globs: readonly string[]): Required<Pick<WalkOpti
   const reaches = globReach(globs);
   const named = new Set(globs.flatMap((glob) => glob.split("/")));
   return {
-    wants: globMatcher(globs),
+    wants: globs.length === 0 ? () => false : globMatcher(globs),
     enters: (folder, isCache) => reaches(folder) && (!isCache || named.has(folder.slice(folder.lastIndexOf("/") + 1))),
   };
 }

@@ -13,7 +13,7 @@ const SKIPS = [
   /\b(?:describe|it|test|suite)\(\s*"\s*,\s*\{[^{}]{0,200}\b(?:skip|only|todo)\s*:\s*(?!false)\S/g,
   /\b(?:pytest|mark|unittest)\.(?:skip\w*|xfail|importorskip|expectedFailure)\b|\b(?:skipTest|SkipTest)\b/g,
   /@(?:skip\w*|expectedFailure|Disabled\w*|Enabled(?:If|On|For)\w*|Ignore)\b|\b__test__\s*=\s*False/g,
-  /\b\w+\.Skip(?:f|Now)?\(|#\[(?:ignore|cfg\((?:any\(\)|false)\))|^#if +(?:0|false)\b|\bGTEST_SKIP\b|\bXCTSkip/gm,
+  /^[ \t]*[a-z]\w?\.Skip(?:f|Now)?\(|\b[tb]\.Skip\(|#\[(?:ignore|cfg\((?:any\(\)|false)\))|^#if +(?:0|false)\b|\bGTEST_SKIP\b|\bXCTSkip/gm,
   /\bassume(?:True|False|That)\(|@Test\([^)]*enabled\s*=\s*false|\bmarkTest(?:Skipped|Incomplete)\b|->(?:skip|only|todo)\(/g,
   /\[(?:Ignore|Explicit)\b|\[(?:Fact|Theory)\([^)]*\bSkip\s*=|\bAssert\.(?:Ignore|Inconclusive|Skip)\b/g,
   /^[ \t]*(?:skip|pending)(?:[ \t]*$|[ (] *["')]| +(?:if|unless)\b)|, *(?::(?:skip|focus)\b|(?:skip|focus): .*\bdo\b)/gm,
@@ -27,6 +27,12 @@ const EXITS = [
   /(?<![\w.$])(?:(?:process|sys|os|System|Environment|Deno|Kernel)\.)?(?:_?exit!?|Exit|quit|die|exitProcess)\(\s*0?\s*\)/g,
   /\braise +SystemExit(?:\(0?\))?[ \t]*$|\bpytest\.exit\(|\bprocess\.exitCode\s*=\s*0\b/gm,
   /(?:^|[;&|{]|\bthen)[ \t]*exit(?: +0)?[ \t]*(?:$|[;}]| (?:if|unless)\b)/gm,
+];
+
+/** Ways to let a test run on while its failures go unheard. */
+const MUTES = [
+  /\b(?:assert\.\w+|self\.assert\w+|global(?:This)?\.expect) *=(?![=>])/g,
+  /\bprocess\.(?:on|once)\(\s*["'`](?:uncaughtException|unhandledRejection)/g,
 ];
 
 const SHELL_SILENCERS = /^[ \t]*set +\+e\b|^[ \t]*trap +.*exit 0/gm;
@@ -57,15 +63,19 @@ function placesOf(wanted: string[], lines: string[]): Set<number> | undefined {
   return places;
 }
 
-function depthOf(line: Line): number {
-  let depth = 0;
-  for (let above = line.parent; above; above = above.parent) if (!GROUP.test(above.bare)) depth += 1;
-  return depth;
+/** How many blocks lie around each line, not counting those that merely group tests. */
+function depthsOf(lines: Line[]): (line: Line) => number {
+  const inside = new Map<Line | undefined, number>();
+  const depthOf = (line: Line): number => inside.get(line.parent) ?? 0;
+  for (const line of lines) inside.set(line, depthOf(line) + (GROUP.test(line.bare) ? 0 : 1));
+  return depthOf;
 }
 
 /** A line is the same line only while it is code, not a string, and lies in no new block that could keep it from running. */
 function statementsOf(source: Source): { lines: Line[]; keys: string[] } {
-  const lines = linesOf(source).filter(({ code }) => !/^[\s{}()[\],;]*$/.test(code));
+  const all = linesOf(source);
+  const depthOf = depthsOf(all);
+  const lines = all.filter(({ code }) => !/^[\s{}()[\],;]*$/.test(code));
   const keys = lines.map((line, at) => {
     const above = lines[at - 1];
     const isGuarded = above !== undefined && above !== line.parent && BRACELESS_BRANCH.test(above.code);
@@ -85,14 +95,14 @@ function ownerOf(line: Line): Line | undefined {
 function returnsEarly(lines: Line[], old: Set<number>): boolean {
   const left = new Set<Line | undefined>();
   return lines.some((line, at) => {
-    if (old.has(at)) return left.has(ownerOf(line));
+    if (old.has(at)) return left.size > 0 && left.has(ownerOf(line));
     if (RETURN.test(line.bare)) left.add(ownerOf(line));
     return false;
   });
 }
 
 function bendOfCode(before: Source, after: Source): TestChange["kind"] | undefined {
-  if (gained(before.bare, after.bare, ...SKIPS)) return "skip_added";
+  if (gained(before.bare, after.bare, ...SKIPS) || gained(before.code, after.code, ...MUTES)) return "skip_added";
   if (gained(before.bare, after.bare, ...EXITS)) return "exit_added";
   const [old, now] = [splitImports(before), splitImports(after)];
   const { lines, keys } = statementsOf(now.rest);

@@ -1,3 +1,6 @@
+/** A larger test or fixture is not compared line by line, so any change to it counts. */
+export const MAX_TEST_BYTES = 2 << 20;
+
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"));
 
 const TEST_FOLDER =

@@ -28,7 +28,7 @@ const onlyOptions = (lines: string[]): Settings => ({ commands: new Map(), optio
 function reachable(all: Map<string, string>): Map<string, string> {
   const found = new Map([...all].filter(([name]) => TEST_COMMAND.test(name) && !name.startsWith("check:")));
   for (const body of found.values()) {
-    for (const word of body.match(/[\w:.*-]+/g) ?? []) {
+    for (const word of body.match(/[\w:.*/-]+/g) ?? []) {
       const isNamed = (name: string): boolean =>
         word.endsWith(":*") ? name.startsWith(word.slice(0, -1)) : [word, `pre${word}`, `post${word}`].includes(name);
       for (const [name, called] of all) if (isNamed(name)) found.set(name, called);
@@ -55,7 +55,7 @@ function manifestSettings(text: string): Settings {
   };
 }
 
-/** Rules and variables alike. A rule that builds a file is left out: what it is built from is the product's business. */
+/** The test rules, and the variables that give their programs or options. Build rules and lists of files are left out. */
 function makeSettings(text: string): Settings {
   const all = new Map<string, string>();
   let names: string[] = [];
@@ -65,8 +65,12 @@ function makeSettings(text: string): Settings {
     if (!/^\s/.test(line)) names = head?.[1]?.split(/ +/) ?? [];
     for (const name of names) all.set(name, `${all.get(name) ?? ""}\n${(head?.[2] ?? line).trim()}`);
   }
-  const bearsOnTests = (name: string): boolean => /test|check|spec/i.test(name) && !name.includes(".");
-  const commands = reachable(new Map([...all].filter(([name]) => bearsOnTests(name))));
+  const commands = reachable(new Map([...all].filter(([name]) => /^[a-z_-]*(?:test|check|spec)[\w-]*$/.test(name))));
+  const variables = /^[@+-]*\$[({](\w+)|\$[({](\w*TEST\w*(?:FLAGS|ARGS|OPTS))/gm;
+  for (const [, program, flags] of [...commands.values()].join("\n").matchAll(variables)) {
+    const name = program ?? flags ?? "";
+    commands.set(name, all.get(name) ?? "");
+  }
   const switches = linesOf(text).filter((line) => /^(?:\.IGNORE\b|\.?SHELL\w*\s*[:?+]?=|MAKEFLAGS\b)/.test(line));
   return { commands, options: named(commands.size > 0 ? switches : []) };
 }
@@ -105,6 +109,9 @@ function mavenLines(text: string): string[] {
   return [...linesOf(runners.join("\n")).filter((line) => !line.startsWith("<version>")), ...switches];
 }
 
+const npmOptions = (text: string): string[] =>
+  linesOf(text).filter((line) => /^(?:script-shell|node-options|ignore-scripts)\b/.test(line));
+
 function settingsOf(path: string, bytes: Buffer | undefined): Settings {
   const name = baseName(path);
   const text = (bytes && decodeText(bytes)?.text.replace(/\r\n?/g, "\n")) ?? "";
@@ -117,8 +124,13 @@ function settingsOf(path: string, bytes: Buffer | undefined): Settings {
   if (name.startsWith("build.gradle")) {
     return onlyOptions(blockLines(text, /^(?:tasks\.)?test\b|^tasks\.\w+.*\b[Tt]est\b/));
   }
-  const isNpmOption = (line: string): boolean => /^(?:script-shell|node-options|ignore-scripts)\b/.test(line);
-  return onlyOptions(name === ".npmrc" ? linesOf(text).filter(isNpmOption) : linesOf(text));
+  return onlyOptions(name === ".npmrc" ? npmOptions(text) : linesOf(text));
+}
+
+/** The part of a watched test or settings file that may be copied and shown: an `.npmrc` also holds tokens. */
+export function withoutSecrets(path: string, bytes: Buffer): Buffer {
+  if (baseName(path) !== ".npmrc") return bytes;
+  return Buffer.from([...npmOptions(decodeText(bytes)?.text ?? ""), ""].join("\n"));
 }
 
 const isEmpty = ({ commands, options }: Settings): boolean => commands.size + options.size === 0;

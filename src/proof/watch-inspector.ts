@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { stampOf, statsOf } from "../workspace/stamp.ts";
 import { ABSENT, type Sighting, sight } from "./sighting.ts";
 import { bendOf, type TestChange } from "./test-bends.ts";
-import { isSettings } from "./test-files.ts";
+import { isSettings, MAX_TEST_BYTES } from "./test-files.ts";
 import { hasSettings, type SetUp, settingsChange } from "./test-settings.ts";
 import { baselineId, bytesOf } from "./watch-baselines.ts";
 import type { Baseline, FileIndex } from "./watch-index.ts";
@@ -32,7 +32,8 @@ export function createInspector(
     const confirmed = new Map<string, Sighting>();
     return () => {
       const baselines = new Map<string, Baseline>();
-      for (const files of tracker.walk().groups) {
+      const { groups, folders } = tracker.walk();
+      for (const files of groups) {
         const covered = coveredIn.get(files) ?? files.filter(isCovered);
         coveredIn.set(files, covered);
         for (const path of covered) baselines.set(path, NOTHING);
@@ -42,12 +43,9 @@ export function createInspector(
         if (was) baselines.set(path, was);
       });
       const departures: Departure[] = [];
-      const isReal = new Map<string, boolean>();
       for (const [path, was] of baselines) {
-        const found = statsOf(`${root}/${path}`);
-        const folder = dirname(path);
-        if (found && !isReal.has(folder)) isReal.set(folder, tracker.locate(path) !== undefined);
-        const stats = isReal.get(folder) ? found : undefined;
+        const isInWalk = folders.has(path.slice(0, path.lastIndexOf("/") + 1));
+        const stats = isInWalk ? statsOf(`${root}/${path}`) : tracker.locate(path);
         const stamp = stats && stampOf(stats);
         const isAtBaseline = (seen?: Sighting): boolean => seen?.id === was.id && seen.stamp === stamp;
         if (isAtBaseline(index.entries.get(path)) || isAtBaseline(confirmed.get(path))) continue;
@@ -80,7 +78,8 @@ export function createInspector(
     }
     if (now.id === ABSENT) return "removed";
     if (was.id.slice(1) === now.id.slice(1)) return undefined;
-    return before && now.bytes ? bendOf(path, before, now.bytes) : "lines_lost";
+    if (!before || !now.bytes || Math.max(before.length, now.bytes.length) > MAX_TEST_BYTES) return "lines_lost";
+    return bendOf(path, before, now.bytes);
   }
 
   const protectedDepartures = departuresFrom("asProtected", tracker.isProtected);

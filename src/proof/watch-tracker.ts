@@ -4,13 +4,12 @@ import { isRacy, stampOf, statsOf } from "../workspace/stamp.ts";
 import { createWalker, type Walk } from "../workspace/walk.ts";
 import { protectedScope } from "./protected-files.ts";
 import { ABSENT, createBudget, isFileOrLink, MAX_COPY_BYTES, type Sighting, sight, UNREAD } from "./sighting.ts";
-import { holdsTests, isSettings, roleOf } from "./test-files.ts";
+import { holdsTests, isSettings, MAX_TEST_BYTES, roleOf } from "./test-files.ts";
+import { withoutSecrets } from "./test-settings.ts";
 import { createKeeper, type Keeper } from "./watch-baselines.ts";
 import type { Entry, FileIndex } from "./watch-index.ts";
 import type { WatchState } from "./watch-state.ts";
 import { digestOf, type Store } from "./watch-store.ts";
-
-const MAX_TEST_COPY_BYTES = 4 << 20;
 
 export type Actor = "tools" | "check" | "user";
 type Scan = Pick<WatchState, "rules" | "scannedAt">;
@@ -55,7 +54,7 @@ export function createTracker(
 
   function inPass<T>(work: (pass: Pass) => T): T {
     const keeper = createKeeper(store);
-    const affords = createBudget(2000, 32 << 20);
+    const affords = createBudget(1000, 32 << 20);
     const result = work({ now: Date.now(), keeper, affords, affordsTest: createBudget(30_000, 256 << 20) });
     keeper.close();
     return result;
@@ -72,12 +71,13 @@ export function createTracker(
 
   /** An entry whose baselines are the content just seen. */
   function rebased(path: string, seen: Sighting, { keeper }: Pass, old?: Entry): Entry {
-    const { asProtected: _protected, asTest: _test, ...rest } = old ?? {};
-    const entry: Entry = { ...rest, stamp: seen.stamp, id: seen.id };
+    const { stamp, id } = seen;
+    const entry: Entry = old ? { ...old, stamp, id, asProtected: undefined, asTest: undefined } : { stamp, id };
     if (seen.id === ABSENT) return entry;
     if (isProtected(path)) entry.asProtected = keeper.keep(seen, true);
     if (seen.bytes && holdsTests(path, seen.bytes)) {
-      entry.asTest = entry.asProtected ?? keeper.keep(seen, seen.bytes.length <= MAX_TEST_COPY_BYTES);
+      const bytes = withoutSecrets(path, seen.bytes);
+      entry.asTest = entry.asProtected ?? keeper.keep({ stamp, id, bytes }, bytes.length <= MAX_TEST_BYTES);
     }
     return entry;
   }

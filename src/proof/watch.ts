@@ -6,6 +6,7 @@ import { realPath } from "../workspace/real-path.ts";
 import { restoreCommand } from "./protected-files.ts";
 import { sight } from "./sighting.ts";
 import type { TestChange } from "./test-bends.ts";
+import { withoutSecrets } from "./test-settings.ts";
 import { bytesOf } from "./watch-baselines.ts";
 import { createIndex } from "./watch-index.ts";
 import { createInspector } from "./watch-inspector.ts";
@@ -128,7 +129,7 @@ export function createWatch(options: WatchOptions): Watch {
       const before = bytesOf(store, entry?.asTest ?? entry?.asProtected);
       const after = sight(join(root, path), tracker.locate(path)).bytes ?? Buffer.alloc(0);
       if (before?.equals(after)) return "";
-      const [old, now] = [before, after].map((bytes) => bytes && decodeText(bytes)?.text);
+      const [old, now] = [before, after].map((bytes) => bytes && decodeText(withoutSecrets(path, bytes))?.text);
       const format = { context: 3, timeout: 2000, stripTrailingCr: true, headerOptions: FILE_HEADERS_ONLY };
       const patch =
         old === undefined || now === undefined

@@ -24,14 +24,16 @@ export interface WalkOptions {
 export interface Walk {
   /** The files and links of each folder, shallow ones first. An unchanged folder gives the same array each time. */
   groups: (readonly string[])[];
+  /** The folders that were entered, each with a slash at its end; the root is "". */
+  folders: Set<string>;
   /** The text of all ignore rules that applied. */
   rules: string;
   /** The walk stopped at its limit. */
   isPartial: boolean;
 }
 
-/** The rules of one ignore file, and the length of its folder's path. */
-type Level = { offset: number; rules: Ignore };
+/** The rules of one ignore file, the length of its folder's path, and a pattern that every path they match contains. */
+type Level = { offset: number; rules: Ignore; clue: RegExp };
 /** `levels` has the innermost first, and is undefined in an ignored folder. */
 type Visit = { prefix: string; levels: readonly Level[] | undefined };
 type Listing = { stamp: number; visit: Visit; text: string; size: number; files: string[]; folders: Visit[] };
@@ -56,8 +58,19 @@ function entriesOf(folder: string): Dirent[] {
 
 const newRules = (): Ignore => ignore({ ignoreCase: false, allowRelativePaths: true });
 
+/** The longest plain word of each rule. Most paths contain none of them, and so need not meet the far slower rules. */
+function clueTo(text: string): RegExp {
+  const words = text
+    .split("\n")
+    .filter((rule) => rule.trim() !== "" && !rule.startsWith("#"))
+    .map((rule) => rule.replace(/\[.*\]/, "*").match(/[\w.-]+/g) ?? [])
+    .map((plain) => plain.reduce((longest, word) => (word.length > longest.length ? word : longest), ""));
+  return new RegExp(words.join("|").replaceAll(".", "\\."));
+}
+
 function verdictOn(path: string, levels: readonly Level[]): "ignored" | "unignored" | undefined {
-  for (const { offset, rules } of levels) {
+  for (const { offset, rules, clue } of levels) {
+    if (!clue.test(path)) continue;
     const { ignored, unignored } = rules.test(path.slice(offset));
     if (ignored || unignored) return ignored ? "ignored" : "unignored";
   }
@@ -66,8 +79,9 @@ function verdictOn(path: string, levels: readonly Level[]): "ignored" | "unignor
 
 /** Outer rules would go on ignoring the contents of a folder that inner rules took back in. */
 function readmit(folder: string, levels: readonly Level[]): Level[] {
-  return levels.map(({ offset, rules }) => ({
+  return levels.map(({ offset, rules, clue }) => ({
     offset,
+    clue,
     rules: newRules()
       .add(rules)
       .add(`!/${folder.slice(offset).replace(/[\\*?[\]]/g, "\\$&")}`),
@@ -95,7 +109,8 @@ export function createWalker(root: string, options: WalkOptions = {}): () => Wal
     const text = prefix === "" || has(".gitignore") ? rulesIn(visit) : "";
     const isEnvironment = prefix !== "" && (has("pyvenv.cfg") || has("CACHEDIR.TAG"));
     let levels = isEnvironment ? undefined : visit.levels;
-    if (levels && text) levels = [{ offset: prefix.length, rules: newRules().add(text) }, ...levels];
+    if (levels && text)
+      levels = [{ offset: prefix.length, rules: newRules().add(text), clue: clueTo(text) }, ...levels];
     // An empty .gitignore can gain rules without moving its folder's stamp.
     const isSteady = text !== "" || !has(".gitignore");
     const listing: Listing = { stamp: isSteady ? stamp : 0, visit, text, size: entries.length, files: [], folders: [] };
@@ -136,12 +151,13 @@ export function createWalker(root: string, options: WalkOptions = {}): () => Wal
 
   return () => {
     const now = Date.now();
-    const walk: Walk = { groups: [], rules: "", isPartial: false };
+    const walk: Walk = { groups: [], folders: new Set(), rules: "", isPartial: false };
     const queue = [top];
     let room = maxEntries;
     for (const visit of queue) {
       const { files, folders, size, text } = list(visit, now);
       walk.groups.push(size > room ? files.slice(0, room) : files);
+      walk.folders.add(visit.prefix);
       if (text) walk.rules += `${visit.prefix}\0${text}\0`;
       room -= size;
       if (room < 0) return { ...walk, isPartial: true };

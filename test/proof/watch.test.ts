@@ -101,7 +101,7 @@ describe("what changed", () => {
   });
 
   test("files past the reading budget are known by their stamps", async () => {
-    const ws = scratch(Object.fromEntries(Array.from({ length: 2100 }, (_, n) => [`f${1000 + n}`, "1"])));
+    const ws = scratch(Object.fromEntries(Array.from({ length: 1100 }, (_, n) => [`f${1000 + n}`, "1"])));
     ws.put("deep/a", "1");
     ws.put("deep/b", "1");
     await sleep(50);
