@@ -1,6 +1,7 @@
-import { mkdirSync, realpathSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { mkdirSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { writeAtomically } from "../../workspace/atomic-write.ts";
+import { realPath } from "../../workspace/real-path.ts";
 import { readUserFileIfAny } from "../../workspace/user-file.ts";
 import { parseJsonFile } from "./json-file.ts";
 import type { Layer } from "./layers.ts";
@@ -26,12 +27,12 @@ export const PROXY_VARIABLES = ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PR
 const hash = (value: unknown): string =>
   process.getBuiltinModule("node:crypto").createHash("sha256").update(JSON.stringify(value)).digest("hex");
 
-/** The path with links resolved, as far as it exists. */
-function realPath(path: string): string {
+/** A path that cannot be followed cannot be read either, and whoever reads it will say why. */
+function targetOf(path: string): string {
   try {
-    return realpathSync(path);
+    return realPath(path);
   } catch {
-    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+    return path;
   }
 }
 
@@ -73,7 +74,7 @@ export function screen(layer: Layer, own: SettingValues, workspace: string, admi
     const value = layer.values[name];
     if (value === undefined) return;
     const isPath = (name === "guide" || name === "profile") && typeof value === "string" && isAbsolute(value);
-    const target = isPath ? realPath(value) : undefined;
+    const target = isPath ? targetOf(value) : undefined;
     const needsTrust = (target && isPrivate(target, workspace)) || settingOf(name).needsTrust?.(value, own[name]);
     if (needsTrust && !admit({ file, name, value: target ?? value })) delete values[name];
   };
