@@ -1,10 +1,40 @@
-import { defineConfig } from "tsdown";
+import { readdirSync } from "node:fs";
+import { defineConfig, type UserConfig } from "tsdown";
+import { notices } from "./scripts/notices.ts";
 
-export default defineConfig({
-  entry: { cli: "src/cli/main.ts" },
+/** Each file at the top of src/ is an entry of the library, and has its line under `exports` in package.json. */
+const library = Object.fromEntries(
+  readdirSync("src")
+    .filter((file) => file.endsWith(".ts"))
+    .map((file) => [file.slice(0, -".ts".length), `src/${file}`]),
+);
+
+const shared: UserConfig = {
   platform: "node",
   target: "node20",
   fixedExtension: false,
+  logLevel: "warn",
+  report: false,
   loader: { ".md": "text" },
-  deps: { neverBundle: ["koffi", "ai", /^langchain/, /^@langchain\//], onlyBundle: false },
-});
+  checks: { pluginTimings: false },
+  // `dependencies` stay outside too. koffi serves the terminal library on Windows only; the rest are adapters' peers.
+  deps: { neverBundle: ["koffi", /^(ai|langchain)(\/|$)/, /^@langchain\//], onlyBundle: false },
+};
+
+const declarations: UserConfig = {
+  ...shared,
+  entry: library,
+  dts: { emitDtsOnly: true },
+  plugins: [
+    {
+      // Zod silences an error on the next line with a comment, and bundling joins the two lines.
+      name: "keep-ignore-comments-working",
+      renderChunk: { order: "post", handler: (code) => code.replace(/\/\*\* @ts-ignore [^*]*\*\//g, "\n$&\n") },
+    },
+  ],
+};
+
+export default defineConfig([
+  { ...shared, entry: { cli: "src/cli/main.ts", ...library }, dts: false, plugins: [notices()] },
+  ...(Object.keys(library).length > 0 ? [declarations] : []),
+]);

@@ -1,0 +1,89 @@
+import { spawnSync } from "node:child_process";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { publint } from "publint";
+import { formatMessage } from "publint/utils";
+import { afterAll, beforeAll, expect, test } from "vitest";
+
+const checkout = fileURLToPath(new URL("../..", import.meta.url));
+const manifest = JSON.parse(readFileSync(join(checkout, "package.json"), "utf8"));
+const app = mkdtempSync(join(tmpdir(), "planproof-package-"));
+const installed = join(app, "node_modules", "planproof");
+let files: string[];
+
+function run(command: string, args: string[], cwd = app) {
+  const env = { PATH: process.env.PATH, HOME: app };
+  const { status, stdout, stderr, error } = spawnSync(command, args, { cwd, env, encoding: "utf8" });
+  expect(status, `${command}: ${error ?? stdout + stderr}`).toBe(0);
+  return stdout;
+}
+
+// Unpacked by hand beside links to its declared dependencies, so that no registry is needed.
+beforeAll(() => {
+  const copy = join(app, "copy");
+  for (const path of [...manifest.files, "LICENSE"])
+    cpSync(join(checkout, path), join(copy, path), { recursive: true });
+  // Without scripts: `prepare` would rebuild.
+  writeFileSync(join(copy, "package.json"), JSON.stringify({ ...manifest, scripts: {} }));
+  const tarball = join(copy, run("npm", ["pack", "--offline", "--silent"], copy).trim());
+  files = run("tar", ["-tzf", tarball]).trim().replaceAll("package/", "").split("\n");
+  mkdirSync(installed, { recursive: true });
+  run("tar", ["-xzf", tarball, "--strip-components=1", "-C", installed]);
+  for (const name of [...Object.keys(manifest.dependencies), "@types/node"]) {
+    mkdirSync(dirname(join(app, "node_modules", name)), { recursive: true });
+    symlinkSync(join(checkout, "node_modules", name), join(app, "node_modules", name));
+  }
+});
+
+afterAll(() => rmSync(app, { recursive: true, force: true }));
+
+test("the packed binary runs by itself, outside the checkout", () => {
+  expect(run(join(installed, manifest.bin.planproof), ["--version"])).toContain(manifest.version);
+});
+
+test("the library's entries load and export something", () => {
+  const script = `for (const name of ["planproof", "planproof/testing"]) console.log(Object.keys(await import(name)).length)`;
+  expect(run(process.execPath, ["--input-type=module", "-e", script])).toMatch(/^[1-9]\d*\n[1-9]\d*\n$/);
+});
+
+test("every chunk that is loaded on demand finds its imports", () => {
+  const chunks = files.filter((file) => /^dist\/.*-[\w-]{8}\.js$/.test(file));
+  const script = `for (const file of ${JSON.stringify(chunks)}) await import("./node_modules/planproof/" + file); console.log("loaded")`;
+  expect(run(process.execPath, ["--input-type=module", "-e", script])).toBe("loaded\n");
+});
+
+test("the declarations compile with no package but @types/node", () => {
+  writeFileSync(
+    join(app, "use.mts"),
+    'export * as main from "planproof";\nexport * as testing from "planproof/testing";',
+  );
+  const options = [
+    "--noEmit",
+    "--strict",
+    "--skipDefaultLibCheck",
+    "--module",
+    "nodenext",
+    "--lib",
+    "es2023",
+    "--types",
+    "node",
+  ];
+  expect(run(join(checkout, "node_modules", ".bin", "tsc"), [...options, "use.mts"])).toBe("");
+});
+
+test("the licences of bundled packages ship with it", () => {
+  expect(files).toContain("LICENSE");
+  const notices = readFileSync(join(installed, "dist", "THIRD-PARTY-NOTICES.txt"), "utf8");
+  expect(notices).toMatch(/^commander [\d.]+ \(MIT\)\n\n[^-]*Copyright/m);
+});
+
+test("publint finds no fault", async () => {
+  const { messages, pkg } = await publint({ pkgDir: installed, pack: false, level: "warning" });
+  expect(messages.map((message) => formatMessage(message, pkg))).toEqual([]);
+});
+
+test("the lock file names no registry", () => {
+  expect(readFileSync(join(checkout, "package-lock.json"), "utf8")).not.toContain('"resolved"');
+});
