@@ -1,5 +1,6 @@
 import { dirname, join, resolve } from "node:path";
 import { globMatcher, globReach } from "../workspace/glob.ts";
+import { quote as quoteAlways } from "../workspace/shell-syntax.ts";
 import { statsOf } from "../workspace/stamp.ts";
 import { createWalker, type WalkOptions } from "../workspace/walk.ts";
 import { ABSENT } from "./sighting.ts";
@@ -22,7 +23,7 @@ export function protectedPaths(cwd: string, globs: readonly string[]): string[] 
   return groups.flatMap((files) => files.filter(scope.wants).map((path) => resolve(cwd, path))).sort();
 }
 
-const quote = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+const quote = (word: string): string => (/^[\w./-]+$/.test(word) ? word : quoteAlways(word));
 
 /** The outermost of the folders above `path` that is now missing, or is something else than a folder. */
 function brokenFolder(root: string, path: string): string | undefined {
