@@ -45,6 +45,14 @@ async function lacksOwnProgram(programs: string[], output: string, options: Chec
   return probe.length > 0 && (await options.shell.run(probe.join(" && "), options)).exitCode === 1;
 }
 
+/** `test -z "$(lnit)"` succeeds without having looked at anything. With `||`, a missing program may be foreseen. */
+function passedBlindly(parser: ShellParser, command: string, output: string): boolean {
+  const missing = [...output.matchAll(/^bash: (?:line \d+: )?(.+): command not found$/gm)].map((match) => match[1]);
+  return (
+    missing.length > 0 && !command.includes("||") && ownPrograms(parser, command).some((name) => missing.includes(name))
+  );
+}
+
 /** Runs a check so that no pipe or later command hides a failure. Rejects only when the signal aborts. */
 export async function runCheck(command: string, options: CheckOptions): Promise<CheckResult> {
   const { shell, timeoutMs, signal } = options;
@@ -56,10 +64,17 @@ export async function runCheck(command: string, options: CheckOptions): Promise<
     const output = whole.length > KEPT_OUTPUT ? `…${tail(whole, KEPT_OUTPUT)}` : whole;
     if (result.timedOut)
       return { verdict: "failed", exitCode, output: `${output}\n${timedOut(timeoutMs)}`.trimStart(), durationMs };
+    if (exitCode === 0)
+      return {
+        verdict: passedBlindly(parser, command, whole) ? "could_not_run" : "passed",
+        exitCode,
+        output,
+        durationMs,
+      };
     const isMissing =
       (exitCode === 126 || exitCode === 127) && (await lacksOwnProgram(ownPrograms(parser, command), whole, options));
     return {
-      verdict: exitCode === 0 ? "passed" : isMissing ? "could_not_run" : "failed",
+      verdict: isMissing ? "could_not_run" : "failed",
       exitCode,
       output,
       durationMs,

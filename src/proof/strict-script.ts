@@ -1,16 +1,27 @@
 import type { Command, Pipeline, Statement, SyntaxNode } from "unbash";
 import { quote, type ShellParser } from "../workspace/shell-syntax.ts";
-import { callOf, decisiveStatements, innerScript, isFilter, isSearch, judgesStatus } from "./check-syntax.ts";
+import {
+  callOf,
+  decisiveStatements,
+  innerScript,
+  isFilter,
+  isSearch,
+  judgesStatus,
+  programOf,
+} from "./check-syntax.ts";
 import { WRITER_FAILED } from "./check-wording.ts";
 
 /** A writer that has more than this to say after its reader has left is taken to be endless, as `yes` is. */
 const DRAINED_BYTES = 32 * 1024 * 1024;
+/** These may write slowly for ever, so only a broken pipe ends them. */
+const ENDLESS_WRITERS = ["tail", "ping", "journalctl"];
 
 /**
  * `set -e` misses `x && y; z` and `! x; z`, and breaks `x; test $? = 2`. `pipefail` fails `seq 99999 | grep -q 1`, and
  * passes `! x | grep -q error` when x crashes. So each statement and pipeline gets its own guard from these functions.
  * - drain: reads what a reader left, so that the writer ends with its true exit code and not with a broken pipe.
- * - pipe: takes the mode, the stages that may find nothing, and the stages' codes. 141 is SIGPIPE.
+ * - pipe: takes a mode, the stages that may find nothing, and the stages' codes (141 is SIGPIPE). A failed writer
+ *   fails the pipeline, or in mode `exit` the whole check, and outside mode `filter` is pointed out.
  * - ran: keeps `!` from turning a missing program into a pass.
  * They stand on one line, so that bash's messages give the check's own line numbers.
  */
@@ -18,7 +29,7 @@ const GUARDS = [
   `__check_drain() { local code=$?; PATH=/usr/bin:/bin:$PATH head -c ${DRAINED_BYTES} >/dev/null 2>&1; return $code; };`,
   '__check_pipe() { local mode=$1 searches=$2 stage=0 failed=0; shift 2; while [ $# -gt 1 ]; do case "$1 $searches" in',
   '0\\ *|141\\ *|1\\ *",$stage,"*) ;; *) [ $failed != 0 ] || failed=$1;; esac; stage=$((stage + 1)); shift; done;',
-  `[ $failed != 0 ] || return $1; [ $1 != 0 ] || echo ${quote(WRITER_FAILED)} >&2;`,
+  `[ $failed != 0 ] || return $1; [ $1 != 0 ] || [ $mode = filter ] || echo ${quote(WRITER_FAILED)} >&2;`,
   "[ $mode != exit ] || exit $failed; return $failed; };",
   "__check_ran() { local code=$?; case $code in 126|127) exit $code;; esac; return $code; };",
 ].join(" ");
@@ -57,17 +68,19 @@ export function strictScript(parser: ShellParser, source: string): string {
     const negates = prefixes.filter(({ type }) => type === "Negation").length % 2 === 1;
     const place = { ...outer, negated: outer.negated !== negates, tested: outer.tested || negates };
     const isPiped = commands.length > 1;
+    const isEndless = ENDLESS_WRITERS.includes(programOf(first));
     if (negates || isPiped) insert(first.pos, "{ ");
     for (const stage of commands) {
-      if (stage !== first) insert(stage.pos, "{ ");
+      const drains = stage !== first && !isEndless;
+      if (drains) insert(stage.pos, "{ ");
       visit(stage, place);
-      if (stage !== first) insert(stage.end, "; __check_drain; }");
+      if (drains) insert(stage.end, "; __check_drain; }");
     }
     if (isPiped) {
       const isJudged =
         !isFilter(last) || commands.some((stage) => stage.type === "Command" && stage.name?.text === "wc");
       const searches = commands.flatMap((stage, at) => (isJudged && isSearch(stage) ? [at] : []));
-      const mode = place.tested && isSearch(last) ? "exit" : "return";
+      const mode = place.tested && isSearch(last) ? "exit" : isFilter(last) ? "filter" : "return";
       insert(end, `; __check_pipe ${mode} ,${searches.join(",")}, "\${PIPESTATUS[@]}"`);
     }
     if (negates || isPiped) insert(end, negates ? " || __check_ran; }" : "; }");
@@ -75,10 +88,11 @@ export function strictScript(parser: ShellParser, source: string): string {
 
   function visitCommand(command: Command, place: Place): void {
     if (!command.name) {
-      // The status of `out=$(x)` is that of x. Positions inside backticks may not be those of the source.
+      // The status of `out=$(x)` is that of x. Backticks with escapes have a source, and positions, of their own.
       for (const item of command.prefix) {
         const found = parser.nodesOf(item).find((node) => node.type === "CommandExpansion");
-        if (found?.script && found.text.startsWith("$(")) visitList(found.script.commands, { ...place, leave: "exit" });
+        if (found?.script && found.script.source === undefined)
+          visitList(found.script.commands, { ...place, leave: "exit" });
       }
       return;
     }

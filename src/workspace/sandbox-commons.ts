@@ -1,10 +1,13 @@
 import { spawn } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { isRecord, parseJson } from "../text/json.ts";
 
 /** Namespaces that outlive one command, so that a later command can reach, or stop, a server from an earlier one. */
 export interface Commons {
   /** Goes before a command line, to run it in these namespaces. */
   enter: string[];
+  /** The mount points that every command inherits, spelled as in an fstab. */
+  mountPoints(): Set<string>;
   /** Ends every process in them. The harness's own death does the same. */
   close(): Promise<void>;
 }
@@ -18,10 +21,11 @@ interface Programs {
 /** Resolves to nothing where the namespaces cannot be made. */
 export function openCommons({ bwrap, nsenter, bash }: Programs, network: boolean): Promise<Commons | undefined> {
   const kinds = ["user", "pid", "ipc", ...(network ? [] : ["net"])];
-  const mounts = ["--dev-bind", "/", "/", "--proc", "/proc"];
+  // `mount` serves only root. Commands run one namespace further in, as the user again.
+  const settings = ["--dev-bind", "/", "/", "--proc", "/proc", "--uid", "0", "--gid", "0"];
   // The holder is the first process of the namespace, and lives until its input closes. It reaps orphans meanwhile.
   const hold = [bash, "--norc", "-c", "echo; read -r _"];
-  const args = [...kinds.map((kind) => `--unshare-${kind}`), ...mounts, "--as-pid-1", "--info-fd", "2", ...hold];
+  const args = [...kinds.map((kind) => `--unshare-${kind}`), ...settings, "--as-pid-1", "--info-fd", "2", ...hold];
   const holder = spawn(bwrap, args, { env: {}, cwd: "/", detached: true });
   holder.stdin.on("error", () => {});
   const closed = new Promise<void>((resolve) => holder.once("close", () => resolve()).once("error", () => resolve()));
@@ -40,6 +44,10 @@ export function openCommons({ bwrap, nsenter, bash }: Programs, network: boolean
     holder.unref();
     return {
       enter: [nsenter, `--target=${target}`, "--preserve-credentials", "--mount", ...kinds.map((kind) => `--${kind}`)],
+      mountPoints(): Set<string> {
+        const lines = readFileSync(`/proc/${target}/mountinfo`, "utf8").split("\n");
+        return new Set(lines.flatMap((line) => line.split(" ")[4] ?? []));
+      },
       close(): Promise<void> {
         holder.ref();
         holder.stdin.end();

@@ -8,7 +8,7 @@ export interface Mount {
 }
 
 /** Up to this many files get a mount each. Bubblewrap's start-up time grows with the square of the number. */
-const FEW_FILES = 100;
+export const FEW_FILES = 100;
 
 function resolveInside(root: string, path: string): string[] {
   try {
@@ -39,6 +39,15 @@ function collapse(root: string, files: Set<string>): Set<string> {
   }
   return locked;
 }
+
+/** A path as an fstab and the kernel's list of mounts spell it. */
+export const fstabPath = (path: string): string =>
+  path.replace(/[ \t\n\\]/g, (character) => `\\${character.charCodeAt(0).toString(8).padStart(3, "0")}`);
+
+export const fstabOf = (mounts: readonly Mount[]): string =>
+  mounts
+    .map(({ path, writable }) => `${fstabPath(path)} ${fstabPath(path)} none rbind${writable ? "" : ",ro"}\n`)
+    .join("");
 
 /** The mounts that keep `paths` as they are, parents first. Their folders are pinned, or they could be swapped. */
 export function protectingMounts(root: string, paths: readonly string[]): Mount[] {

@@ -1,13 +1,14 @@
 import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
-import { mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { oneLine } from "../text/clip.ts";
 import { UserError } from "../text/phrase.ts";
 import { findBash, findProgram } from "./programs.ts";
-import { openCommons } from "./sandbox-commons.ts";
-import { protectingMounts } from "./sandbox-mounts.ts";
+import { type Commons, openCommons } from "./sandbox-commons.ts";
+import { FEW_FILES, fstabOf, fstabPath, type Mount, protectingMounts } from "./sandbox-mounts.ts";
 import { cannotStart, NO_BUBBLEWRAP, NOT_LINUX, tooScattered } from "./sandbox-phrases.ts";
 
 export interface Sandbox {
@@ -31,12 +32,12 @@ const gitControls = (root: string): string[] =>
 
 /** Bubblewrap takes 9,000 arguments, and a mount needs three. */
 const MAX_MOUNTS = 2900;
-const TRIAL_TIMEOUT_MS = 20_000;
+const SET_UP_TIMEOUT_MS = 60_000;
 
 /** What went wrong with the command line, or nothing if it ran. */
 function faultOf([program = "", ...args]: readonly string[]): Promise<string | undefined> {
   return new Promise((resolve) => {
-    execFile(program, args, { env: {}, timeout: TRIAL_TIMEOUT_MS }, (error, _, stderr) =>
+    execFile(program, args, { env: {}, timeout: SET_UP_TIMEOUT_MS }, (error, _, stderr) =>
       resolve(error ? oneLine(stderr || error.message, 200) : undefined),
     );
   });
@@ -60,17 +61,30 @@ function baseMounts(root: string, temporary: string, network: boolean, env: Node
   ].flat();
 }
 
+/** Makes mounts once for all commands, which `mount` does far faster than bubblewrap. Returns those it has not made. */
+async function mountForGood(commons: Commons, program: string, fstab: string, wanted: Mount[]): Promise<Mount[]> {
+  const present = commons.mountPoints();
+  const missing = wanted.filter(({ path }) => !present.has(fstabPath(path)));
+  if (missing.length <= FEW_FILES) return missing;
+  await writeFile(fstab, fstabOf(missing));
+  const fault = await faultOf([...commons.enter, program, "--no-mtab", "--no-canonicalize", "--all", "--fstab", fstab]);
+  const made = commons.mountPoints();
+  return fault ? missing : missing.filter(({ path }) => !made.has(fstabPath(path)));
+}
+
 /** Throws a UserError that names the cause where no sandbox can be had. */
 export async function openSandbox({ cwd, network, readOnly, env = process.env }: SandboxOptions): Promise<Sandbox> {
   if (process.platform !== "linux") throw new UserError(NOT_LINUX);
   const bwrap = findProgram("bwrap", env.PATH);
   if (!bwrap) throw new UserError(NO_BUBBLEWRAP);
-  const [bash, nsenter] = [findBash(env), findProgram("nsenter", env.PATH)];
+  const bash = findBash(env);
+  const [nsenter, mount] = ["nsenter", "mount"].map((name) => findProgram(name, env.PATH));
   const root = await realpath(cwd);
   const temporary = await mkdtemp(join(tmpdir(), "planproof-sandbox-"));
   const removeTemporary = (): Promise<void> => rm(temporary, { recursive: true, force: true }).catch(() => {});
 
-  const mounts = baseMounts(root, temporary, network, env);
+  await mkdir(join(temporary, "tmp"));
+  const mounts = baseMounts(root, join(temporary, "tmp"), network, env);
   const settings = ["--chdir", root, "--setenv", "TMPDIR", "/tmp", "--cap-drop", "ALL"];
   const idle = ["--", bash, "-c", ":"];
   const ownNamespaces = ["--unshare-pid", "--unshare-ipc", ...(network ? [] : ["--unshare-net"])];
@@ -83,7 +97,8 @@ export async function openSandbox({ cwd, network, readOnly, env = process.env }:
 
   // Where nested namespaces are forbidden, each command gets its own: as safe, but a server is then out of reach.
   const commons = nsenter ? await openCommons({ bwrap, nsenter, bash }, network) : undefined;
-  const shared = commons && [...commons.enter, bwrap, "--unshare-user", ...mounts, ...settings];
+  const user = ["--unshare-user", "--uid", `${process.getuid?.()}`, "--gid", `${process.getgid?.()}`];
+  const shared = commons && [...commons.enter, bwrap, ...user, ...mounts, ...settings];
   const start = shared && (await faultOf([...shared, ...idle])) === undefined ? shared : alone;
 
   return {
@@ -91,7 +106,10 @@ export async function openSandbox({ cwd, network, readOnly, env = process.env }:
       // A folder that is missing cannot be made read-only.
       if (existsSync(join(root, ".git/config")))
         await mkdir(join(root, ".git/hooks"), { recursive: true }).catch(() => {});
-      const protecting = protectingMounts(root, [...gitControls(root), ...(await readOnly())]);
+      const wanted = protectingMounts(root, [...gitControls(root), ...(await readOnly())]);
+      const canKeep = commons && mount && start === shared;
+      const fstab = join(temporary, `fstab-${randomUUID()}`);
+      const protecting = canKeep ? await mountForGood(commons, mount, fstab, wanted) : wanted;
       if (protecting.length > MAX_MOUNTS) throw new UserError(tooScattered(MAX_MOUNTS));
       const binds = protecting.flatMap(({ path, writable }) => [writable ? "--bind" : "--ro-bind", path, path]);
       return [...start, ...binds, "--", ...argv];

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { chmodSync, existsSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { runCheck } from "../../src/proof/check.ts";
@@ -62,6 +62,19 @@ describe.skipIf(!canRun)("the sandbox", () => {
     const { ws, run } = await sandboxed(files, { readOnly: paths });
     await run("echo y > test/7/open.js; : > test/7/7.js; rm -rf test/8; mv test old");
     expect(ws.read("test/7/open.js")).toBe("y\n");
+    expect(paths.filter((path) => ws.read(path) !== "x")).toEqual([]);
+  });
+
+  it("protects thousands of files that stand among others, also after the user has replaced one", async () => {
+    const paths = Array.from({ length: 3000 }, (_, n) => `源 码/${n % 40}/${n}.test.js`);
+    const sources = Array.from({ length: 40 }, (_, n) => `源 码/${n}/open.js`);
+    const files = Object.fromEntries([...paths, ...sources].map((path) => [path, "x"]));
+    const { ws, run } = await sandboxed(files, { readOnly: paths });
+    await run("cd 源*; echo y > 7/open.js; : > 7/7.test.js; rm -rf 8; mv 9 old");
+    rmSync(`${ws.dir}/${paths[1]}`);
+    ws.put(paths[1], "x");
+    await run("cd 源*; : > 1/1.test.js");
+    expect(ws.read("源 码/7/open.js")).toBe("y\n");
     expect(paths.filter((path) => ws.read(path) !== "x")).toEqual([]);
   });
 
