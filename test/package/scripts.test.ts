@@ -51,5 +51,5 @@ test("it installs when the lock file has moved on, but never over a linked node_
   expect(ws.start().stderr).toContain("npm ci --global=false");
   renameSync(join(ws.dir, "node_modules"), join(ws.root, "shared"));
   symlinkSync(join(ws.root, "shared"), join(ws.dir, "node_modules"));
-  expect(ws.start()).toMatchObject({ status: 0, stderr: "" });
+  expect(ws.start()).toMatchObject({ status: 0, stderr: "Building…\n" });
 });
