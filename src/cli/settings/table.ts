@@ -1,3 +1,4 @@
+import { EFFORTS } from "../../models/target.ts";
 import { type Language, type Phrase, UserError } from "../../text/phrase.ts";
 import { HELP } from "./help-phrases.ts";
 import { type McpServer, mcpServers } from "./mcp-servers.ts";
@@ -67,7 +68,7 @@ const ROWS: { [K in SettingKey]: Omit<Setting<AllValues[K]>, "help"> } = {
   model: { flag: "--model <provider/id>", kind: modelName },
   // Whether a base URL needs trust depends on the key that would go to it: see connection.ts.
   baseUrl: { flag: "--base-url <url>", kind: httpUrl },
-  effort: { flag: "--effort <level>", kind: oneOf("none", "minimal", "low", "medium", "high", "xhigh", "max") },
+  effort: { flag: "--effort <level>", kind: oneOf(...EFFORTS) },
   contextWindow: { flag: "--context-window <tokens>", kind: count },
   plan: {
     flag: "--plan <mode>",
@@ -76,7 +77,7 @@ const ROWS: { [K in SettingKey]: Omit<Setting<AllValues[K]>, "help"> } = {
   },
   planTools: { flag: "--plan-tools <style>", kind: oneOf("steps", "list") },
   until: { flag: "--until <command>", kind: texts, needsTrust: (value, own) => hasEntries(value) || own !== undefined },
-  protect: { flag: "--protect <glob>", kind: texts, merge: union, needsTrust: (globs) => globs.some(isNegated) },
+  protect: { flag: "--protect <glob>", kind: texts, merge: union },
   mayChange: { flag: "--may-change <glob>", kind: texts, merge: union, needsTrust: hasEntries },
   requireProof: { flag: "--require-proof", kind: onOrOff, needsTrust: switchesOff },
   maxTasks: { flag: "--max-tasks <n>", kind: count },
@@ -99,10 +100,6 @@ const ROWS: { [K in SettingKey]: Omit<Setting<AllValues[K]>, "help"> } = {
   trust: { flag: "--trust", kind: onOrOff },
   mcpServers: { kind: mcpServers, merge: (higher, lower) => ({ ...lower, ...higher }), needsTrust: hasEntries },
 };
-
-function isNegated(glob: string): boolean {
-  return glob.startsWith("!");
-}
 
 export const isSettingKey = (key: string): key is SettingKey => Object.hasOwn(ROWS, key);
 

@@ -22,7 +22,6 @@ test.each([
   [{ sandbox: false }, { sandbox: true }],
   [{ plan: "advisory" }, { plan: "auto" }],
   [{ requireProof: false }, { requireProof: true }],
-  [{ protect: ["!a"] }, { protect: ["a"] }],
   [{ save: true }, { save: false }],
   [{ tokenBudget: 9 }, { tokenBudget: 8 }],
 ])("an untrusted workspace does not get %j", (wanted, own) => {
