@@ -140,3 +140,7 @@ export function exitCodeOf(status: Status, requireProof: boolean): number {
   };
   return codes[status];
 }
+
+/** Whether the job is over. Otherwise the next turn goes on with it, and what has changed so far still counts. */
+export const endsTheJob = (status: Status): boolean =>
+  status === "answered" || status === "verified" || status === "unverified" || status === "needs_review";

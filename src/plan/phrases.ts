@@ -37,6 +37,7 @@ export const reasons = {
     en: "No file changed, and no check went from failing to passing.",
     zh: "没有文件改动，也没有检查由失败转为通过。",
   },
+  reopened: { en: "Its check no longer passes.", zh: "它的检查不再通过。" },
   open(task: Task): Phrase {
     if (task.status === "blocked") return about(task, `is blocked: ${task.reason ?? ""}`, `受阻：${task.reason ?? ""}`);
     if (!task.evidence || task.evidence.verdict === "passed") return about(task, "is still open.", "尚未完成。");

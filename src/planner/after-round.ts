@@ -1,0 +1,59 @@
+import type { TestChange } from "../plan/outcome.ts";
+import { isOpen } from "../plan/task.ts";
+import { type Context, update, updateRound, updateTurn } from "./context.ts";
+import { observeRepeats } from "./drift.ts";
+import { catchUp } from "./files.ts";
+import type { FinishedCall } from "./interface.ts";
+import { reminder, reminderOfNoPlan, replan, testsChanged } from "./note-wording.ts";
+import { isPlanToolName } from "./plan-tools.ts";
+
+/** Each reminder that changes nothing doubles the wait for the next. */
+function remind(context: Context): string | undefined {
+  const { round, tasks, turn, rules } = context.state;
+  if (round.planChanged) {
+    updateRound(context, { idle: 0, reminders: 0 });
+    return undefined;
+  }
+  const hasPlan = tasks.some(isOpen);
+  const isDue = round.idle + 1 >= context.remindAfter * 2 ** round.reminders;
+  if (rules.mode === "off" || context.planOnly || !isDue || (!hasPlan && turn.remindedOfNoPlan)) {
+    updateRound(context, { idle: round.idle + 1 });
+    return undefined;
+  }
+  updateRound(context, { idle: 0, reminders: round.reminders + 1 });
+  if (!hasPlan) updateTurn(context, { remindedOfNoPlan: true });
+  context.emit({ type: "reminder" });
+  return hasPlan ? reminder(tasks, rules.style) : reminderOfNoPlan(tasks, rules.style);
+}
+
+function askForNewPlan(context: Context): string | undefined {
+  const { observations, tasks, rules } = context.state;
+  if (observations.length === 0) return undefined;
+  update(context, { observations: [] });
+  return replan(observations, tasks, rules.style);
+}
+
+/** Announces the tests that are newly bent. One that is mended and bent again is announced again. */
+export function announceTestChanges(context: Context): string | undefined {
+  if (!context.watch) return undefined;
+  const keyOf = (change: TestChange): string => `${change.kind} ${change.path}`;
+  const { told } = context.state;
+  const changes = context.watch.testChanges();
+  const fresh = changes.filter((change) => !told.tests.includes(keyOf(change)));
+  if (fresh.length > 0 || changes.length !== told.tests.length)
+    update(context, { told: { ...told, tests: changes.map(keyOf) } });
+  for (const change of fresh) context.emit({ type: "test_changed", change });
+  return fresh.length > 0 ? testsChanged(fresh) : undefined;
+}
+
+/** Returns what the model must hear after this round's tool results, if anything. */
+export async function afterRound(context: Context, calls: readonly FinishedCall[]): Promise<string | undefined> {
+  await catchUp(context);
+  // A completion that keeps failing is one cause of drift, not two.
+  const { checkFailed } = context.state.round;
+  observeRepeats(context, checkFailed ? calls.filter((call) => !isPlanToolName(call.name)) : calls);
+  const notes = [announceTestChanges(context), askForNewPlan(context), remind(context)];
+  updateRound(context, { planChanged: false, checkFailed: false });
+  if (context.state.turn.review === "edited") updateTurn(context, { review: undefined });
+  return notes.filter((note) => note !== undefined).join("\n") || undefined;
+}

@@ -1,0 +1,74 @@
+import { nextTask } from "../plan/order.ts";
+import { isOpen } from "../plan/task.ts";
+import { announceTestChanges } from "./after-round.ts";
+import { type Context, updateTurn } from "./context.ts";
+import { catchUp, existingWatch } from "./files.ts";
+import { planWanted, sendBack, type Unfinished } from "./note-wording.ts";
+import { isEnforced } from "./rules.ts";
+import { settle } from "./settle.ts";
+
+const PATIENCE = 3;
+
+/** With a person present, only a turn that worked on the job is held to it. */
+function worksOnPlan({ attended, state: { turn } }: Context): boolean {
+  return !attended || (turn.touchedPlan && turn.usedChangingTool);
+}
+
+/** What the model can still mend. Behind a blocked task, or a plan that the person turned down, there is nothing. */
+async function unfinished(context: Context, goalWasRun: boolean): Promise<Unfinished | undefined> {
+  const { tasks, goal, rules, turn } = context.state;
+  const isStuck = tasks.some(isOpen) && !nextTask(tasks);
+  const isIdleTurn = context.attended && !turn.usedChangingTool;
+  if (isStuck || isIdleTurn || turn.review === "rejected" || turn.sendBacks >= PATIENCE) return undefined;
+  const open = isEnforced(rules) && worksOnPlan(context) ? tasks.filter(isOpen) : [];
+  const failingGoals = goalWasRun
+    ? goal.flatMap(({ evidence }) => (evidence && evidence.verdict !== "passed" ? evidence : []))
+    : [];
+  const protectedChanges = (await existingWatch(context))?.protectedChanges() ?? [];
+  return open.length + failingGoals.length + protectedChanges.length > 0
+    ? { open, failingGoals, protectedChanges }
+    : undefined;
+}
+
+/** A person who gets the turn in the middle of a plan, or after mere talk, should not wait for the final checks. */
+function isPause({ attended, state: { tasks, turn } }: Context): boolean {
+  return attended && (tasks.some(isOpen) || (tasks.length === 0 && !turn.usedChangingTool));
+}
+
+function countSendBack(context: Context, left: Unfinished): void {
+  const count = context.state.turn.sendBacks + 1;
+  updateTurn(context, { sendBacks: count });
+  context.emit({
+    type: "sent_back",
+    count,
+    openTasks: left.open.map((task) => task.id),
+    failingGoals: left.failingGoals.map((evidence) => evidence.command),
+    protectedPaths: left.protectedChanges.map((change) => change.path),
+  });
+}
+
+function askForThePlan(context: Context): string | undefined {
+  const { tasks, turn, rules } = context.state;
+  if (tasks.some(isOpen) || turn.sendBacks >= PATIENCE) return undefined;
+  countSendBack(context, { open: [], failingGoals: [], protectedChanges: [] });
+  return planWanted(rules.style);
+}
+
+/** The finish gate. Returns the message that sends the model back, or nothing when the turn may end. */
+export async function beforeFinish(context: Context, signal: AbortSignal): Promise<string | undefined> {
+  if (context.planOnly) return askForThePlan(context);
+  await catchUp(context);
+  // While tasks are open the final checks would be wasted, unless this is the end and the account must be true.
+  let left = context.state.tasks.some(isOpen) ? await unfinished(context, false) : undefined;
+  if (!left) {
+    const settles = !isPause(context);
+    if (settles) await settle(context, signal);
+    left = await unfinished(context, settles);
+  }
+  const testNotice = announceTestChanges(context);
+  if (!left) return undefined;
+  countSendBack(context, left);
+  const { tasks, rules } = context.state;
+  const message = sendBack(left, tasks, rules.style, context.canAskUser ?? false);
+  return testNotice ? `${testNotice}\n${message}` : message;
+}

@@ -1,0 +1,80 @@
+import { relative, resolve } from "node:path";
+import { nextTask, taskInProgress } from "../plan/order.ts";
+import { revise } from "../plan/revise.ts";
+import { isOpen } from "../plan/task.ts";
+import type { Denial } from "../workspace/permissions.ts";
+import { realPath } from "../workspace/real-path.ts";
+import { runGoal } from "./checks.ts";
+import { type Context, commitTasks, update, updateTurn } from "./context.ts";
+import { matchesAny, openWatch, voidAllPasses } from "./files.ts";
+import type { ToolUse } from "./interface.ts";
+import { noteDenial } from "./permission.ts";
+import { fileIsProtected, planFirst } from "./refusal-wording.ts";
+import { HELD_BACK, PLAN_ONLY } from "./wording.ts";
+
+export type Confirm = () => Promise<Denial | undefined>;
+
+/** The paths inside the workspace, as the watch spells them. What lies outside is no part of the job. */
+function workspacePaths(context: Context, paths: readonly string[]): string[] {
+  const inside = paths.map((path) => relative(context.cwd, realPath(resolve(context.cwd, path))));
+  return [...new Set(inside)].filter((path) => path !== ".." && !path.startsWith("../"));
+}
+
+function missingPlan(context: Context, paths: readonly string[]): string | undefined {
+  const { rules, tasks, turn } = context.state;
+  if (tasks.some(isOpen)) return undefined;
+  if (rules.mode === "required") return planFirst(rules.style);
+  const [first, second] = new Set([turn.unplannedFile ?? [], paths].flat());
+  return rules.mode === "auto" && second !== undefined ? planFirst(rules.style, first) : undefined;
+}
+
+async function gate(context: Context, paths: readonly string[]): Promise<string | undefined> {
+  const { rules, turn } = context.state;
+  if (context.planOnly) return PLAN_ONLY;
+  if (turn.review) return HELD_BACK[turn.review];
+  for (const path of paths) if (await matchesAny(rules.protect, path)) return fileIsProtected(path);
+  return missingPlan(context, paths);
+}
+
+function startNextTask(context: Context): void {
+  const { tasks, turn } = context.state;
+  const subjectMayHaveChanged = context.attended && !turn.touchedPlan;
+  const next = subjectMayHaveChanged || taskInProgress(tasks) ? undefined : nextTask(tasks);
+  if (!next) return;
+  const started = tasks.map((task) => (task === next ? revise(task, { status: "in_progress" }) : task));
+  commitTasks(context, started, "harness");
+}
+
+/**
+ * Returns why the call must not run. Otherwise it prepares for the change: after this, the tool is taken to have run.
+ * `confirm` is asked once the gates are passed, so that no one approves a call that is then refused.
+ */
+export async function beforeTool(
+  context: Context,
+  use: ToolUse,
+  signal: AbortSignal,
+  confirm?: Confirm,
+): Promise<string | undefined> {
+  const isChanging = use.effect !== "read";
+  const named = [use.path ?? []].flat();
+  const paths = isChanging ? workspacePaths(context, named) : [];
+  const objection = isChanging ? await gate(context, paths) : undefined;
+  if (objection) return objection;
+  const denial = await confirm?.();
+  if (denial) return noteDenial(context, denial);
+  if (!isChanging) return undefined;
+
+  const watch = await openWatch(context);
+  await runGoal(context, "baseline", signal);
+  for (const path of paths) watch.expect(path);
+  const { unseen, tasks, turn } = context.state;
+  const anywhere = unseen.anywhere || use.effect === "run" || named.length === 0;
+  update(context, { unseen: { paths: [...new Set([...unseen.paths, ...paths])], anywhere } });
+  voidAllPasses(context);
+  updateTurn(context, {
+    usedChangingTool: true,
+    unplannedFile: tasks.some(isOpen) ? undefined : (turn.unplannedFile ?? paths[0]),
+  });
+  startNextTask(context);
+  return undefined;
+}

@@ -1,0 +1,96 @@
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import { applyEdit } from "../plan/edit.ts";
+import { explainFault } from "../plan/phrases.ts";
+import { nextId } from "../plan/revise.ts";
+import { isOpen, type NewTask, type Task } from "../plan/task.ts";
+import { UserError } from "../text/phrase.ts";
+import { setGoal } from "./by-user.ts";
+import { type Context, type Surroundings, termsFor, update } from "./context.ts";
+import { nameCheck } from "./function-check.ts";
+import type { CheckFunction, PlannerOptions, UserTask } from "./options.ts";
+import { phrases } from "./phrases.ts";
+import { PLAN_MODES, PLAN_TOOL_STYLES, type Rules } from "./rules.ts";
+import { EMPTY_STATE, parseState } from "./state.ts";
+
+/** Longer timers overflow and fire at once. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+
+const union = (saved: readonly string[], given: readonly string[] = []): string[] => [...new Set([...saved, ...given])];
+
+function oneOf<Value extends string>(name: string, value: Value, choices: readonly Value[]): Value {
+  if (!choices.includes(value)) throw new UserError(phrases.badOption(name, value, choices.join(", ")));
+  return value;
+}
+
+function positive(name: string, value: number): number {
+  if (!(value > 0)) throw new UserError(phrases.badOption(name, value, "> 0"));
+  return value;
+}
+
+function mergeRules(saved: Rules, options: PlannerOptions): Rules {
+  const root = `${resolve(options.cwd ?? ".")}/`;
+  const fromWorkspace = (glob: string): string => (glob.startsWith(root) ? `./${glob.slice(root.length)}` : glob);
+  return {
+    mode: oneOf("plan", options.plan ?? saved.mode, PLAN_MODES),
+    style: oneOf("planTools", options.planTools ?? saved.style, PLAN_TOOL_STYLES),
+    protect: union(saved.protect, options.protect?.map(fromWorkspace)),
+    mayChange: union(saved.mayChange, options.mayChange?.map(fromWorkspace)),
+    requireProof: options.requireProof ?? saved.requireProof,
+  };
+}
+
+/** A restored plan already has the user's tasks, so only those that it lacks are added. */
+function addUsersTasks(context: Context, given: readonly (NewTask & Pick<UserTask, "completed">)[]): void {
+  const known = context.state.tasks;
+  const isKnown = (task: Task): boolean =>
+    known.some((old) => old.author === "user" && old.text === task.text && old.check === task.check);
+  const drafted = applyEdit([], { kind: "add", tasks: given }, termsFor(context, "user"));
+  if (!Array.isArray(drafted)) throw new UserError(explainFault(drafted));
+  const firstId = nextId(known);
+  const added = drafted
+    .map((task, index): Task => (given[index]?.completed ? { ...task, status: "completed" } : task))
+    .filter((task) => !isKnown(task))
+    .map((task, index) => ({ ...task, id: firstId + index }));
+  if (added.length === 0) return;
+  const everCompleted = [
+    ...context.state.everCompleted,
+    ...added.filter((task) => !isOpen(task)).map((task) => task.id),
+  ];
+  update(context, { tasks: [...known, ...added], everCompleted });
+  context.announcedTasks = known;
+}
+
+/** Turns options and a saved state into a planner's context, and refuses those that make no sense. */
+export function configure(options: PlannerOptions, surroundings: Surroundings): Context {
+  const saved = options.state ? parseState(options.state) : EMPTY_STATE;
+  const functions = new Map<string, CheckFunction>();
+  const until = [options.until ?? []].flat().map((check) => nameCheck(check, functions));
+  if (until.includes("")) throw new UserError(phrases.badOption("until", "", "a command"));
+  const context: Context = {
+    ...surroundings,
+    state: { ...saved, rules: mergeRules(saved.rules, options) },
+    cwd: realpathSync(options.cwd ?? process.cwd()),
+    maxTasks: positive("maxTasks", options.maxTasks ?? 20),
+    remindAfter: positive("remindAfter", options.remindAfter ?? 3),
+    checkTimeoutMs: Math.min(positive("checkTimeout", options.checkTimeout ?? 600) * 1000, MAX_TIMEOUT_MS),
+    attended: options.attended ?? false,
+    language: options.language ?? "en",
+    allow: options.allow ?? [],
+    functions,
+    permitted: new Set(),
+    emit: (event) => options.onEvent?.(event),
+  };
+  const tasks = (options.tasks ?? []).map((task) =>
+    typeof task === "string" ? { text: task } : { ...task, check: task.check && nameCheck(task.check, functions) },
+  );
+  addUsersTasks(context, tasks);
+  setGoal(
+    context,
+    union(
+      saved.goal.map((goal) => goal.command),
+      until,
+    ),
+  );
+  return context;
+}

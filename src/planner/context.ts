@@ -1,0 +1,90 @@
+import { changesBetween } from "../plan/changes.ts";
+import type { Terms } from "../plan/rules.ts";
+import type { Author, NewTask, Task } from "../plan/task.ts";
+import type { Watch } from "../proof/watch.ts";
+import type { Language } from "../text/phrase.ts";
+import type { Permissions } from "../workspace/permissions.ts";
+import type { Shell } from "../workspace/shell.ts";
+import type { PlannerEvent } from "./events.ts";
+import type { CheckFunction } from "./options.ts";
+import { isEnforced } from "./rules.ts";
+import type { PlannerState } from "./state.ts";
+
+export type PlanReview =
+  { answer: "accept" } | { answer: "edit"; tasks: NewTask[] } | { answer: "reject"; note?: string };
+
+/** What Planproof's own agent and hosts lend to a planner. One that a library user creates makes do without. */
+export interface Surroundings {
+  shell?: Shell;
+  permissions?: Permissions;
+  /** Where the watch keeps its index and copies, so that the saved state stays small. */
+  folder?: string;
+  /** Folders that are no part of the workspace, even if they lie in it. */
+  exclude?: readonly string[];
+  /** The model has the `ask_user` tool. */
+  canAskUser?: boolean;
+  /** The job is to write a plan: nothing may change, no task starts and no check runs. */
+  planOnly?: boolean;
+  /** A protected file that mirrors the plan. `path` is relative to the workspace; `tick` rewrites the file. */
+  planFile?: { path: string; tick(tasks: readonly Task[]): void };
+  /** Asked before a new plan takes effect. Accepting a plan permits its checks. */
+  reviewPlan?(tasks: readonly Task[], signal: AbortSignal): Promise<PlanReview>;
+}
+
+/** One planner's state and means, shared by the functions of this folder. */
+export interface Context extends Surroundings {
+  state: PlannerState;
+  watch?: Watch;
+  /** The plan as listeners know it, while the user's tasks await the first turn. No event is sent during creation. */
+  announcedTasks?: readonly Task[];
+  readonly cwd: string;
+  readonly maxTasks: number;
+  readonly remindAfter: number;
+  readonly checkTimeoutMs: number;
+  readonly attended: boolean;
+  readonly language: Language;
+  readonly functions: ReadonlyMap<string, CheckFunction>;
+  /** The model's checks that may run. It is not saved: a restored planner goes by the permissions that it has now. */
+  readonly permitted: Set<string>;
+  readonly allow: readonly string[];
+  emit(event: PlannerEvent): void;
+}
+
+export function update(context: Context, fields: Partial<PlannerState>): void {
+  context.state = { ...context.state, ...fields };
+}
+
+export function updateTurn(context: Context, fields: Partial<PlannerState["turn"]>): void {
+  update(context, { turn: { ...context.state.turn, ...fields } });
+}
+
+export function updateRound(context: Context, fields: Partial<PlannerState["round"]>): void {
+  update(context, { round: { ...context.state.round, ...fields } });
+}
+
+export function termsFor(context: Context, by: Author): Terms {
+  return { by, ordered: isEnforced(context.state.rules), maxTasks: context.maxTasks };
+}
+
+/** A file that the model has tampered with is left alone: accepting it would make that change the baseline. */
+export function tickPlanFile({ planFile, watch, state }: Context): void {
+  if (!planFile || watch?.protectedChanges().some((change) => change.path === planFile.path)) return;
+  planFile.tick(state.tasks);
+  watch?.accept(planFile.path);
+}
+
+/** Makes `tasks` the plan and announces how it differs. Returns whether it does. */
+export function commitTasks(context: Context, tasks: Task[], by: Author | "harness", reason?: string): boolean {
+  const { everCompleted } = context.state;
+  const changes = changesBetween(context.state.tasks, tasks);
+  const firstTime = tasks.filter((task) => task.status === "completed" && !everCompleted.includes(task.id));
+  update(context, { tasks });
+  if (firstTime.length > 0) {
+    update(context, { everCompleted: [...everCompleted, ...firstTime.map((task) => task.id)] });
+    updateTurn(context, { sendBacks: 0 });
+  }
+  if (changes.length === 0) return false;
+  context.emit({ type: "plan_changed", by, tasks, changes, reason });
+  tickPlanFile(context);
+  return true;
+}

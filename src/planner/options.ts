@@ -1,0 +1,64 @@
+import type { NewTask } from "../plan/task.ts";
+import type { Language } from "../text/phrase.ts";
+import type { PlannerEvent } from "./events.ts";
+import type { PlanMode, PlanToolStyle } from "./rules.ts";
+
+/** Passes by returning `true` or `{ passed: true }`. Anything else fails, and so does throwing. */
+export type CheckFunction = (context: { signal: AbortSignal }) => CheckFunctionResult | Promise<CheckFunctionResult>;
+
+type CheckFunctionResult = boolean | { passed: boolean; output?: string };
+
+/** A shell command or a function. A function is saved by its name, so a restored planner must be given it again. */
+export type Check = string | CheckFunction;
+
+export interface UserTask extends Omit<NewTask, "check"> {
+  check?: Check;
+  /** The task starts out completed. Its check must still pass before the job may finish. */
+  completed?: boolean;
+}
+
+/** What `Planner.save` returns: plain JSON, to be stored whole and not looked into. */
+export interface SavedPlanner {
+  version: number;
+  [field: string]: unknown;
+}
+
+/** How the model is held to its plan. `createPlanner` and `createAgent` both take these. */
+export interface PlanOptions {
+  /** The workspace, where checks run and files are watched. Default: the current folder. */
+  cwd?: string;
+  /** Default: `auto`. */
+  plan?: PlanMode;
+  /** Default: `steps`. */
+  planTools?: PlanToolStyle;
+  /** Tasks that the model can block, but not alter or cancel. */
+  tasks?: readonly (string | UserTask)[];
+  /** The goal: checks that must pass before the job may finish. */
+  until?: Check | readonly Check[];
+  /** Patterns of the commands that the model may use, such as `npm test*`. Its checks are commands too. */
+  allow?: readonly string[];
+  /** Globs of files that must stay as they are. */
+  protect?: readonly string[];
+  /** Globs of tests and test settings that the model may change without flagging the run. */
+  mayChange?: readonly string[];
+  /** Makes `answered` and `unverified` exit with 2. A goal implies it. */
+  requireProof?: boolean;
+  /** The most tasks of the model's that may be open. Default: 20. */
+  maxTasks?: number;
+  /** Tool rounds without a change to the plan before the first reminder. Default: 3. */
+  remindAfter?: number;
+  /** In seconds. Default: 600. */
+  checkTimeout?: number;
+  /** A person takes turns with the model and may have changed the subject, so a plan may stay open between turns. */
+  attended?: boolean;
+  /** A Markdown template to use in place of the planning guide. */
+  guide?: string;
+  /** The language of `reasons` and warnings. Default: `en`. */
+  language?: Language;
+}
+
+export interface PlannerOptions extends PlanOptions {
+  /** Goes on from a saved planner. The goal and globs that are given as well are added to the saved ones. */
+  state?: SavedPlanner;
+  onEvent?(event: PlannerEvent): void;
+}

@@ -1,0 +1,112 @@
+import { byId, hasOtherCheck } from "../plan/changes.ts";
+import { applyEdit, type PlanEdit } from "../plan/edit.ts";
+import { dodgesIn } from "../plan/ledger.ts";
+import type { Task } from "../plan/task.ts";
+import { messageOf } from "../text/phrase.ts";
+import { refusal, type ToolResult } from "../tools/tool.ts";
+import { prove, standingPass } from "./checks.ts";
+import { type Context, commitTasks, termsFor, update, updateRound, updateTurn } from "./context.ts";
+import { catchUp, lookEverywhere } from "./files.ts";
+import { countByStatus, renderList } from "./list.ts";
+import { permitCheck } from "./permission.ts";
+import type { PlanToolName } from "./plan-tools.ts";
+import { checkFailed, checkRefused, describeFault } from "./refusal-wording.ts";
+import { reviewNewPlan } from "./review.ts";
+import { isEnforced } from "./rules.ts";
+import { CHECK_PASSED, DODGE_NOTED, HELD_BACK, PLAN_ONLY } from "./wording.ts";
+
+type CheckedTask = Task & { check: string };
+
+/** The tasks with a check for which `isNew` holds, given the task as it was before the edit. */
+function checkedTasks(
+  context: Context,
+  after: readonly Task[],
+  isNew: (task: Task, old?: Task) => boolean,
+): CheckedTask[] {
+  if (!isEnforced(context.state.rules)) return [];
+  const old = byId(context.state.tasks);
+  return after.filter((task): task is CheckedTask => task.check !== undefined && isNew(task, old.get(task.id)));
+}
+
+const hasNewCheck = (task: Task, old?: Task): boolean => task.check !== old?.check;
+
+const needsProof = (task: Task, old?: Task): boolean =>
+  task.status === "completed" && (old?.status !== "completed" || hasOtherCheck(old, task));
+
+/** Returns why the new checks of an edit, or a new plan as a whole, cannot be accepted. */
+async function vet(context: Context, after: readonly Task[], signal: AbortSignal): Promise<string | undefined> {
+  const written = checkedTasks(context, after, hasNewCheck).filter((task) => !context.functions.has(task.check));
+  for (const { check } of written) {
+    const flaw = await (await import("../proof/can-fail.ts")).whyCheckIsNoProof(check);
+    if (flaw) return checkRefused(check, flaw);
+  }
+  if (context.planOnly)
+    return after.some((task) => task.status !== "pending" && task.status !== "cancelled") ? PLAN_ONLY : undefined;
+  const objection = await reviewNewPlan(context, after, signal);
+  if (objection) return objection;
+  for (const { check } of written) {
+    const denied = await permitCheck(context, check, signal);
+    if (denied) return checkRefused(check, denied);
+  }
+  return undefined;
+}
+
+/** Applies an edit whole or not at all. Its result does not yet end with the list. */
+async function edit(context: Context, planEdit: PlanEdit, signal: AbortSignal): Promise<ToolResult> {
+  const { style } = context.state.rules;
+  const proposed = applyEdit(context.state.tasks, planEdit, termsFor(context, "model"));
+  if (!Array.isArray(proposed)) return refusal(describeFault(proposed, style));
+  const objection = await vet(context, proposed, signal);
+  if (objection) return refusal(objection);
+
+  const completing = checkedTasks(context, proposed, needsProof);
+  const mayReuse = completing.some((task) => standingPass(context, task.check));
+  await (mayReuse ? lookEverywhere(context) : catchUp(context));
+  const passes = new Map<number, Task["evidence"]>();
+  for (const { id, check, author } of completing) {
+    const evidence = await prove(context, { command: check, author, purpose: "completion", taskId: id }, signal);
+    if (evidence.verdict !== "passed") return refusal(checkFailed(id, evidence, style));
+    passes.set(id, evidence);
+  }
+
+  const { tasks: before, ledger, dodges } = context.state;
+  const current = byId(before);
+  // Running the checks may have renewed the evidence of tasks that the edit leaves alone.
+  const withEvidence = (task: Task): Task => ({
+    ...task,
+    evidence: passes.get(task.id) ?? (task.evidence && current.get(task.id)?.evidence),
+  });
+  const newDodges = dodgesIn(before, proposed, ledger);
+  if (newDodges.length > 0) update(context, { dodges: [...dodges, ...newDodges] });
+  if (commitTasks(context, proposed.map(withEvidence), "model", planEdit.reason))
+    updateRound(context, { planChanged: true });
+  for (const dodge of newDodges) context.emit({ type: "check_dodged", ...dodge });
+  const lines = [...(passes.size > 0 ? [CHECK_PASSED] : []), ...(newDodges.length > 0 ? [DODGE_NOTED] : [])];
+  return { text: lines.join("\n"), isError: false };
+}
+
+async function answer(context: Context, name: PlanToolName, input: unknown, signal: AbortSignal): Promise<ToolResult> {
+  if (name === "todo_list") return { text: countByStatus(context.state.tasks), isError: false };
+  updateTurn(context, { touchedPlan: true });
+  if (context.state.turn.review === "edited") return refusal(HELD_BACK.edited);
+  const { readEdit } = await import("./read-edit.ts");
+  let planEdit: PlanEdit;
+  try {
+    planEdit = readEdit(name, input);
+  } catch (error) {
+    return refusal(messageOf(error));
+  }
+  return edit(context, planEdit, signal);
+}
+
+/** Answers a call to a plan tool. Every answer, a refusal too, ends with the list. */
+export async function callPlanTool(
+  context: Context,
+  name: PlanToolName,
+  input: unknown,
+  signal: AbortSignal,
+): Promise<ToolResult> {
+  const { text, isError } = await answer(context, name, input, signal);
+  const list = renderList(context.state.tasks, { details: name === "todo_list" });
+  return { text: text ? `${text}\n${list}` : list, isError };
+}

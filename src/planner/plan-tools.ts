@@ -1,0 +1,60 @@
+import type { ToolDefinition } from "../models/model.ts";
+import { TASK_STATUSES } from "../plan/task.ts";
+import { isEnforced, type Rules } from "./rules.ts";
+
+/** Whichever style is offered, all of these are understood. */
+export const PLAN_TOOL_NAMES = ["todo_create", "todo_update", "todo_list", "todo_write", "todo"] as const;
+export type PlanToolName = (typeof PLAN_TOOL_NAMES)[number];
+
+export const isPlanToolName = (name: string): name is PlanToolName => PLAN_TOOL_NAMES.some((each) => each === name);
+
+const string = { type: "string" };
+const integer = { type: "integer" };
+const status = { type: "string", enum: TASK_STATUSES };
+const once = { type: "boolean", description: "The check holds only at that moment" };
+const files = { type: "array", items: string, description: "Globs it will change" };
+
+const object = (properties: object, ...required: string[]): ToolDefinition["parameters"] => ({
+  type: "object",
+  properties,
+  ...(required.length > 0 && { required }),
+});
+
+/** The definitions are written by hand and kept narrower than what is understood, since each byte is in every request. */
+export function planTools(rules: Rules): ToolDefinition[] {
+  if (rules.mode === "off") return [];
+  const ifEnforced = (properties: object): object => (isEnforced(rules) ? properties : {});
+  const reason = { type: "string", description: "Needed to block, cancel or replace a check" };
+  if (rules.style === "list") {
+    const item = object(
+      { id: integer, content: string, status, ...ifEnforced({ check: string, once }) },
+      "content",
+      "status",
+    );
+    return [
+      {
+        name: "todo_write",
+        description: "Write the whole task list, with each task's status.",
+        parameters: object({ todos: { type: "array", items: item }, reason }, "todos"),
+      },
+    ];
+  }
+  const task = object({ text: string, ...ifEnforced({ check: string, once, files }) }, "text");
+  const before = { type: "integer", description: "Insert ahead of this task id" };
+  return [
+    {
+      name: "todo_create",
+      description: "Add tasks to the plan. Ids count from 1.",
+      parameters: object({ tasks: { type: "array", items: task }, before }, "tasks"),
+    },
+    {
+      name: "todo_update",
+      description: "Change one task.",
+      parameters: object(
+        { task_id: integer, new_status: status, text: string, ...ifEnforced({ check: string }), reason },
+        "task_id",
+      ),
+    },
+    { name: "todo_list", description: "Show the plan.", parameters: object({}) },
+  ];
+}

@@ -1,0 +1,86 @@
+import type { PlanEdit } from "../plan/edit.ts";
+import { refusal } from "../tools/tool.ts";
+import { afterRound } from "./after-round.ts";
+import { beforeFinish } from "./before-finish.ts";
+import { beforeTool, type Confirm } from "./before-tool.ts";
+import { acceptFile, editByUser, setGoal, verify } from "./by-user.ts";
+import { configure } from "./configure.ts";
+import type { Surroundings } from "./context.ts";
+import { openWatch } from "./files.ts";
+import { renderGuide } from "./guide.ts";
+import type { Abortable, Planner, ToolUse } from "./interface.ts";
+import type { PlannerOptions } from "./options.ts";
+import type { PlanOutcome } from "./outcome.ts";
+import { callPlanTool } from "./plan-call.ts";
+import { isPlanToolName, planTools } from "./plan-tools.ts";
+import type { PlannerState } from "./state.ts";
+import { brief, endTurn, startTurn } from "./turn.ts";
+import { noSuchTool } from "./wording.ts";
+
+/** The planner as Planproof's own agent and hosts use it: with the moves that are the user's to make. */
+export interface FullPlanner extends Planner {
+  readonly goal: readonly string[];
+  beforeTool(use: ToolUse, options?: Abortable & { confirm?: Confirm }): Promise<string | undefined>;
+  /** Rejects with a `UserError` for an edit that the rules refuse. */
+  editByUser(edit: PlanEdit): Promise<void>;
+  setGoal(commands: readonly string[]): Promise<void>;
+  verify(options?: Abortable): Promise<PlanOutcome>;
+  /** How a watched test or protected file differs from its baseline, in unified form. */
+  diffFile(path: string): Promise<string>;
+  /** Makes a file's present content its baseline. */
+  acceptFile(path: string): Promise<void>;
+  save(): PlannerState;
+}
+
+const signalOf = (options: Abortable | undefined): AbortSignal => options?.signal ?? new AbortController().signal;
+
+export function openPlanner(options: PlannerOptions, surroundings: Surroundings): FullPlanner {
+  const context = configure(options, surroundings);
+  const tools = planTools(context.state.rules);
+  const isOn = context.state.rules.mode !== "off";
+  let last: Promise<unknown> = Promise.resolve();
+
+  /** Some loops run a reply's calls side by side, but each must see the plan that the one before it left. */
+  function inOrder<Value>(step: () => Value | Promise<Value>): Promise<Value> {
+    const result = last.then(step);
+    last = result.catch(() => {});
+    return result;
+  }
+
+  return {
+    guide: renderGuide(context.state.rules, options.guide),
+    tools,
+    get tasks(): PlannerState["tasks"] {
+      return context.state.tasks;
+    },
+    get goal(): string[] {
+      return context.state.goal.map((goal) => goal.command);
+    },
+    handles: (name) => isOn && isPlanToolName(name),
+    call: (name, input, options) =>
+      inOrder(() =>
+        isOn && isPlanToolName(name)
+          ? callPlanTool(context, name, input, signalOf(options))
+          : refusal(noSuchTool(name, tools)),
+      ),
+    startTurn: () => inOrder(() => startTurn(context)),
+    beforeTool: (use, options) =>
+      inOrder(async () => {
+        const objection = await beforeTool(context, use, signalOf(options), options?.confirm);
+        return objection && refusal(objection).text;
+      }),
+    afterRound: (calls = []) => inOrder(() => afterRound(context, calls)),
+    beforeFinish: (options) => inOrder(() => beforeFinish(context, signalOf(options))),
+    endTurn: (stop) => inOrder(() => endTurn(context, stop)),
+    brief: () => inOrder(() => brief(context)),
+    editByUser: (edit) => inOrder(() => editByUser(context, edit)),
+    setGoal: (commands) => inOrder(() => setGoal(context, commands)),
+    verify: (options) => inOrder(() => verify(context, signalOf(options))),
+    diffFile: async (path) => (await openWatch(context)).diff(path),
+    acceptFile: (path) => inOrder(() => acceptFile(context, path)),
+    save: () => (context.watch ? { ...context.state, watch: context.watch.save() } : context.state),
+  };
+}
+
+/** A planner that keeps everything in memory. Throws for options that make no sense and for a damaged `state`. */
+export const createPlanner = (options: PlannerOptions = {}): Planner => openPlanner(options, {});

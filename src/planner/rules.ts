@@ -1,0 +1,17 @@
+export const PLAN_MODES = ["auto", "required", "advisory", "off"] as const;
+export type PlanMode = (typeof PLAN_MODES)[number];
+
+export const PLAN_TOOL_STYLES = ["steps", "list"] as const;
+export type PlanToolStyle = (typeof PLAN_TOOL_STYLES)[number];
+
+/** The options that are saved with the planner, because a restored one must hold the model to the same terms. */
+export interface Rules {
+  mode: PlanMode;
+  style: PlanToolStyle;
+  protect: string[];
+  mayChange: string[];
+  requireProof: boolean;
+}
+
+/** Whether order, gates and the tasks' checks apply. The goal and the watch on files apply in every mode. */
+export const isEnforced = ({ mode }: Rules): boolean => mode === "auto" || mode === "required";

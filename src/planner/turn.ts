@@ -1,0 +1,108 @@
+import { changesBetween } from "../plan/changes.ts";
+import { endsTheJob, exitCodeOf, judge, type Stop } from "../plan/outcome.ts";
+import { reasons } from "../plan/phrases.ts";
+import { isOpen } from "../plan/task.ts";
+import { quote } from "../workspace/shell-syntax.ts";
+import { announceTestChanges } from "./after-round.ts";
+import { type Context, tickPlanFile, update } from "./context.ts";
+import { catchUp, existingWatch, voidAllPasses } from "./files.ts";
+import { briefing, TERMS_LIFTED, terms } from "./note-wording.ts";
+import { type PlanOutcome, taskOutcome } from "./outcome.ts";
+import { NEW_TURN } from "./state.ts";
+
+const usersTerms = ({ state }: Context): string =>
+  terms(
+    state.goal.map((goal) => goal.command),
+    state.rules.protect,
+  );
+
+/** All that a model must know of the job when it cannot see the earlier messages. */
+export async function brief(context: Context): Promise<string | undefined> {
+  await catchUp(context);
+  const changedFiles = (await existingWatch(context))?.changedFiles() ?? [];
+  return briefing(usersTerms(context), context.state.tasks, changedFiles);
+}
+
+/** What a tool did just before a crash is the model's doing. Only what changed after a turn's end is the user's. */
+export async function noticeUsersEdits(context: Context): Promise<void> {
+  await catchUp(context);
+  if ((await existingWatch(context))?.look("user").length) voidAllPasses(context);
+}
+
+/** Returns what the model must be told with the user's message: new terms, and a plan that is still open. */
+export async function startTurn(context: Context): Promise<string | undefined> {
+  await noticeUsersEdits(context);
+  const { told, tasks } = context.state;
+  const changes = changesBetween(context.announcedTasks ?? tasks, tasks);
+  context.announcedTasks = undefined;
+  if (changes.length > 0) context.emit({ type: "plan_changed", by: "user", tasks, changes });
+  const now = usersTerms(context);
+  update(context, { ...NEW_TURN, told: { ...told, terms: now } });
+  return briefing(now === told.terms ? "" : now || TERMS_LIFTED, tasks, []);
+}
+
+function clearFinishedPlan(context: Context): void {
+  const { tasks, told, ledger } = context.state;
+  if (tasks.length === 0 || tasks.some(isOpen)) return;
+  update(context, {
+    tasks: [],
+    everCompleted: [],
+    told: { ...told, drift: [] },
+    ledger: ledger.map(({ failedFor: _, ...record }) => record),
+  });
+  context.emit({ type: "plan_cleared" });
+}
+
+function startNewJob(context: Context): void {
+  const { goal, ledger, told } = context.state;
+  context.watch?.forgetChanges();
+  update(context, {
+    goal: goal.map(({ command }) => ({ command })),
+    ledger: ledger.flatMap(({ command, pass }) => (pass ? { command, pass, misses: 0, turned: false } : [])),
+    dodges: [],
+    told: { ...told, drift: [] },
+  });
+}
+
+/** The outcome as things stand. It runs no check. With `onlyVerifying`, nothing need have changed. */
+export async function outcomeOf(context: Context, stop?: Stop, onlyVerifying = false): Promise<PlanOutcome> {
+  await catchUp(context);
+  const watch = await existingWatch(context);
+  announceTestChanges(context);
+  const { tasks, goal, ledger, dodges, rules, turn } = context.state;
+  const filesChanged = watch?.changedFiles() ?? [];
+  const judgement = judge({
+    stop,
+    tasks,
+    goal,
+    ledger,
+    dodges,
+    changed: onlyVerifying || filesChanged.length > 0,
+    protectedChanges: watch?.protectedChanges().map((change) => change.path) ?? [],
+    testChanges: watch?.testChanges() ?? [],
+  });
+  const { status } = judgement;
+  const flags = turn.neededRules.map((rule) => `--allow ${quote(rule)}`).join(" ");
+  const wanted = status !== "verified" && flags ? [reasons.notPermitted(flags)] : [];
+  return {
+    status,
+    exitCode: exitCodeOf(status, rules.requireProof || goal.length > 0),
+    reasons: [...judgement.reasons, ...wanted].map((reason) => reason[context.language]),
+    tasks: tasks.map(taskOutcome),
+    goal: goal.map((each) => ({
+      check: each.command,
+      verdict: each.evidence?.verdict ?? null,
+      before: each.before ?? null,
+    })),
+    filesChanged,
+  };
+}
+
+export async function endTurn(context: Context, stop?: Stop): Promise<PlanOutcome> {
+  const outcome = await outcomeOf(context, stop);
+  tickPlanFile(context);
+  // A plan that was cut off before its final checks is not finished, even with every task completed.
+  if (!stop || stop.status === "needs_input") clearFinishedPlan(context);
+  if (endsTheJob(outcome.status)) startNewJob(context);
+  return outcome;
+}
