@@ -1,0 +1,93 @@
+import type { Message, ToolCall } from "../models/model.ts";
+import type { LoopEvent } from "./events.ts";
+
+/** On the safe side for code and English, and about right for Chinese. */
+const BYTES_PER_TOKEN = 3;
+const TOKENS_PER_MESSAGE = 12;
+
+export const estimateTokens = (text: string): number =>
+  Math.ceil(Buffer.byteLength(JSON.stringify(text)) / BYTES_PER_TOKEN);
+
+const tokensOf = (message: Message): number =>
+  (message.role === "assistant" ? message.calls : []).reduce(
+    (sum, call) => sum + TOKENS_PER_MESSAGE + estimateTokens(call.arguments),
+    TOKENS_PER_MESSAGE + estimateTokens(message.text),
+  );
+
+const HISTORY_EVENTS = ["request", "note", "reply", "tool_started", "tool_finished", "compacted"] as const;
+
+type HistoryEvent = Extract<LoopEvent, { type: (typeof HISTORY_EVENTS)[number] }>;
+
+export const shapesHistory = <Event extends { type: string }>(event: Event): event is Extract<Event, HistoryEvent> =>
+  HISTORY_EVENTS.some((type) => type === event.type);
+
+/** What the model is sent, made from events alone, so that replaying a journal gives the same bytes. */
+export interface History {
+  readonly messages: readonly Message[];
+  apply(event: HistoryEvent): void;
+  /** The calls of the last reply that have no result yet. */
+  unanswered(): { call: ToolCall; started: boolean }[];
+  /** About how many tokens the next request has, given those of the system prompt and the tools. */
+  tokens(fixed: number): number;
+  /** About how many of them compaction could remove: all from the first reply on. */
+  compactable(): number;
+}
+
+export function createHistory(): History {
+  let messages: Message[] = [];
+  const waiting = new Map<string, { call: ToolCall; started: boolean }>();
+  let estimate = 0;
+  let estimateBeforeFirstReply: number | undefined;
+  /** What the server last counted, and what the estimate was at that point. */
+  let counted: { tokens: number; estimate: number } | undefined;
+
+  function add(message: Message): void {
+    messages.push(message);
+    estimate += tokensOf(message);
+  }
+
+  function apply(event: HistoryEvent): void {
+    switch (event.type) {
+      case "request":
+      case "note":
+        add({ role: "user", text: event.text });
+        break;
+      case "reply": {
+        const { inputTokens, outputTokens } = event.usage;
+        estimateBeforeFirstReply ??= estimate;
+        add(event.message);
+        if (inputTokens > 0) counted = { tokens: inputTokens + outputTokens, estimate };
+        for (const call of event.message.calls) waiting.set(call.id, { call, started: false });
+        break;
+      }
+      case "tool_started": {
+        const entry = waiting.get(event.callId);
+        if (entry) entry.started = true;
+        break;
+      }
+      case "tool_finished":
+        waiting.delete(event.callId);
+        add({ role: "tool", callId: event.callId, text: event.text, isError: event.isError });
+        break;
+      case "compacted":
+        messages = [];
+        estimate = 0;
+        estimateBeforeFirstReply = undefined;
+        counted = undefined;
+        add({ role: "user", text: event.text });
+        break;
+    }
+  }
+
+  return {
+    get messages(): Message[] {
+      return messages;
+    },
+    apply,
+    unanswered: () => [...waiting.values()],
+    // A server that cuts the prompt, or leaves cached tokens out, counts too few: half the estimate is the least.
+    tokens: (fixed) =>
+      counted ? Math.max(counted.tokens + estimate - counted.estimate, (fixed + estimate) >> 1) : fixed + estimate,
+    compactable: () => estimate - (estimateBeforeFirstReply ?? estimate),
+  };
+}
