@@ -1,0 +1,116 @@
+import { compact } from "../loop/compaction.ts";
+import type { Model } from "../models/model.ts";
+import type { Task } from "../plan/task.ts";
+import type { Abortable } from "../planner/interface.ts";
+import type { FullPlanner } from "../planner/planner.ts";
+import { UserError } from "../text/phrase.ts";
+import { redact } from "../workspace/secrets.ts";
+import { type Conversation, openConversation } from "./conversation.ts";
+import type { AgentEvent, Outcome } from "./events.ts";
+import type { Agent } from "./interface.ts";
+import type { AgentOptions } from "./options.ts";
+import { phrases } from "./phrases.ts";
+import { answerRequest, startRecording } from "./request.ts";
+import { type AgentSetup, createSession, type Session } from "./session.ts";
+import { streamOf } from "./stream.ts";
+import { openWorkbench } from "./workbench.ts";
+
+/** The agent as Planproof's own commands use it. */
+export interface FullAgent extends Agent {
+  readonly model: Model;
+  readonly goal: readonly string[];
+  /** The events of a resumed conversation, from before this process. */
+  readonly earlier: readonly AgentEvent[];
+  /** In tokens. */
+  context(): { used: number; window: number };
+  /** Adds a message of the user's to the turn that is running. The model gets it with the next round. */
+  steer(text: string): void;
+  /** Takes back what `steer` could not deliver before the turn ended. */
+  takeUnsent(): string[];
+  setModel(model: Model): void;
+  /** Between turns. Returns false when there is nothing to compact. */
+  compact(options?: Abortable): Promise<boolean>;
+  /** Makes one of the user's moves on the planner, such as `editByUser` or `verify`, and stores what it changed. */
+  withPlanner<Value>(move: (planner: FullPlanner) => Promise<Value>): Promise<Value>;
+}
+
+function agentOf(session: Session): FullAgent {
+  const { conversation, planner, thread, workbench } = session;
+  let running: Promise<unknown> | undefined;
+  const closing = new AbortController();
+  const signalOf = ({ signal }: Abortable = {}): AbortSignal =>
+    signal ? AbortSignal.any([signal, closing.signal]) : closing.signal;
+
+  async function alone<Value>(work: () => Promise<Value>): Promise<Value> {
+    if (closing.signal.aborted || running) throw new UserError(running ? phrases.busy : phrases.closed);
+    const result = work();
+    running = result.catch(() => {});
+    try {
+      return await result;
+    } finally {
+      running = undefined;
+    }
+  }
+
+  async function recorded<Value>(work: () => Promise<Value>): Promise<Value> {
+    if (!session.turn) await startRecording(session);
+    const value = await work();
+    session.recorder?.settle(planner.save());
+    return value;
+  }
+
+  const run = (request: string, options?: Abortable): Promise<Outcome> =>
+    alone(() => answerRequest(session, request, signalOf(options)));
+
+  return {
+    conversation: conversation.id,
+    earlier: conversation.stored?.events ?? [],
+    get tasks(): readonly Task[] {
+      return planner.tasks;
+    },
+    get goal(): readonly string[] {
+      return planner.goal;
+    },
+    get model(): Model {
+      return thread.model;
+    },
+    run,
+    stream: (request, options) => streamOf(session.listeners, (signal) => run(request, { signal }), signalOf(options)),
+    context: () => ({ used: thread.history.tokens(thread.promptTokens), window: thread.contextWindow }),
+    steer: (text) => void (text.trim() && session.inbox.push(redact(text, workbench.secrets))),
+    takeUnsent: () => session.inbox.splice(0),
+    setModel: (model) => void Object.assign(thread, { model, contextWindow: model.contextWindow }),
+    compact: (options) =>
+      alone(async () => {
+        if (thread.history.compactable() === 0) return false;
+        await recorded(() => compact(thread, signalOf(options)));
+        return true;
+      }),
+    withPlanner: (move) => recorded(() => move(planner)),
+    async close(): Promise<void> {
+      closing.abort();
+      await running;
+      await conversation.close();
+      await workbench.close();
+    },
+  };
+}
+
+/** Rejects with a `UserError` for options that cannot work, and for a conversation that cannot be resumed. */
+export async function openAgent(setup: AgentSetup): Promise<FullAgent> {
+  let session: Session | undefined;
+  let conversation: Conversation | undefined;
+  const workbench = await openWorkbench(setup, () => session?.planner.save().rules.protect ?? []);
+  try {
+    conversation = await openConversation(setup, workbench.paths.root);
+    session = createSession(setup, workbench, conversation);
+    return agentOf(session);
+  } catch (error) {
+    await conversation?.close();
+    await workbench.close();
+    throw error;
+  }
+}
+
+/** The whole agent: a model, the workspace tools and the planner, in a loop. */
+export const createAgent = (options: AgentOptions): Promise<Agent> => openAgent(options);

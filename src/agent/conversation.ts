@@ -1,0 +1,53 @@
+import { findJournal } from "../journal/find.ts";
+import { belongingsOf, newConversationId } from "../journal/places.ts";
+import { type Journal, openJournal } from "../journal/write.ts";
+import { UserError } from "../text/phrase.ts";
+import type { AgentOptions } from "./options.ts";
+import { phrases } from "./phrases.ts";
+import type { StoredConversation } from "./stored.ts";
+
+/** Where a conversation is kept, and what it held before this process. */
+export interface Conversation {
+  id: string;
+  /** For the file watch. Absent when nothing is saved. */
+  folder?: string;
+  stored?: StoredConversation;
+  /** A new conversation gets its journal with its first event, so that one in which nothing is said leaves none. */
+  journal(): Promise<Journal | undefined>;
+  close(): Promise<void>;
+}
+
+export async function openConversation({ home, resume }: AgentOptions, cwd: string): Promise<Conversation> {
+  if (home === undefined) {
+    if (resume !== undefined) throw new UserError(phrases.resumeNeedsHome);
+    return { id: newConversationId(), journal: async () => undefined, close: async () => {} };
+  }
+  const file = resume === undefined ? undefined : findJournal(home, resume);
+  const id = file?.id ?? newConversationId();
+  let journal: Journal | undefined;
+  const conversation: Conversation = {
+    id,
+    folder: belongingsOf(home, id).files,
+    async journal(): Promise<Journal> {
+      journal ??= await openJournal(home, { id, cwd });
+      return journal;
+    },
+    async close(): Promise<void> {
+      journal?.close();
+      journal = undefined;
+    },
+  };
+  if (!file) return conversation;
+
+  // The lock comes first: what is read must still be the end of the journal when the next line is written.
+  await conversation.journal();
+  try {
+    const stored = (await import("./stored.ts")).readConversation(file.path);
+    if (stored.header.host) throw new UserError(phrases.hostsConversation(id, stored.header.host));
+    if (stored.header.cwd !== cwd) throw new UserError(phrases.otherFolder(id, stored.header.cwd));
+    return { ...conversation, stored };
+  } catch (error) {
+    await conversation.close();
+    throw error;
+  }
+}

@@ -1,0 +1,48 @@
+import type { LoopEvent } from "../loop/events.ts";
+import type { ToolDefinition, Usage } from "../models/model.ts";
+import type { PlannerEvent } from "../planner/events.ts";
+import type { PlanOutcome } from "../planner/outcome.ts";
+
+/** How a turn ended. The harness computes it; nothing that the model says can raise the status. */
+export interface Outcome extends PlanOutcome {
+  /** The model's last words, or its question. */
+  answer: string;
+  /** The id for `--resume` and `planproof report`. Null where no conversation began. */
+  conversation: string | null;
+  /** Replies of the model in this turn. */
+  rounds: number;
+  usage: Usage;
+}
+
+export type Happening =
+  | LoopEvent
+  | PlannerEvent
+  /** The first event of a conversation: what opens each of its requests. */
+  | { type: "prompt"; system: string; tools: ToolDefinition[] }
+  | { type: "turn_started"; conversation: string; model: string; goal: string[] }
+  | { type: "turn_ended"; outcome: Outcome };
+
+/** Later releases add types of event and fields, so pass over those that you do not know. `time` is in ISO 8601. */
+export type AgentEvent = Happening & { time: string };
+
+export const NO_USAGE: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
+
+export const addUsage = (a: Usage, b: Usage): Usage => ({
+  inputTokens: a.inputTokens + b.inputTokens,
+  cachedTokens: a.cachedTokens + b.cachedTokens,
+  outputTokens: a.outputTokens + b.outputTokens,
+});
+
+/** The outcome of a run that failed before there was anything else to say. */
+export const failedOutcome = (reason: string): Outcome => ({
+  status: "error",
+  answer: "",
+  conversation: null,
+  rounds: 0,
+  exitCode: 1,
+  reasons: [reason],
+  tasks: [],
+  goal: [],
+  filesChanged: [],
+  usage: NO_USAGE,
+});

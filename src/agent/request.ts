@@ -1,0 +1,57 @@
+import { answerOpenCalls } from "../loop/calls.ts";
+import { UserError } from "../text/phrase.ts";
+import { redact } from "../workspace/secrets.ts";
+import { failedOutcome, type Outcome } from "./events.ts";
+import { phrases } from "./phrases.ts";
+import { createRecorder } from "./recorder.ts";
+import { permissionsNotice, type Session } from "./session.ts";
+import { beginTurn, failure, playTurn, type Turn } from "./turn.ts";
+
+/** Opens the journal, if there is to be one, and lets it catch up. */
+export async function startRecording(session: Session): Promise<void> {
+  const journal = await session.conversation.journal();
+  if (journal) session.recorder ??= createRecorder(journal, session.workbench.secrets);
+  for (const happening of session.pending.splice(0)) session.emit(happening);
+  answerOpenCalls(session.thread);
+}
+
+async function open(session: Session, request: string): Promise<void> {
+  const { conversation, thread, planner, workbench, emit } = session;
+  await startRecording(session);
+  emit({ type: "turn_started", conversation: conversation.id, model: thread.model.name, goal: [...planner.goal] });
+  emit({ type: "request", text: redact(request, workbench.secrets) });
+  const permissions = permissionsNotice(session);
+  const notes = [permissions !== session.toldPermissions && permissions, await planner.startTurn()].filter(Boolean);
+  session.toldPermissions = permissions;
+  if (notes.length > 0) emit({ type: "note", text: notes.join("\n") });
+}
+
+async function close(session: Session, turn: Turn): Promise<Outcome> {
+  const { status, ...rest } = await session.planner.endTurn(turn.stop);
+  const { answer, rounds, usage } = turn;
+  const outcome = { status, answer: answer.trim(), conversation: session.conversation.id, rounds, ...rest, usage };
+  session.emit({ type: "turn_ended", outcome });
+  return outcome;
+}
+
+/** Plays one turn. Whatever goes wrong in it, a full disk included, is an outcome with the status `error`. */
+export async function answerRequest(session: Session, request: string, interrupt?: AbortSignal): Promise<Outcome> {
+  if (!request.trim()) throw new UserError(phrases.emptyRequest);
+  const turn = beginTurn(session.options, interrupt);
+  session.turn = turn;
+  let outcome: Outcome | undefined;
+  try {
+    await open(session, request);
+    await playTurn(turn, session);
+    outcome = await close(session, turn);
+    session.recorder?.settle(session.planner.save());
+    return outcome;
+  } catch (error) {
+    const { reason } = failure(session.options, error);
+    if (!outcome) return { ...failedOutcome(reason), rounds: turn.rounds, usage: turn.usage };
+    return { ...outcome, status: "error", exitCode: 1, reasons: [...new Set([reason, ...outcome.reasons])] };
+  } finally {
+    turn.end();
+    session.turn = undefined;
+  }
+}

@@ -1,0 +1,81 @@
+import type { Call, CallRunner } from "../loop/calls.ts";
+import type { Thread } from "../loop/thread.ts";
+import type { FullPlanner } from "../planner/planner.ts";
+import { noSuchTool } from "../planner/wording.ts";
+import { messageOf } from "../text/phrase.ts";
+import { refusal, type Tool, type ToolResult } from "../tools/tool.ts";
+import { abortable } from "../workspace/abortable.ts";
+import type { Action } from "../workspace/action.ts";
+import type { Permissions } from "../workspace/permissions.ts";
+import { redact } from "../workspace/secrets.ts";
+import { NO_OUTPUT } from "./wording.ts";
+
+/** How long a tool may take to clean up after an interrupt, before the turn ends without it. */
+const GRACE_MS = 3000;
+
+interface Means {
+  thread: Thread;
+  planner: FullPlanner;
+  permissions: Permissions;
+  tools: ReadonlyMap<string, Tool>;
+  secrets: readonly string[];
+}
+
+async function runToEnd(tool: Tool, { id, input }: Call, signal: AbortSignal): Promise<string> {
+  const work = Promise.resolve(tool.run(input, { signal, callId: id }));
+  try {
+    return await abortable(work, signal);
+  } catch (error) {
+    if (signal.aborted) await abortable(work, AbortSignal.timeout(GRACE_MS)).catch(() => {});
+    throw error;
+  }
+}
+
+/** Takes one call through its tool's preview, the plan's gates and the permissions, and then runs it. */
+async function runTool(
+  { thread, planner, permissions }: Means,
+  tool: Tool,
+  call: Call,
+  signal: AbortSignal,
+): Promise<ToolResult> {
+  const failure = (error: unknown): ToolResult => {
+    signal.throwIfAborted();
+    return refusal(messageOf(error));
+  };
+  let action: Action | undefined;
+  try {
+    action = await tool.preview?.(call.input);
+  } catch (error) {
+    return failure(error);
+  }
+  const edit = action?.kind === "edit" ? action : undefined;
+  const confirm = action && (() => permissions.permit(action, signal));
+  const objection = await planner.beforeTool({ effect: tool.effect, path: edit?.path }, { signal, confirm });
+  if (objection) return { text: objection, isError: true };
+  signal.throwIfAborted();
+  const { id: callId, name, subject } = call;
+  thread.emit({ type: "tool_started", callId, name, subject, effect: tool.effect, diff: edit?.diff });
+  // If the journal could not take that line, the turn has been aborted: a call that left no trace must not run.
+  signal.throwIfAborted();
+  return runToEnd(tool, call, signal).then((text) => ({ text: text || NO_OUTPUT, isError: false }), failure);
+}
+
+export function createCallRunner(means: Means): CallRunner {
+  const { thread, planner, tools, secrets } = means;
+
+  function answer(call: Call, signal: AbortSignal): Promise<ToolResult> | ToolResult {
+    if (planner.handles(call.name)) return planner.call(call.name, call.input, { signal });
+    const tool = tools.get(call.name);
+    if (tool) return runTool(means, tool, call, signal);
+    const usable = thread.prompt.tools.filter(({ name }) => tools.has(name) || planner.handles(name));
+    return refusal(noSuchTool(call.name, usable));
+  }
+
+  return {
+    isConcurrent: (name) => tools.get(name)?.concurrent === true,
+    async run(call, signal): Promise<ToolResult> {
+      const { text, isError } = await answer(call, signal);
+      return { text: redact(text, secrets), isError };
+    },
+  };
+}

@@ -1,0 +1,138 @@
+import { answerOpenCalls, type CallRunner } from "../loop/calls.ts";
+import { type Policy, runLoop, type Step } from "../loop/loop.ts";
+import type { Thread } from "../loop/thread.ts";
+import type { Usage } from "../models/model.ts";
+import type { Stop } from "../plan/outcome.ts";
+import type { FullPlanner } from "../planner/planner.ts";
+import { messageOf, type Phrase } from "../text/phrase.ts";
+import { addUsage, type Happening, NO_USAGE } from "./events.ts";
+import type { AgentOptions } from "./options.ts";
+import { phrases } from "./phrases.ts";
+
+const DEFAULT_MAX_ROUNDS = 200;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** One request of the user's, from the moment it is made until the agent hands back. */
+export interface Turn {
+  /** Aborts on an interrupt, at the time limit and when the journal fails. */
+  readonly signal: AbortSignal;
+  /** Why the turn ends early. The first cause counts. */
+  stop?: Stop;
+  rounds: number;
+  usage: Usage;
+  answer: string;
+  /** The last reply was cut short, so the next one continues its text. */
+  answerGoesOn: boolean;
+  questions: string[];
+  abort(stop: Stop): void;
+  /** Frees the timer and the listener. */
+  end(): void;
+}
+
+const limit = (options: AgentOptions, phrase: Phrase): Stop => ({
+  status: "incomplete",
+  reason: phrase[options.language ?? "en"],
+});
+
+export const failure = (options: AgentOptions, error: unknown): Stop & { reason: string } => ({
+  status: "error",
+  reason: messageOf(error, options.language),
+});
+
+export function beginTurn(options: AgentOptions, interrupt: AbortSignal | undefined): Turn {
+  const controller = new AbortController();
+  const { maxTime } = options;
+  const onInterrupt = (): void => {
+    // The user's interrupt outranks any other reason to stop.
+    turn.stop = { status: "interrupted" };
+    controller.abort();
+  };
+  const timer =
+    maxTime === undefined
+      ? undefined
+      : setTimeout(
+          () => turn.abort(limit(options, phrases.timeLimit(maxTime))),
+          Math.min(maxTime * 1000, LONGEST_TIMER_MS),
+        );
+  const turn: Turn = {
+    signal: controller.signal,
+    rounds: 0,
+    usage: NO_USAGE,
+    answer: "",
+    answerGoesOn: false,
+    questions: [],
+    abort(stop): void {
+      turn.stop ??= stop;
+      controller.abort();
+    },
+    end(): void {
+      clearTimeout(timer);
+      interrupt?.removeEventListener("abort", onInterrupt);
+    },
+  };
+  if (interrupt?.aborted) onInterrupt();
+  interrupt?.addEventListener("abort", onInterrupt, { once: true });
+  return turn;
+}
+
+/** Keeps the turn's figures and its answer up to date. */
+export function tally(turn: Turn, event: Happening): void {
+  if ("usage" in event) turn.usage = addUsage(turn.usage, event.usage);
+  if (event.type !== "reply") return;
+  const { text, calls } = event.message;
+  turn.rounds += 1;
+  if (text.trim()) turn.answer = turn.answerGoesOn ? turn.answer + text : text;
+  turn.answerGoesOn = event.stop !== "done" && calls.length === 0 && (turn.answerGoesOn || text.trim() !== "");
+}
+
+function limitReached(turn: Turn, options: AgentOptions): Stop | undefined {
+  const { maxRounds = DEFAULT_MAX_ROUNDS, tokenBudget = Number.POSITIVE_INFINITY } = options;
+  if (turn.rounds >= maxRounds) return limit(options, phrases.roundLimit(maxRounds));
+  const spent = turn.usage.inputTokens + turn.usage.outputTokens;
+  return spent >= tokenBudget ? limit(options, phrases.tokenLimit(tokenBudget)) : undefined;
+}
+
+export interface TurnMeans {
+  options: AgentOptions;
+  thread: Thread;
+  planner: FullPlanner;
+  runner: CallRunner;
+  /** What the user has typed since the last round. */
+  inbox: string[];
+}
+
+/** This is where the planner's three hook points and the limits meet the loop. */
+function policyFor(turn: Turn, { options, thread, planner, runner, inbox }: TurnMeans): Policy {
+  return {
+    ...runner,
+    beforeRound(): Step {
+      turn.stop ??= limitReached(turn, options);
+      if (turn.stop) return { next: "stop" };
+      for (const text of inbox.splice(0)) thread.emit({ type: "request", text });
+      return { next: "go_on" };
+    },
+    async afterRound(calls): Promise<Step> {
+      const note = await planner.afterRound(calls);
+      if (turn.questions.length === 0) return { next: "go_on", note };
+      turn.stop ??= { status: "needs_input" };
+      turn.answer = turn.questions.join("\n");
+      return { next: "stop", note };
+    },
+    async beforeFinish(): Promise<Step> {
+      const note = inbox.length > 0 ? undefined : await planner.beforeFinish({ signal: turn.signal });
+      return { next: note || inbox.length > 0 ? "go_on" : "stop", note };
+    },
+  };
+}
+
+/** Runs the loop. However it ends, `turn.stop` says why and every call has a result. */
+export async function playTurn(turn: Turn, means: TurnMeans): Promise<void> {
+  const { options, thread } = means;
+  try {
+    const end = await runLoop(thread, policyFor(turn, means), turn.signal);
+    if (end !== "stopped") turn.stop ??= limit(options, end === "refused" ? phrases.refused : phrases.cutShort);
+  } catch (error) {
+    turn.stop ??= failure(options, error);
+  }
+  answerOpenCalls(thread);
+}

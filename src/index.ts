@@ -1,0 +1,14 @@
+export { createAgent } from "./agent/agent.ts";
+export type { AgentEvent, Outcome } from "./agent/events.ts";
+export type { Agent } from "./agent/interface.ts";
+export type { AgentOptions } from "./agent/options.ts";
+export { connectModel } from "./models/connect.ts";
+export type { Model } from "./models/model.ts";
+export type { Status } from "./plan/outcome.ts";
+export type { Evidence, Task } from "./plan/task.ts";
+export type { PlannerEvent } from "./planner/events.ts";
+export type { Planner } from "./planner/interface.ts";
+export type { Check, PlannerOptions, SavedPlanner } from "./planner/options.ts";
+export type { PlanOutcome } from "./planner/outcome.ts";
+export { createPlanner } from "./planner/planner.ts";
+export type { Tool } from "./tools/tool.ts";
