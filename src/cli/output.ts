@@ -1,0 +1,25 @@
+import { failedOutcome } from "../agent/events.ts";
+import { type Language, messageOf, type Phrase } from "../text/phrase.ts";
+import { plain } from "../text/plain.ts";
+import { phrases } from "./phrases.ts";
+
+/** One line of JSON. The control characters that JSON leaves raw are escaped too, since it may go to a terminal. */
+export function printJson(value: unknown): void {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  process.stdout.write(`${JSON.stringify(value).replace(/[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g, escaped)}\n`);
+}
+
+export function printWarning(warning: Phrase, language: Language): void {
+  process.stderr.write(`${phrases.warning[language]}${plain(warning[language])}\n`);
+}
+
+/** The arguments are searched by hand, because the failure may be that they could not be parsed. */
+export function printFailure(error: unknown, argv: readonly string[], language: Language): void {
+  const flags = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
+  const message = messageOf(error, language);
+  process.stderr.write(`planproof: ${plain(message)}\n`);
+  if (process.env.PLANPROOF_DEBUG && error instanceof Error) process.stderr.write(`${error.stack}\n`);
+  const outcome = failedOutcome(message);
+  if (flags.includes("--json")) printJson(outcome);
+  else if (flags.includes("--events")) printJson({ type: "turn_ended", outcome, time: new Date().toISOString() });
+}

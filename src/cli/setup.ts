@@ -1,0 +1,57 @@
+import { realpathSync } from "node:fs";
+import { type Command, Option } from "commander";
+import type { AgentSetup } from "../agent/session.ts";
+import { latestJournal } from "../journal/find.ts";
+import { connectModel } from "../models/connect.ts";
+import type { Model } from "../models/model.ts";
+import { type Language, UserError } from "../text/phrase.ts";
+import { readUserFile } from "../workspace/user-file.ts";
+import type { Invocation } from "./command.ts";
+import { printWarning } from "./output.ts";
+import { phrases } from "./phrases.ts";
+import { loadSettings, type Settings } from "./settings/load.ts";
+import type { SettingValues } from "./settings/table.ts";
+
+const MAX_GUIDE_BYTES = 256 * 1024;
+
+export interface ResumeFlags {
+  continue?: boolean;
+  resume?: string;
+}
+
+export function addResumeOptions(command: Command, language: Language): Command {
+  return command
+    .addOption(new Option("-c, --continue", phrases.continue[language]).conflicts("resume"))
+    .option("--resume <id>", phrases.resume[language]);
+}
+
+/** Loads the settings for the current folder, and shows their warnings. */
+export function settingsFor(flags: SettingValues, invocation: Invocation): Settings {
+  const settings = loadSettings({ flags, env: process.env, cwd: realpathSync(process.cwd()) });
+  invocation.language = settings.language;
+  for (const warning of settings.warnings) printWarning(warning, settings.language);
+  return settings;
+}
+
+export function modelOf(settings: Settings): Model {
+  const connection = settings.connection();
+  if (!connection) throw new UserError(phrases.noModel);
+  return connectModel(connection);
+}
+
+/** The agent that the settings describe. */
+export function agentSetupOf(settings: Settings, flags: ResumeFlags = {}): AgentSetup {
+  const { values, home, workspace, language, secrets } = settings;
+  const { model: _, guide, sandbox, sandboxNetwork = false, save, reviewPlan: __, ...sameNames } = values;
+  return {
+    ...sameNames,
+    guide: guide === undefined ? undefined : readUserFile(guide, { maxBytes: MAX_GUIDE_BYTES }),
+    model: modelOf(settings),
+    cwd: workspace,
+    language,
+    secrets,
+    sandbox: sandbox && { network: sandboxNetwork },
+    home: save === false ? undefined : home,
+    resume: flags.continue ? latestJournal(home, workspace).id : flags.resume,
+  };
+}

@@ -1,0 +1,58 @@
+import { type Command, Option } from "commander";
+import { openAgent } from "../agent/agent.ts";
+import type { AgentEvent, Outcome } from "../agent/events.ts";
+import type { AgentSetup } from "../agent/session.ts";
+import type { Language } from "../text/phrase.ts";
+import { plain } from "../text/plain.ts";
+import { createProgress } from "../ui/progress.ts";
+import { styleFor } from "../ui/style.ts";
+import { renderSummary } from "../ui/summary.ts";
+import { interruptible } from "./interrupt.ts";
+import { printJson } from "./output.ts";
+import { phrases } from "./phrases.ts";
+
+export interface OutputFlags {
+  json?: boolean;
+  events?: boolean;
+}
+
+export function addOutputOptions(command: Command, language: Language): Command {
+  return command
+    .addOption(new Option("--json", phrases.json[language]).conflicts("events"))
+    .option("--events", phrases.events[language]);
+}
+
+/** Shows each event as it happens: as progress on standard error, and with `--events` as JSON too. */
+export function watcherFor(flags: OutputFlags, language: Language): (event: AgentEvent) => void {
+  const progress = createProgress(styleFor(process.stderr, process.env), language);
+  return (event) => {
+    if (flags.events && event.type !== "turn_ended") printJson(event);
+    const lines = progress(event);
+    if (lines.length > 0) process.stderr.write(`${lines.join("\n")}\n`);
+  };
+}
+
+/** The answer or the JSON goes to standard output, and the summary to standard error. */
+export function printOutcome(outcome: Outcome, flags: OutputFlags, language: Language, { saved = false } = {}): void {
+  if (flags.json) printJson(outcome);
+  else if (flags.events) printJson({ type: "turn_ended", outcome, time: new Date().toISOString() });
+  else if (outcome.answer) process.stdout.write(`${plain(outcome.answer)}\n`);
+  const lines = renderSummary(outcome, styleFor(process.stderr, process.env), language, { saved });
+  process.stderr.write(`\n${lines.join("\n")}\n`);
+}
+
+/** Plays one request with no one watching, and shows how it ended. Returns the exit code. */
+export function runUnattended(setup: AgentSetup, request: string, flags: OutputFlags): Promise<number> {
+  const { language = "en", home } = setup;
+  return interruptible(async (interrupt) => {
+    const agent = await openAgent({ ...setup, onEvent: watcherFor(flags, language) });
+    try {
+      const outcome = await agent.run(request, interrupt);
+      const exitCode = (outcome.status === "interrupted" && interrupt.exitCode()) || outcome.exitCode;
+      printOutcome({ ...outcome, exitCode }, flags, language, { saved: home !== undefined });
+      return exitCode;
+    } finally {
+      await agent.close();
+    }
+  });
+}

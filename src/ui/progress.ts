@@ -1,0 +1,118 @@
+import type { AgentEvent } from "../agent/events.ts";
+import { reasons } from "../plan/phrases.ts";
+import type { Task } from "../plan/task.ts";
+import { isPlanToolName } from "../planner/plan-tools.ts";
+import { oneLine } from "../text/clip.ts";
+import type { Language } from "../text/phrase.ts";
+import { plain } from "../text/plain.ts";
+import { duration } from "./figures.ts";
+import { TASK_MARKS } from "./marks.ts";
+import { checkName, driftSeen, phrases, sentBack, VERDICT_WORDS } from "./phrases.ts";
+import type { Style } from "./style.ts";
+
+const LINE_LENGTH = 240;
+const OUTPUT_LINES = 6;
+
+type Of<Type> = Extract<AgentEvent, { type: Type }>;
+
+const line = (text: string): string => oneLine(plain(text), LINE_LENGTH);
+
+/** Turns each event into the lines that tell a person of it. Most events have none. */
+export function createProgress(style: Style, language: Language): (event: AgentEvent) => string[] {
+  /** What the model said as it stopped. It is shown here only if it turns out not to be the answer. */
+  let lastWords = "";
+  /** A failed completion is told by its check, so its refusal would say the same again. */
+  let checkFailed = false;
+
+  const said = (text: string): string[] =>
+    text.trim()
+      ? plain(text)
+          .trim()
+          .split("\n")
+          .map((each) => `${style("dim", "│")} ${each}`)
+      : [];
+  const notice = (text: string): string[] => [style("yellow", `↩ ${line(text)}`)];
+
+  function taskLine(task: Task): string {
+    const { mark, tone } = TASK_MARKS[task.status];
+    return `${style(tone, mark)} #${task.id} ${line(task.text)}${task.reason ? style("dim", ` (${line(task.reason)})`) : ""}`;
+  }
+
+  function plan({ tasks, changes, reason, by }: Of<"plan_changed">): string[] {
+    if (changes.every((change) => change.kind === "status")) {
+      const why = by === "harness" && reason ? style("dim", ` (${line(reason)})`) : "";
+      return tasks
+        .filter((task) => changes.some((change) => change.taskId === task.id))
+        .map((task) => taskLine(task) + why);
+    }
+    const check = (task: Task): string[] =>
+      task.check ? [style("dim", `      ${phrases.check[language]}${line(task.check)}`)] : [];
+    const title = style("bold", phrases.plan[language]) + (reason ? style("dim", ` (${line(reason)})`) : "");
+    return [title, ...tasks.flatMap((task) => [`  ${taskLine(task)}`, ...check(task)])];
+  }
+
+  function verdict({ evidence, purpose, taskId, reused }: Of<"check_finished">): string[] {
+    const passed = evidence.verdict === "passed";
+    const word = VERDICT_WORDS[evidence.verdict][language];
+    checkFailed = !passed && purpose === "completion";
+    if (reused) return [`  ${checkName(purpose, taskId)[language]}: ${style("green", phrases.stillStands[language])}`];
+    const code = passed || evidence.exitCode === null ? "" : `${phrases.exitCode(evidence.exitCode)[language]}, `;
+    const isExpected = passed || purpose === "baseline";
+    const output = isExpected
+      ? []
+      : plain(evidence.output)
+          .split("\n")
+          .filter((each) => each.trim())
+          .slice(-OUTPUT_LINES);
+    return [
+      `    ${style(passed ? "green" : isExpected ? "dim" : "red", word)} ${style("dim", `(${code}${duration(evidence.durationMs)})`)}`,
+      ...output.map((each) => style("dim", `    ${line(each)}`)),
+    ];
+  }
+
+  function refusal({ name, subject, text, isError }: Of<"tool_finished">): string[] {
+    const isTold = checkFailed && isPlanToolName(name);
+    checkFailed = false;
+    if (!isError || isTold) return [];
+    const [why = ""] = text.replace(/^Error: /, "").split("\n");
+    return [
+      `${style("red", "✗")} ${line(`${name} ${isPlanToolName(name) ? "" : subject}`)}: ${style("dim", line(why))}`,
+    ];
+  }
+
+  return (event) => {
+    switch (event.type) {
+      case "reply":
+        lastWords = event.message.calls.length === 0 ? event.message.text : "";
+        return event.message.calls.length === 0 ? [] : said(event.message.text);
+      case "tool_started":
+        return [`${style("cyan", "→")} ${line(`${event.name} ${event.subject}`)}`];
+      case "tool_finished":
+        return refusal(event);
+      case "plan_changed":
+        return plan(event);
+      case "check_started":
+        return [`  ${checkName(event.purpose, event.taskId)[language]}: ${line(event.command)}`];
+      case "check_finished":
+        return verdict(event);
+      case "sent_back":
+        return [...said(lastWords), ...notice(sentBack(event)[language])];
+      case "reminder":
+        return notice(phrases.reminded[language]);
+      case "drift":
+        return notice(driftSeen(event.cause, event.subject)[language]);
+      case "test_changed":
+        return notice(phrases.flagged[language] + reasons.testChanged(event.change)[language]);
+      case "check_dodged":
+        return notice(phrases.flagged[language] + reasons.dodged(event)[language]);
+      case "compaction_started":
+        return [style("dim", phrases.compacting[language])];
+      case "retry":
+        return [style("yellow", plain(phrases.retrying(event.cause, event.waitMs)[language]))];
+      case "warning":
+        return [style("yellow", phrases.warning[language] + plain(event.message))];
+      default:
+        return [];
+    }
+  };
+}
