@@ -70,6 +70,7 @@ const FIELDS: { [Type in AgentEvent["type"]]: z.ZodMiniType<Fields<Type>> } = {
     reason: maybeString,
   }),
   plan_cleared: z.object({}),
+  watch_partial: z.object({}),
   check_started: z.object({ command: string, purpose, taskId }),
   check_finished: z.object({ evidence: evidenceSchema, purpose, taskId, reused: z.boolean() }),
   files_changed: z.object({ paths: strings, taskId }),

@@ -23,6 +23,8 @@ export interface Surroundings {
   exclude?: readonly string[];
   /** The model has the `ask_user` tool. */
   canAskUser?: boolean;
+  /** False where the model has no shell: a check of its own would be one. The user's checks still run. */
+  checks?: boolean;
   /** The job is to write a plan: nothing may change, no task starts and no check runs. */
   planOnly?: boolean;
   /** A protected file that mirrors the plan. `path` is relative to the workspace; `tick` rewrites the file. */
@@ -61,6 +63,8 @@ export function updateTurn(context: Context, fields: Partial<PlannerState["turn"
 export function updateRound(context: Context, fields: Partial<PlannerState["round"]>): void {
   update(context, { round: { ...context.state.round, ...fields } });
 }
+
+export const offersChecks = (context: Context): boolean => isEnforced(context.state.rules) && context.checks !== false;
 
 export function termsFor(context: Context, by: Author): Terms {
   return { by, ordered: isEnforced(context.state.rules), maxTasks: context.maxTasks };

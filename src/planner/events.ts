@@ -16,6 +16,8 @@ export type PlannerEvent =
   /** With `reused`, an earlier pass still stood: nothing ran, and no `check_started` came first. */
   | { type: "check_finished"; evidence: Evidence; purpose: CheckPurpose; taskId?: number; reused: boolean }
   | { type: "files_changed"; paths: string[]; taskId?: number }
+  /** The workspace is too large to be watched whole, so a change in the rest of it would be missed. */
+  | { type: "watch_partial" }
   | { type: "test_changed"; change: TestChange }
   /** The model cancelled a task or replaced a check after that check had failed. */
   | { type: "check_dodged"; taskId: number; command: string; how: "cancelled" | "replaced" }

@@ -11,6 +11,7 @@ export async function openWatch(context: Context): Promise<Watch> {
     const { createWatch } = await import("../proof/watch.ts");
     const { cwd, folder, exclude, state } = context;
     context.watch = createWatch({ ...state.rules, cwd, folder, exclude, state: state.watch });
+    if (!state.watch && context.watch.isPartial()) context.emit({ type: "watch_partial" });
   }
   return context.watch;
 }

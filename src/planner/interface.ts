@@ -4,6 +4,7 @@ import type { Task } from "../plan/task.ts";
 import type { Effect, ToolResult } from "../tools/tool.ts";
 import type { SavedPlanner } from "./options.ts";
 import type { PlanOutcome } from "./outcome.ts";
+import type { AnthropicTool, OpenAITool } from "./plan-tools.ts";
 
 /** A call to a tool that is no plan tool. */
 export interface ToolUse {
@@ -33,6 +34,10 @@ export interface Planner {
   readonly guide: string;
   /** The plan tools to offer. */
   readonly tools: readonly ToolDefinition[];
+  /** The same for Anthropic's Messages API. */
+  readonly anthropicTools: AnthropicTool[];
+  /** The same for OpenAI's Chat Completions API, which DeepSeek and local servers speak too. */
+  readonly openaiTools: OpenAITool[];
   readonly tasks: readonly Task[];
   /** Whether a tool of this name is a plan tool, offered or not. */
   handles(name: string): boolean;

@@ -1,5 +1,6 @@
 import type { Denial } from "../workspace/permissions.ts";
 import { type Context, updateTurn } from "./context.ts";
+import { NO_SHELL } from "./wording.ts";
 
 /** Keeps the rules that a denied action needed, so that the outcome can name them. Returns the message for the model. */
 export function noteDenial(context: Context, denial: Denial): string {
@@ -13,6 +14,7 @@ export async function permitCheck(context: Context, command: string, signal: Abo
   const isGoal = context.state.goal.some((goal) => goal.command === command);
   const isUsers = context.state.tasks.some((task) => task.author === "user" && task.check === command);
   if (isGoal || isUsers || context.functions.has(command) || context.permitted.has(command)) return undefined;
+  if (context.checks === false) return NO_SHELL;
   context.permissions ??= (await import("../workspace/permissions.ts")).createPermissions({ allow: context.allow });
   const denial = await context.permissions.permit({ kind: "check", command }, signal);
   if (denial) return noteDenial(context, denial);

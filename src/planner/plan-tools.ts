@@ -1,6 +1,6 @@
 import type { ToolDefinition } from "../models/model.ts";
 import { TASK_STATUSES } from "../plan/task.ts";
-import { isEnforced, type Rules } from "./rules.ts";
+import type { Rules } from "./rules.ts";
 
 /** Whichever style is offered, all of these are understood. */
 export const PLAN_TOOL_NAMES = ["todo_create", "todo_update", "todo_list", "todo_write", "todo"] as const;
@@ -21,13 +21,13 @@ const object = (properties: object, ...required: string[]): ToolDefinition["para
 });
 
 /** The definitions are written by hand and kept narrower than what is understood, since each byte is in every request. */
-export function planTools(rules: Rules): ToolDefinition[] {
+export function planTools(rules: Rules, withChecks: boolean): ToolDefinition[] {
   if (rules.mode === "off") return [];
-  const ifEnforced = (properties: object): object => (isEnforced(rules) ? properties : {});
+  const ifChecks = (properties: object): object => (withChecks ? properties : {});
   const reason = { type: "string", description: "Needed to block, cancel or replace a check" };
   if (rules.style === "list") {
     const item = object(
-      { id: integer, content: string, status, ...ifEnforced({ check: string, once }) },
+      { id: integer, content: string, status, ...ifChecks({ check: string, once }) },
       "content",
       "status",
     );
@@ -39,7 +39,7 @@ export function planTools(rules: Rules): ToolDefinition[] {
       },
     ];
   }
-  const task = object({ text: string, ...ifEnforced({ check: string, once, files }) }, "text");
+  const task = object({ text: string, ...ifChecks({ check: string, once, files }) }, "text");
   const before = { type: "integer", description: "Insert ahead of this task id" };
   return [
     {
@@ -51,10 +51,30 @@ export function planTools(rules: Rules): ToolDefinition[] {
       name: "todo_update",
       description: "Change one task.",
       parameters: object(
-        { task_id: integer, new_status: status, text: string, ...ifEnforced({ check: string }), reason },
+        { task_id: integer, new_status: status, text: string, ...ifChecks({ check: string }), reason },
         "task_id",
       ),
     },
     { name: "todo_list", description: "Show the plan.", parameters: object({}) },
   ];
 }
+
+/** A tool in the shape of Anthropic's Messages API. */
+export interface AnthropicTool {
+  name: string;
+  description: string;
+  input_schema: ToolDefinition["parameters"];
+}
+
+/** A tool in the shape of OpenAI's Chat Completions API. */
+export interface OpenAITool {
+  type: "function";
+  function: ToolDefinition;
+}
+
+export const asAnthropicTool = ({ parameters, ...tool }: ToolDefinition): AnthropicTool => ({
+  ...tool,
+  input_schema: parameters,
+});
+
+export const asOpenAITool = (tool: ToolDefinition): OpenAITool => ({ type: "function", function: tool });

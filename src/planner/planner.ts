@@ -5,14 +5,14 @@ import { beforeFinish } from "./before-finish.ts";
 import { beforeTool, type Confirm } from "./before-tool.ts";
 import { acceptFile, editByUser, setGoal, verify } from "./by-user.ts";
 import { configure } from "./configure.ts";
-import type { Surroundings } from "./context.ts";
+import { offersChecks, type Surroundings } from "./context.ts";
 import { openWatch } from "./files.ts";
 import { renderGuide } from "./guide.ts";
 import type { Abortable, Planner, ToolUse } from "./interface.ts";
 import type { PlannerOptions } from "./options.ts";
 import type { PlanOutcome } from "./outcome.ts";
 import { callPlanTool } from "./plan-call.ts";
-import { isPlanToolName, planTools } from "./plan-tools.ts";
+import { asAnthropicTool, asOpenAITool, isPlanToolName, planTools } from "./plan-tools.ts";
 import type { PlannerState } from "./state.ts";
 import { brief, endTurn, startTurn } from "./turn.ts";
 import { noSuchTool } from "./wording.ts";
@@ -36,7 +36,7 @@ const signalOf = (options: Abortable | undefined): AbortSignal => options?.signa
 
 export function openPlanner(options: PlannerOptions, surroundings: Surroundings): FullPlanner {
   const context = configure(options, surroundings);
-  const tools = planTools(context.state.rules);
+  const tools = planTools(context.state.rules, offersChecks(context));
   const isOn = context.state.rules.mode !== "off";
   let last: Promise<unknown> = Promise.resolve();
 
@@ -48,8 +48,10 @@ export function openPlanner(options: PlannerOptions, surroundings: Surroundings)
   }
 
   return {
-    guide: renderGuide(context.state.rules, options.guide),
+    guide: renderGuide(context.state.rules, offersChecks(context), options.guide),
     tools,
+    anthropicTools: tools.map(asAnthropicTool),
+    openaiTools: tools.map(asOpenAITool),
     get tasks(): PlannerState["tasks"] {
       return context.state.tasks;
     },

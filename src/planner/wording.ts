@@ -63,3 +63,5 @@ export const noSuchTool = (name: string, tools: readonly { name: string }[]): st
 
 export const PLAN_ONLY =
   "Not run. The user wants only a plan for now: read what you need, add the tasks, leave them pending, and stop.";
+
+export const NO_SHELL = "You have no shell here, so your tasks can have no checks.";
