@@ -1,0 +1,42 @@
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { realPath } from "./real-path.ts";
+
+/** Where a folder belongs. Outside a git repository, both paths are the folder itself. */
+export interface Project {
+  /** The top of the work tree that holds the folder. */
+  root: string;
+  /** The same for every work tree of one repository, and different for each clone. */
+  identity: string;
+}
+
+/** The path that one of git's one-line files holds. */
+function pointerIn(file: string, prefix = ""): string | undefined {
+  try {
+    const line = statSync(file).isFile() ? readFileSync(file, "utf8").trim() : "";
+    return line && line.startsWith(prefix) ? resolve(dirname(file), line.slice(prefix.length).trim()) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** In a linked work tree or a submodule, `.git` is a file that says where the folder is. */
+function repositoryAt(folder: string): string | undefined {
+  const own = pointerIn(join(folder, ".git"), "gitdir:") ?? join(folder, ".git");
+  return existsSync(join(own, "HEAD")) ? realPath(pointerIn(join(own, "commondir")) ?? own) : undefined;
+}
+
+/** Reads git's own files, so git need not be installed. */
+export function projectOf(cwd: string): Project {
+  const start = realPath(resolve(cwd));
+  for (let root = start; ; root = dirname(root)) {
+    const repository = repositoryAt(root);
+    // Without the last part, a folder is still the same project after `git init`.
+    if (repository) return { root, identity: repository.replace(/\/\.git$/, "") };
+    if (dirname(root) === root) return { root: start, identity: start };
+  }
+}
+
+/** A file name that stands for a path. */
+export const keyOf = (path: string): string => createHash("sha256").update(path).digest("hex").slice(0, 24);
