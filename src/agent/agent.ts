@@ -21,6 +21,10 @@ export interface FullAgent extends Agent {
   readonly goal: readonly string[];
   /** The events of a resumed conversation, from before this process. */
   readonly earlier: readonly AgentEvent[];
+  /** `path` is that of the skill's `SKILL.md`. */
+  readonly skills: readonly { name: string; description: string; path: string }[];
+  /** `USER.md` as it is now, and how many other conversations can be recalled. Undefined when memory is off. */
+  memory(): { path: string; profile: string; conversations: number } | undefined;
   /** In tokens. */
   context(): { used: number; window: number };
   /** Adds a message of the user's to the turn that is running. The model gets it with the next round. */
@@ -74,6 +78,8 @@ function agentOf(session: Session): FullAgent {
     get model(): Model {
       return thread.model;
     },
+    skills: [],
+    memory: () => undefined,
     run,
     stream: (request, options) => streamOf(session.listeners, (signal) => run(request, { signal }), signalOf(options)),
     context: () => ({ used: thread.history.tokens(thread.promptTokens), window: thread.contextWindow }),

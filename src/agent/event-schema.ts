@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { STATUSES, TEST_CHANGE_KINDS } from "../plan/outcome.ts";
 import { evidenceSchema, taskSchema, verdictSchema } from "../plan/schema.ts";
 import { TASK_STATUSES } from "../plan/task.ts";
+import { isRecord } from "../text/json.ts";
 import type { AgentEvent } from "./events.ts";
 
 const string = z.string();
@@ -53,6 +54,8 @@ const FIELDS: { [Type in AgentEvent["type"]]: z.ZodMiniType<Fields<Type>> } = {
   prompt: z.object({ system: string, tools: z.array(z.object({ name: string, description: string, parameters })) }),
   turn_started: z.object({ conversation: string, model: string, goal: strings }),
   turn_ended: z.object({ outcome }),
+  memory_saved: z.object({ section: string, content: string }),
+  subagent: z.object({ callId: string, event: z.custom<AgentEvent>((event) => isRecord(event) && isEvent(event)) }),
   request: z.object({ text: string }),
   note: z.object({ text: string }),
   text: z.object({ text: string }),

@@ -20,7 +20,11 @@ export type Happening =
   /** The first event of a conversation: what opens each of its requests. */
   | { type: "prompt"; system: string; tools: ToolDefinition[] }
   | { type: "turn_started"; conversation: string; model: string; goal: string[] }
-  | { type: "turn_ended"; outcome: Outcome };
+  | { type: "turn_ended"; outcome: Outcome }
+  /** A section of `USER.md` was written, or removed if `content` is empty. */
+  | { type: "memory_saved"; section: string; content: string }
+  /** An event of the sub-agent that the `delegate` call `callId` started, from `turn_started` to `turn_ended`. */
+  | { type: "subagent"; callId: string; event: AgentEvent };
 
 /** Later releases add types of event and fields, so pass over those that you do not know. `time` is in ISO 8601. */
 export type AgentEvent = Happening & { time: string };

@@ -25,7 +25,8 @@ export function createRecorder(journal: Journal, secrets: readonly string[], sto
 
   return {
     record(event, planner): void {
-      if (event.type !== "text") append({ ...event, planner: changesIn(planner) });
+      const { type } = event.type === "subagent" ? event.event : event;
+      if (type !== "text") append({ ...event, planner: changesIn(planner) });
     },
     settle(planner): void {
       const changes = changesIn(planner);

@@ -17,7 +17,8 @@ export function readConversation(path: string): StoredConversation {
   const fields: Record<string, unknown> = {};
   const header = readJournal(path, ({ planner, ...record }) => {
     if (isRecord(planner)) Object.assign(fields, planner);
-    if (!isEventType(record.type)) return typeof record.type === "string";
+    const { type } = record.type === "subagent" && isRecord(record.event) ? record.event : record;
+    if (!isEventType(type)) return typeof type === "string";
     return isEvent(record) && events.push(record) > 0;
   });
   const { version } = fields;
