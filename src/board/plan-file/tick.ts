@@ -1,0 +1,46 @@
+import type { Task } from "../../plan/task.ts";
+import { byteOrderMark, type DecodedText, decodeAs, decodeText } from "../../workspace/encoding.ts";
+import { pair } from "./follow.ts";
+import type { LocatedItem } from "./parse.ts";
+
+/** The line ends of `readUserFile`, whose text the items were read from. */
+const LINE_END = /\r+\n|\r|\n/g;
+
+function byteAt(bytes: Uint8Array, decoded: DecodedText, index: number): number {
+  const start = byteOrderMark(decoded).length;
+  const wanted = decoded.text.slice(0, index);
+  let [low, high] = [start, bytes.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (decodeAs(bytes.subarray(start, middle), decoded.encoding).startsWith(wanted)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** The file with each box as its task's status has it, or undefined where no box need change. Every other byte stays. */
+export function tickBoxes(
+  bytes: Uint8Array,
+  items: readonly LocatedItem[],
+  tasks: readonly Task[],
+): Uint8Array | undefined {
+  const wrong = [...pair(items, tasks)].filter(([item, task]) => item.completed !== (task.status === "completed"));
+  const decoded = wrong.length > 0 ? decodeText(bytes) : undefined;
+  if (!decoded) return undefined;
+  const { text, encoding } = decoded;
+  const lineStarts = [
+    text.search(/[^\ufeff]/),
+    ...[...text.matchAll(LINE_END)].map((end) => end.index + end[0].length),
+  ];
+  const locate = (index: number): number => byteAt(bytes, decoded, index);
+  const parts: Uint8Array[] = [];
+  let kept = 0;
+  for (const [{ line, mark, completed }] of wrong) {
+    const lineStart = lineStarts[line - 1] ?? 0;
+    const code = (completed ? " " : "x").charCodeAt(0);
+    const unit = encoding === "utf-16le" ? [code, 0] : encoding === "utf-16be" ? [0, code] : [code];
+    parts.push(bytes.subarray(kept, locate(lineStart + mark.start)), Uint8Array.from(unit));
+    kept = locate(lineStart + mark.end);
+  }
+  return Buffer.concat([...parts, bytes.subarray(kept)]);
+}
