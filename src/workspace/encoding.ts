@@ -109,7 +109,7 @@ export async function encodeText(text: string, encoding: Encoding): Promise<Uint
 }
 
 /** Returns a function from a place in the text to its place in the bytes. Places must be asked for in order. */
-function byteLocator(bytes: Uint8Array, decoded: DecodedText): (index: number) => number {
+export function byteLocator(bytes: Uint8Array, decoded: DecodedText): (index: number) => number {
   const { text, encoding } = decoded;
   let at = byteOrderMark(decoded).length;
   if (encoding === "windows-1252") return (index) => index;

@@ -43,10 +43,10 @@ export function notPermitted(action: Action, rules: string[], obstacle: string |
   const need = obstacle
     ? `No rule can match it, because ${obstacle}.`
     : `The user would have to pass ${rules.map((rule) => `--allow ${quote(oneLine(rule, 200))}`).join(" ")}.`;
-  return `No permission for ${subject(action)}. ${need} ${permitted} ${WAYS_ON[action.kind]}; if there is no way without it, say so with ask_user.`;
+  return `No permission for ${subject(action)}. ${need} ${permitted} ${WAYS_ON[action.kind]}; if there is no way without it, tell the user.`;
 }
 
 export function refusedByUser(action: Action, note: string | undefined): string {
-  const next = note?.trim() ? `They said: ${note.trim()}` : "Take another way, or ask what they want with ask_user.";
+  const next = note?.trim() ? `They said: ${note.trim()}` : "Take another way, or ask what they want.";
   return `The user refused ${subject(action)}. Do not try it again. ${next}`;
 }
