@@ -45,15 +45,23 @@ function dodgeOf(record: CheckRecord, old: Task | undefined, task: Task): Dodge 
   if (!wasOwn && record.failedFor !== task.id) return undefined;
   const dodge = { taskId: task.id, command: record.command };
   if (task.status === "cancelled") return old?.status === "cancelled" ? undefined : { ...dodge, how: "cancelled" };
-  const isReplaced = wasOwn ? hasOtherCheck(old, task) : task.status === "completed" && task.check !== record.command;
+  const closesWithoutIt = task.status === "completed" && old?.status !== "completed" && task.check !== record.command;
+  const isReplaced = wasOwn ? hasOtherCheck(old, task) : closesWithoutIt;
   return isReplaced ? { ...dodge, how: "replaced" } : undefined;
 }
 
-/** The dodges in an edit that turns `before` into `after`. */
-export function dodgesIn(before: readonly Task[], after: readonly Task[], ledger: Ledger): Dodge[] {
+/** The dodges in an edit that turns `before` into `after`, besides those that are `known`. */
+export function dodgesIn(
+  before: readonly Task[],
+  after: readonly Task[],
+  ledger: Ledger,
+  known: readonly Dodge[],
+): Dodge[] {
   const old = byId(before);
   const failing = ledger.filter((record) => record.failedFor !== undefined);
-  return failing.flatMap((record) => after.flatMap((task) => dodgeOf(record, old.get(task.id), task) ?? []));
+  return failing
+    .flatMap((record) => after.flatMap((task) => dodgeOf(record, old.get(task.id), task) ?? []))
+    .filter((dodge) => !known.some((each) => each.taskId === dodge.taskId && each.command === dodge.command));
 }
 
 /** A dodge is made good when its task is completed with that very check after all. */

@@ -76,7 +76,7 @@ async function edit(context: Context, planEdit: PlanEdit, signal: AbortSignal): 
     ...task,
     evidence: passes.get(task.id) ?? (task.evidence && current.get(task.id)?.evidence),
   });
-  const newDodges = dodgesIn(before, proposed, ledger);
+  const newDodges = dodgesIn(before, proposed, ledger, dodges);
   if (newDodges.length > 0) update(context, { dodges: [...dodges, ...newDodges] });
   if (commitTasks(context, proposed.map(withEvidence), "model", planEdit.reason))
     updateRound(context, { planChanged: true });
