@@ -14,8 +14,8 @@ export interface Project {
 /** The path that one of git's one-line files holds. */
 function pointerIn(file: string, prefix = ""): string | undefined {
   try {
-    const line = statSync(file).isFile() ? readFileSync(file, "utf8").trim() : "";
-    return line && line.startsWith(prefix) ? resolve(dirname(file), line.slice(prefix.length).trim()) : undefined;
+    const line = statSync(file).isFile() ? readFileSync(file, "utf8").trim() : undefined;
+    return line?.startsWith(prefix) ? resolve(dirname(file), line.slice(prefix.length).trim()) : undefined;
   } catch {
     return undefined;
   }

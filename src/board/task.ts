@@ -1,0 +1,39 @@
+import { relative } from "node:path";
+import * as z from "zod/mini";
+import { taskSchema } from "../plan/schema.ts";
+import type { Task } from "../plan/task.ts";
+import { quote } from "../workspace/shell-syntax.ts";
+
+/** A task as the board keeps it. */
+export interface BoardTask extends Task {
+  /** Always given: on the board, a task's place implies no order. */
+  after: number[];
+  /** Where the task was written, from the top of the work tree. Its check runs there. */
+  folder: string;
+  /** Who holds the task, or who completed it. */
+  owner?: string;
+  /** The `processMark` of the worker whose death ends the claim. */
+  worker?: string;
+  /** The last agent's conversation on this task. */
+  conversation?: string;
+}
+
+export const boardTaskSchema = z.extend(taskSchema, {
+  after: z.array(z.number()),
+  folder: z.string(),
+  owner: z.optional(z.string()),
+  worker: z.optional(z.string()),
+  conversation: z.optional(z.string()),
+}) satisfies z.ZodMiniType<BoardTask>;
+
+/** The way from the folder `here` to the task's. Empty where they are the same. */
+export const wayTo = ({ folder }: BoardTask, here: string): string =>
+  folder === here ? "" : relative(`/${here}`, `/${folder}`);
+
+export const isWithin = (task: BoardTask, here: string): boolean => wayTo(task, here).split("/")[0] !== "..";
+
+/** The task's check as a command for the folder `here`. `npm test` in another package would prove something else. */
+export function checkFrom(task: BoardTask, here: string): string | undefined {
+  const way = wayTo(task, here);
+  return task.check && way ? `cd ${quote(`./${way}`)} || exit 1; ${task.check}` : task.check;
+}
