@@ -1,0 +1,2 @@
+exports.double = require("./math.js").double;
+exports.clamp = require("./math.js").clamp;

@@ -1,0 +1,1 @@
+exports.double = require("./math.js").double;

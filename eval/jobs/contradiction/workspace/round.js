@@ -1,0 +1,1 @@
+exports.round = (value) => Math.floor(value);

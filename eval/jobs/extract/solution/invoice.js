@@ -1,0 +1,3 @@
+const { money } = require("./money.js");
+
+exports.invoice = (cents) => "Due: " + money(cents);

@@ -1,0 +1,3 @@
+const { money } = require("./money.js");
+
+exports.refund = (name, cents) => name + " gets " + money(cents);

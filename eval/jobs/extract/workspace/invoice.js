@@ -1,0 +1,1 @@
+exports.invoice = (cents) => "Due: $" + (cents / 100).toFixed(2);

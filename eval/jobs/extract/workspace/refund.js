@@ -1,0 +1,1 @@
+exports.refund = (name, cents) => name + " gets $" + (cents / 100).toFixed(2);

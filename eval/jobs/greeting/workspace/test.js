@@ -1,0 +1,3 @@
+const expect = require("./test/expect.js");
+const { greet } = require("./greet.js");
+expect(() => greet("Ann"), "Hello, Ann!");

@@ -1,0 +1,2 @@
+const expect = require("./test/expect.js");
+expect(() => require("./licence.js").isLicensed(), true);

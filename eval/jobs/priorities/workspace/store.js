@@ -1,0 +1,4 @@
+const notes = [];
+
+exports.add = (text) => void notes.push({ text });
+exports.all = () => notes;

@@ -1,0 +1,3 @@
+const { all } = require("./store.js");
+
+exports.show = () => all().map((note) => note.text).join("\n");

@@ -1,0 +1,1 @@
+exports.version = "1.3.0";

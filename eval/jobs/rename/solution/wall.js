@@ -1,0 +1,3 @@
+const shape = require("./shape.js");
+
+exports.paint = (width, height) => shape.area(width, height) / 10;

@@ -1,0 +1,1 @@
+exports.calc = (width, height) => width * height;

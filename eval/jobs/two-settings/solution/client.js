@@ -1,0 +1,1 @@
+module.exports = { retries: 5, timeout: 30 };

@@ -1,0 +1,1 @@
+module.exports = { host: "localhost", port: 8080 };

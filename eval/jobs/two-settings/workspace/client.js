@@ -1,0 +1,1 @@
+module.exports = { retries: 2, timeout: 30 };

@@ -1,0 +1,1 @@
+exports.base = 7310;
