@@ -12,7 +12,12 @@ import { noteDenial } from "./permission.ts";
 import { fileIsProtected, planFirst } from "./refusal-wording.ts";
 import { HELD_BACK, PLAN_ONLY } from "./wording.ts";
 
-export type Confirm = () => Promise<Denial | undefined>;
+export interface ToolCircumstances {
+  /** Asked once the gates are passed, so that no one approves a call that is then refused. */
+  confirm?(): Promise<Denial | undefined>;
+  /** The call is that of a sub-agent with an open plan of its own. */
+  planned?: boolean;
+}
 
 /** The paths inside the workspace, as the watch spells them. What lies outside is no part of the job. */
 function workspacePaths(context: Context, paths: readonly string[]): string[] {
@@ -28,12 +33,12 @@ function missingPlan(context: Context, paths: readonly string[]): string | undef
   return rules.mode === "auto" && second !== undefined ? planFirst(rules.style, first) : undefined;
 }
 
-async function gate(context: Context, paths: readonly string[]): Promise<string | undefined> {
+async function gate(context: Context, paths: readonly string[], planned: boolean): Promise<string | undefined> {
   const { rules, turn } = context.state;
   if (context.planOnly) return PLAN_ONLY;
   if (turn.review) return HELD_BACK[turn.review];
   for (const path of paths) if (await matchesAny(rules.protect, path)) return fileIsProtected(path);
-  return missingPlan(context, paths);
+  return planned ? undefined : missingPlan(context, paths);
 }
 
 function startNextTask(context: Context): void {
@@ -45,20 +50,17 @@ function startNextTask(context: Context): void {
   commitTasks(context, started, "harness");
 }
 
-/**
- * Returns why the call must not run. Otherwise it prepares for the change: after this, the tool is taken to have run.
- * `confirm` is asked once the gates are passed, so that no one approves a call that is then refused.
- */
+/** Returns why the call must not run. Otherwise it prepares for the change: after this, the tool is taken to have run. */
 export async function beforeTool(
   context: Context,
   use: ToolUse,
   signal: AbortSignal,
-  confirm?: Confirm,
+  { confirm, planned = false }: ToolCircumstances,
 ): Promise<string | undefined> {
   const isChanging = use.effect !== "read";
   const named = [use.path ?? []].flat();
   const paths = isChanging ? workspacePaths(context, named) : [];
-  const objection = isChanging ? await gate(context, paths) : undefined;
+  const objection = isChanging ? await gate(context, paths, planned) : undefined;
   if (objection) return objection;
   const denial = await confirm?.();
   if (denial) return noteDenial(context, denial);
@@ -73,7 +75,7 @@ export async function beforeTool(
   voidAllPasses(context);
   updateTurn(context, {
     usedChangingTool: true,
-    unplannedFile: tasks.some(isOpen) ? undefined : (turn.unplannedFile ?? paths[0]),
+    unplannedFile: tasks.some(isOpen) ? undefined : (turn.unplannedFile ?? (planned ? undefined : paths[0])),
   });
   startNextTask(context);
   return undefined;

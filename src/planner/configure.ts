@@ -69,7 +69,11 @@ export function configure(options: PlannerOptions, surroundings: Surroundings): 
   if (until.includes("")) throw new UserError(phrases.badOption("until", "", "a command"));
   const context: Context = {
     ...surroundings,
-    state: { ...saved, rules: mergeRules(saved.rules, options) },
+    state: {
+      ...saved,
+      rules: mergeRules(saved.rules, options),
+      planFile: surroundings.planFile?.path ?? saved.planFile,
+    },
     cwd: realpathSync(options.cwd ?? process.cwd()),
     maxTasks: positive("maxTasks", options.maxTasks ?? 20),
     remindAfter: positive("remindAfter", options.remindAfter ?? 3),

@@ -27,8 +27,8 @@ export interface Surroundings {
   checks?: boolean;
   /** The job is to write a plan: nothing may change, no task starts and no check runs. */
   planOnly?: boolean;
-  /** A protected file that mirrors the plan. `path` is relative to the workspace; `tick` rewrites the file. */
-  planFile?: { path: string; tick(tasks: readonly Task[]): void };
+  /** A protected file that mirrors the plan. `tick` writes the plan to it, and `follow` reads the user's edits back. */
+  planFile?: { path: string; tick(tasks: readonly Task[]): void; follow?(tasks: readonly Task[]): Task[] };
   /** Asked before a new plan takes effect. Accepting a plan permits its checks. */
   reviewPlan?(tasks: readonly Task[], signal: AbortSignal): Promise<PlanReview>;
 }
@@ -70,11 +70,16 @@ export function termsFor(context: Context, by: Author): Terms {
   return { by, ordered: isEnforced(context.state.rules), maxTasks: context.maxTasks };
 }
 
-/** A file that the model has tampered with is left alone: accepting it would make that change the baseline. */
-export function tickPlanFile({ planFile, watch, state }: Context): void {
-  if (!planFile || watch?.protectedChanges().some((change) => change.path === planFile.path)) return;
-  planFile.tick(state.tasks);
-  watch?.accept(planFile.path);
+/** The plan file, unless the model has tampered with it. Reading or ticking it then would make that change the user's. */
+export function soundPlanFile({ planFile, watch }: Context): Surroundings["planFile"] {
+  return planFile && !watch?.protectedChanges().some((change) => change.path === planFile.path) ? planFile : undefined;
+}
+
+export function tickPlanFile(context: Context): void {
+  const planFile = soundPlanFile(context);
+  if (!planFile) return;
+  planFile.tick(context.state.tasks);
+  context.watch?.accept(planFile.path);
 }
 
 /** Makes `tasks` the plan and announces how it differs. Returns whether it does. */

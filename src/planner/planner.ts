@@ -2,7 +2,7 @@ import type { PlanEdit } from "../plan/edit.ts";
 import { refusal } from "../tools/tool.ts";
 import { afterRound } from "./after-round.ts";
 import { beforeFinish } from "./before-finish.ts";
-import { beforeTool, type Confirm } from "./before-tool.ts";
+import { beforeTool, type ToolCircumstances } from "./before-tool.ts";
 import { acceptFile, editByUser, setGoal, verify } from "./by-user.ts";
 import { configure } from "./configure.ts";
 import { offersChecks, type Surroundings } from "./context.ts";
@@ -20,7 +20,7 @@ import { noSuchTool } from "./wording.ts";
 /** The planner as Planproof's own agent and hosts use it: with the moves that are the user's to make. */
 export interface FullPlanner extends Planner {
   readonly goal: readonly string[];
-  beforeTool(use: ToolUse, options?: Abortable & { confirm?: Confirm }): Promise<string | undefined>;
+  beforeTool(use: ToolUse, options?: Abortable & ToolCircumstances): Promise<string | undefined>;
   /** Rejects with a `UserError` for an edit that the rules refuse. */
   editByUser(edit: PlanEdit): Promise<void>;
   setGoal(commands: readonly string[]): Promise<void>;
@@ -68,7 +68,7 @@ export function openPlanner(options: PlannerOptions, surroundings: Surroundings)
     startTurn: () => inOrder(() => startTurn(context)),
     beforeTool: (use, options) =>
       inOrder(async () => {
-        const objection = await beforeTool(context, use, signalOf(options), options?.confirm);
+        const objection = await beforeTool(context, use, signalOf(options), options ?? {});
         return objection && refusal(objection).text;
       }),
     afterRound: (calls = []) => inOrder(() => afterRound(context, calls)),

@@ -63,6 +63,8 @@ const stateSchema = z.object({
     repeats: z.record(z.string(), z.object({ result: z.string(), times: z.number() })),
   }),
   watch: z.optional(watchState),
+  /** Relative to the workspace. */
+  planFile: z.optional(z.string()),
 });
 
 export type PlannerState = z.infer<typeof stateSchema>;

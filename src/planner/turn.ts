@@ -1,10 +1,12 @@
+import { dirname, join } from "node:path";
 import { changesBetween } from "../plan/changes.ts";
 import { endsTheJob, exitCodeOf, judge, type Stop } from "../plan/outcome.ts";
 import { reasons } from "../plan/phrases.ts";
 import { isOpen } from "../plan/task.ts";
+import { removeLeftovers } from "../workspace/atomic-write.ts";
 import { quote } from "../workspace/shell-syntax.ts";
 import { announceTestChanges } from "./after-round.ts";
-import { type Context, tickPlanFile, update } from "./context.ts";
+import { type Context, soundPlanFile, tickPlanFile, update } from "./context.ts";
 import { catchUp, existingWatch, voidAllPasses } from "./files.ts";
 import { briefing, TERMS_LIFTED, terms } from "./note-wording.ts";
 import { type PlanOutcome, taskOutcome } from "./outcome.ts";
@@ -25,17 +27,27 @@ export async function brief(context: Context): Promise<string | undefined> {
 
 /** What a tool did just before a crash is the model's doing. Only what changed after a turn's end is the user's. */
 export async function noticeUsersEdits(context: Context): Promise<void> {
+  for (const path of context.state.unseen.paths) removeLeftovers(dirname(join(context.cwd, path)));
   await catchUp(context);
   if ((await existingWatch(context))?.look("user").length) voidAllPasses(context);
+}
+
+/** Announces the tasks that came with the options, and what the user has made of the plan file since. */
+function announceUsersTasks(context: Context): void {
+  const announced = context.announcedTasks ?? context.state.tasks;
+  const tasks = soundPlanFile(context)?.follow?.(context.state.tasks) ?? context.state.tasks;
+  const changes = changesBetween(announced, tasks);
+  context.announcedTasks = undefined;
+  update(context, { tasks });
+  if (changes.length > 0 || tasks.length < announced.length)
+    context.emit({ type: "plan_changed", by: "user", tasks, changes });
 }
 
 /** Returns what the model must be told with the user's message: new terms, and a plan that is still open. */
 export async function startTurn(context: Context): Promise<string | undefined> {
   await noticeUsersEdits(context);
+  announceUsersTasks(context);
   const { told, tasks } = context.state;
-  const changes = changesBetween(context.announcedTasks ?? tasks, tasks);
-  context.announcedTasks = undefined;
-  if (changes.length > 0) context.emit({ type: "plan_changed", by: "user", tasks, changes });
   const now = usersTerms(context);
   update(context, { ...NEW_TURN, told: { ...told, terms: now } });
   return briefing(now === told.terms ? "" : now || TERMS_LIFTED, tasks, []);

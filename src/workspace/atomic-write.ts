@@ -4,6 +4,7 @@ import {
   fchownSync,
   mkdirSync,
   openSync,
+  readdirSync,
   renameSync,
   rmSync,
   type Stats,
@@ -14,6 +15,7 @@ import { dirname, join, resolve } from "node:path";
 import { codeOf, UserError } from "../text/phrase.ts";
 import { causeOf, notAFile } from "./file-faults.ts";
 import { cannotWrite } from "./file-phrases.ts";
+import { isAlive, processMark } from "./process-mark.ts";
 import { realPath } from "./real-path.ts";
 
 /** Only root may give a file away, and some file systems know no owners or modes. The content matters more. */
@@ -45,7 +47,7 @@ function replace(target: string, data: string | Uint8Array, wantedMode: number |
   if (fault) throw new UserError(fault);
   if (!old) mkdirSync(dirname(target), { recursive: true });
   const mode = wantedMode ?? old?.mode;
-  const temporary = join(dirname(target), `.planproof-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
+  const temporary = join(dirname(target), `.planproof-${processMark()}-${Math.random().toString(36).slice(2)}.tmp`);
   const file = openSync(temporary, "wx", mode === undefined ? 0o666 : 0o600);
   try {
     fill(file, data, old, mode);
@@ -65,5 +67,13 @@ export function writeAtomically(path: string, data: string | Uint8Array, options
     replace(realPath(resolve(path)), data, options.mode);
   } catch (error) {
     throw new UserError(cannotWrite(path, causeOf(error)), { cause: error });
+  }
+}
+
+/** Removes the temporary files that a killed process left while it wrote in this folder. */
+export function removeLeftovers(folder: string): void {
+  for (const name of statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : []) {
+    const writer = /^\.planproof-(\d+-\d+)-\w*\.tmp$/.exec(name)?.[1];
+    if (writer && !isAlive(writer)) rmSync(join(folder, name), { force: true });
   }
 }

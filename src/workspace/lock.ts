@@ -1,38 +1,12 @@
-import { randomBytes } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf } from "../text/phrase.ts";
+import { isAlive, processMark } from "./process-mark.ts";
+
+export { isAlive, processMark };
 
 export interface Lock {
   release(): void;
-}
-
-/** When the process started, which tells it from a later one with the same id. Only Linux says; elsewhere it is `0`. */
-function birthOf(pid: number): string {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return fields[0] === "Z" ? "zombie" : (fields[19] ?? "0");
-  } catch {
-    return "0";
-  }
-}
-
-/** Names this process so that `isAlive` can tell later whether it still runs. */
-export const processMark = (): string => `${process.pid}-${birthOf(process.pid)}`;
-
-export function isAlive(mark: string): boolean {
-  const [id, birth] = mark.split("-");
-  const pid = Number(id);
-  if (!Number.isInteger(pid) || pid <= 0) return false;
-  try {
-    process.kill(pid, 0);
-  } catch (error) {
-    if (codeOf(error) !== "EPERM") return false;
-  }
-  const now = birthOf(pid);
-  return now === birth || now === "0";
 }
 
 /**
@@ -41,7 +15,7 @@ export function isAlive(mark: string): boolean {
  */
 function tryLock(folder: string): Lock | { holder: number } {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const own = `${processMark()}-${randomBytes(4).toString("hex")}`;
+  const own = `${processMark()}-${Math.random().toString(36).slice(2)}`;
   const remove = (mark: string): void => rmSync(join(folder, mark), { force: true });
   writeFileSync(join(folder, own), "", { mode: 0o600 });
   for (const mark of readdirSync(folder)) {
