@@ -318,6 +318,18 @@ describe("watched files", () => {
 });
 
 describe("saved state", () => {
+  test("from the middle of a write leaves no temporary file of the killed process", async () => {
+    const p = planning();
+    await p.write("src/a");
+    p.ws.put("src/.planproof-99999999-1-abc.tmp", "half");
+    const later = planning({ state: p.planner.save() }, p.ws);
+    await later.planner.startTurn();
+    expect([p.ws.has("src/.planproof-99999999-1-abc.tmp"), (await later.finish()).filesChanged]).toEqual([
+      false,
+      ["src/a"],
+    ]);
+  });
+
   test("brings back the plan, evidence, goal and protected files", async () => {
     const p = planning({ files: { keep: "" }, until: "test -f b", protect: ["keep"], plan: "required" });
     await p.plan(makes("a"), makes("b"));
