@@ -25,6 +25,9 @@ function whyWaiting(tasks: Pick<Tasks, "get">, task: BoardTask): Phrase | undefi
   return blocker && explainFault({ kind: "out_of_turn", task, blocker });
 }
 
+export const isClaimable = (tasks: Pick<Tasks, "get">, task: BoardTask): boolean =>
+  task.status === "pending" && !whyWaiting(tasks, task);
+
 const take = (tasks: Tasks, task: BoardTask, { owner, worker }: Claimant): Claim => ({
   task: tasks.put({ ...unclaimed(task, "in_progress"), owner, worker }),
 });

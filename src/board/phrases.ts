@@ -78,6 +78,7 @@ export const refusals = {
 };
 
 export const working = {
+  unproven: { en: "The run ended without the proof that the task needs.", zh: "运行已结束，但缺少该任务所需的证明。" },
   asked: (question: string): Phrase => ({ en: `The model asks: ${question}`, zh: `模型提问：${question}` }),
   lost: (id: number): Phrase => ({
     en: `Task #${id} was released, cancelled or completed by someone else while the agent worked on it.`,

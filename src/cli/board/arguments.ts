@@ -1,0 +1,38 @@
+import { oneLine } from "../../text/clip.ts";
+import { UserError } from "../../text/phrase.ts";
+import { plain } from "../../text/plain.ts";
+import { said } from "./phrases.ts";
+
+const MAX_OWNER_LENGTH = 200;
+const MAX_REASON_LENGTH = 2000;
+
+/** Takes `#3` as the list shows it, and the full-width digits of a Chinese keyboard. */
+export function readId(word: string): number {
+  const id = Number(/^#?(\d{1,15})$/.exec(word.normalize("NFKC").trim())?.[1]);
+  if (!(id > 0)) throw new UserError(said.badId(word));
+  return id;
+}
+
+/** The flag may be repeated. `none`, or nothing, is the empty list. */
+export function readIds(words: string, earlier: number[] = []): number[] {
+  const parts = words.trim().toLowerCase() === "none" ? [] : words.split(/[\s,，、]+/).filter(Boolean);
+  return [...earlier, ...parts.map(readId)];
+}
+
+export function readOwner(word: string): string {
+  const owner = oneLine(plain(word));
+  if (!owner || owner.length > MAX_OWNER_LENGTH) throw new UserError(said.badOwner(MAX_OWNER_LENGTH));
+  return owner;
+}
+
+export function readReason(text: string): string {
+  const reason = text.trim();
+  if (!reason || reason.length > MAX_REASON_LENGTH) throw new UserError(said.badReason(MAX_REASON_LENGTH));
+  return reason;
+}
+
+/** A second check would silently replace the first. */
+export function readCheck(command: string, earlier: unknown): string {
+  if (typeof earlier === "string") throw new UserError(said.oneCheck);
+  return command;
+}

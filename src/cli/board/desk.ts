@@ -1,0 +1,72 @@
+import type { Command } from "commander";
+import { type Board, withBoard } from "../../board/board.ts";
+import { isClaimable } from "../../board/claims.ts";
+import type { BoardTask } from "../../board/task.ts";
+import { taskOutcome } from "../../planner/outcome.ts";
+import type { Phrase } from "../../text/phrase.ts";
+import { plain } from "../../text/plain.ts";
+import { type Look, renderTask } from "../../ui/board/tasks.ts";
+import { styleFor } from "../../ui/style.ts";
+import type { Invocation } from "../command.ts";
+import { printJson } from "../output.ts";
+import type { Settings } from "../settings/load.ts";
+import type { SettingValues } from "../settings/table.ts";
+import { settingsFor } from "../setup.ts";
+
+/** What each `tasks` command works with. */
+export interface Desk {
+  board: Board;
+  settings: Settings;
+  look: Look;
+  /** With `--json` the object, and otherwise the lines. */
+  print(json: () => object, lines: () => string[]): void;
+  printTask(task: BoardTask, extra?: object): void;
+  /** Says on standard error why the command did not do its job. */
+  fail(why: Phrase, exitCode: number): void;
+}
+
+/** A task as `--json` shows it. */
+export function taskJson(task: BoardTask): Record<string, unknown> {
+  const { worker: _, ...shown } = task;
+  const { check, verdict } = taskOutcome(task);
+  return { ...shown, check, verdict, owner: task.owner ?? null };
+}
+
+export function atDesk(
+  command: Command,
+  invocation: Invocation,
+  work: (desk: Desk) => Promise<void> | void,
+): Promise<void> {
+  const { json, lang, checkTimeout, sandbox, sandboxNetwork, trust } = command.optsWithGlobals<
+    SettingValues & { json?: boolean }
+  >();
+  const settings = settingsFor({ lang, checkTimeout, sandbox, sandboxNetwork, trust }, invocation);
+  const look = { style: styleFor(process.stdout, process.env), language: settings.language };
+  const print: Desk["print"] = (object, lines) =>
+    json
+      ? printJson(object())
+      : void process.stdout.write(
+          lines()
+            .map((line) => `${line}\n`)
+            .join(""),
+        );
+  return withBoard({ home: settings.home, cwd: settings.workspace }, (board) =>
+    work({
+      board,
+      settings,
+      look,
+      print,
+      printTask(task, extra): void {
+        const ready = board.read((tasks) => isClaimable(tasks, task));
+        print(
+          () => ({ ...taskJson(task), ready, ...extra }),
+          () => renderTask(task, look, ready),
+        );
+      },
+      fail(why, exitCode): void {
+        process.stderr.write(`${plain(why[look.language])}\n`);
+        invocation.exitCode = exitCode;
+      },
+    }),
+  );
+}

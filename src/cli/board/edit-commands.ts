@@ -1,0 +1,76 @@
+import type { Command } from "commander";
+import { addTask, cancelTask, type Draft, editTask } from "../../board/edits.ts";
+import { UserError } from "../../text/phrase.ts";
+import type { Invocation } from "../command.ts";
+import { readValue } from "../settings/table.ts";
+import { oneOf } from "../settings/values.ts";
+import { readCheck, readId, readIds, readReason } from "./arguments.ts";
+import { atDesk } from "./desk.ts";
+import { FILTERS, listTasks } from "./list.ts";
+import { help, said } from "./phrases.ts";
+
+interface EditFlags {
+  text?: string;
+  check?: string | false;
+  after?: number[];
+  reopen?: boolean;
+}
+
+/** The commands that read and write the tasks themselves. */
+export function defineEdits(tasks: Command, invocation: Invocation): void {
+  const { language } = invocation;
+  tasks
+    .command("add")
+    .description(help.add[language])
+    .argument("<text...>", help.text[language])
+    .option("--check <command>", help.check[language], readCheck)
+    .option("--after <ids>", help.after[language], readIds)
+    .action((words: string[], { check, after }: Omit<Draft, "text">, command: Command) =>
+      atDesk(command, invocation, async ({ board, printTask }) =>
+        printTask(await addTask(board, { text: words.join(" "), check, after }, "user")),
+      ),
+    );
+  tasks
+    .command("list", { isDefault: true })
+    .description(help.list[language])
+    .option(`--status <${FILTERS.join("|")}>`, help.status[language], (word: string) =>
+      readValue(oneOf(...FILTERS), word, "--status"),
+    )
+    .action(({ status }: { status?: (typeof FILTERS)[number] }, command: Command) =>
+      atDesk(command, invocation, (desk) => listTasks(desk, status)),
+    );
+  tasks
+    .command("show")
+    .description(help.show[language])
+    .argument("<id>", help.id[language], readId)
+    .action((id: number, _: unknown, command: Command) =>
+      atDesk(command, invocation, ({ board, printTask }) => printTask(board.read((each) => each.get(id)))),
+    );
+  tasks
+    .command("edit")
+    .description(help.edit[language])
+    .argument("<id>", help.id[language], readId)
+    .argument("[text...]", help.text[language])
+    .option("--text <text>", help.text[language])
+    .option("--check <command>", help.check[language], readCheck)
+    .option("--no-check", help.noCheck[language])
+    .option("--after <ids>", help.after[language], readIds)
+    .option("--reopen", help.reopen[language])
+    .action((id: number, words: string[], { text, check, after, reopen }: EditFlags, command: Command) =>
+      atDesk(command, invocation, async ({ board, printTask }) => {
+        const parts = text === undefined ? words : [text, ...words];
+        const worded = parts.length > 0 ? parts.join(" ") : undefined;
+        const amendment = { text: worded, check: check === false ? null : check, after, reopen };
+        if (Object.values(amendment).every((value) => value === undefined)) throw new UserError(said.nothingToEdit);
+        printTask(await editTask(board, id, amendment));
+      }),
+    );
+  tasks
+    .command("cancel")
+    .description(help.cancel[language])
+    .argument("<id>", help.id[language], readId)
+    .option("--reason <text>", help.reason[language], readReason)
+    .action((id: number, { reason }: { reason?: string }, command: Command) =>
+      atDesk(command, invocation, ({ board, printTask }) => printTask(cancelTask(board, id, reason))),
+    );
+}

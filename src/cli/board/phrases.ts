@@ -1,0 +1,81 @@
+import { oneLine } from "../../text/clip.ts";
+import type { Phrase } from "../../text/phrase.ts";
+
+export const help = {
+  tasks: { en: "keep this project's board of tasks", zh: "管理本项目的任务板" },
+  work: { en: "give each ready task on the board to a fresh agent", zh: "把任务板上每个就绪的任务交给一个新的智能体" },
+  add: { en: "add a task", zh: "添加任务" },
+  list: { en: "list the tasks", zh: "列出任务" },
+  show: { en: "show a task, with the last run of its check", zh: "显示一个任务及其检查的上次运行结果" },
+  edit: { en: "change a task", zh: "修改任务" },
+  claim: {
+    en: "claim the next ready task, or this one; exits with 2 if there is none",
+    zh: "认领下一个就绪的任务或指定的任务；没有可认领的任务时退出码为 2",
+  },
+  done: {
+    en: "run your task's check and complete it; exits with 2 if the check does not pass",
+    zh: "运行你的任务的检查并完成它；检查未通过时退出码为 2",
+  },
+  release: { en: "offer a claimed or blocked task again", zh: "重新放出已认领或受阻的任务" },
+  cancel: { en: "close a task without doing it", zh: "取消任务" },
+  import: { en: "add the tasks of a plan file that the board lacks", zh: "添加计划文件中任务板还没有的任务" },
+  export: { en: "write the board as a plan file", zh: "把任务板导出为计划文件" },
+  id: { en: "the task's number", zh: "任务编号" },
+  text: { en: "what is to be done", zh: "要做什么" },
+  check: { en: "a command that must pass for the task to complete", zh: "任务完成前必须通过的命令" },
+  noCheck: { en: "remove the check", zh: "去掉检查" },
+  after: { en: "the tasks to wait for, such as 1,2, or none", zh: "要等待的任务，例如 1,2；none 表示不等待" },
+  reopen: { en: "make the task pending again", zh: "把任务恢复为待办" },
+  owner: { en: "your name on the board", zh: "你在任务板上的名字" },
+  onlyOwner: { en: "refuse if someone else holds the task", zh: "任务由他人认领时拒绝" },
+  blocked: { en: "mark the task blocked, for this reason", zh: "以此原因把任务标记为受阻" },
+  reason: { en: "why", zh: "原因" },
+  status: { en: "only the tasks that are so", zh: "只列出处于该状态的任务" },
+  source: { en: "a Markdown checklist", zh: "Markdown 清单" },
+  target: { en: "the file to write; standard output if not given", zh: "要写入的文件；省略则写到标准输出" },
+  force: { en: "replace the file if it exists", zh: "文件已存在时覆盖" },
+  json: { en: "print one JSON object", zh: "输出一个 JSON 对象" },
+} satisfies Record<string, Phrase>;
+
+export const said = {
+  badId: (word: string): Phrase => ({
+    en: `"${oneLine(word, 40)}" is not a task's number. Numbers count from 1.`,
+    zh: `“${oneLine(word, 40)}”不是任务编号。编号从 1 开始。`,
+  }),
+  badOwner: (limit: number): Phrase => ({
+    en: `--owner needs a name of 1 to ${limit} characters.`,
+    zh: `--owner 需要一个 1 到 ${limit} 个字符的名字。`,
+  }),
+  badReason: (limit: number): Phrase => ({
+    en: `A reason needs 1 to ${limit} characters.`,
+    zh: `原因应为 1 到 ${limit} 个字符。`,
+  }),
+  oneCheck: {
+    en: "A task has one check. Join the commands: --check 'FIRST && SECOND'",
+    zh: "一个任务只有一项检查。请把命令连起来：--check '命令一 && 命令二'",
+  },
+  nothingToEdit: {
+    en: "Say what to change: --text, --check, --no-check, --after or --reopen.",
+    zh: "请指明要修改什么：--text、--check、--no-check、--after 或 --reopen。",
+  },
+  notCompleted: (id: number): Phrase => ({
+    en: `Task #${id} is not completed, because its check did not pass. It is still yours.`,
+    zh: `任务 #${id} 的检查未通过，因此没有完成。它仍由你认领。`,
+  }),
+  interrupted: (id: number): Phrase => ({
+    en: `Interrupted. Task #${id} is still yours.`,
+    zh: `已中断。任务 #${id} 仍由你认领。`,
+  }),
+  exists: (path: string): Phrase => ({
+    en: `${path} exists already. Add --force to replace it.`,
+    zh: `${path} 已存在。如需覆盖，请加上 --force。`,
+  }),
+  imported: (added: number, known: number): Phrase => ({
+    en: `Tasks added: ${added}. On the board already: ${known}.`,
+    zh: `新增 ${added} 个任务，另有 ${known} 个已在任务板上。`,
+  }),
+  exported: (count: number, path: string): Phrase => ({
+    en: `Tasks written to ${path}: ${count}.`,
+    zh: `已把 ${count} 个任务写入 ${path}。`,
+  }),
+};

@@ -1,0 +1,16 @@
+import type { Command } from "commander";
+import { defineClaims } from "../board/claim-commands.ts";
+import { defineEdits } from "../board/edit-commands.ts";
+import { help } from "../board/phrases.ts";
+import type { Invocation } from "../command.ts";
+import { addSettingOptions } from "../settings/options.ts";
+
+export function define(command: Command, invocation: Invocation): void {
+  const { language } = invocation;
+  command.description(help.tasks[language]).enablePositionalOptions();
+  defineEdits(command, invocation);
+  defineClaims(command, invocation);
+  for (const each of [command, ...command.commands]) {
+    addSettingOptions(each.option("--json", help.json[language]), language, ["lang"]);
+  }
+}

@@ -1,0 +1,26 @@
+import type { Phrase } from "../../text/phrase.ts";
+import { grouped } from "../figures.ts";
+
+export const boardWords = {
+  empty: {
+    en: 'The board has no tasks. To add one: planproof tasks add "TEXT" --check COMMAND',
+    zh: '任务板上没有任务。添加任务：planproof tasks add "内容" --check 命令',
+  },
+  ready: { en: "ready", zh: "可认领" },
+  waiting: { en: "waiting", zh: "等待中" },
+  owner: { en: "owner: ", zh: "负责人：" },
+  after: { en: "after: ", zh: "前置任务：" },
+  folder: { en: "folder: ", zh: "文件夹：" },
+  files: { en: "files: ", zh: "文件：" },
+  reason: { en: "reason: ", zh: "原因：" },
+  lastRun: { en: "last run: ", zh: "上次运行：" },
+  idle: { en: "No task was ready.", zh: "没有可认领的任务。" },
+  total: (completed: number, total: number, ready: number): Phrase => ({
+    en: `${grouped(completed)}/${grouped(total)} completed, ${grouped(ready)} ready`,
+    zh: `已完成 ${grouped(completed)}/${grouped(total)}，可认领 ${grouped(ready)} 个`,
+  }),
+  folderBusy: (holder: number): Phrase => ({
+    en: `Another agent (process ${holder}) is writing in this folder. Waiting for it.`,
+    zh: `另一个智能体（进程 ${holder}）正在写入此文件夹，等待中。`,
+  }),
+};

@@ -1,0 +1,20 @@
+import type { WorkOutcome } from "../../board/work.ts";
+import { plain } from "../../text/plain.ts";
+import { STATUS_TONES } from "../marks.ts";
+import { phrases, STATUS_WORDS } from "../phrases.ts";
+import { boardWords } from "./phrases.ts";
+import { headline, type Look } from "./tasks.ts";
+
+/** The closing account of a worker. */
+export function renderWork({ status, reasons, attempts }: WorkOutcome, look: Look): string[] {
+  const { style, language } = look;
+  const title =
+    status === "idle"
+      ? boardWords.idle[language]
+      : phrases.status[language] + style(STATUS_TONES[status], STATUS_WORDS[status][language]);
+  return [
+    style("bold", title),
+    ...reasons.map((reason) => `  - ${plain(reason).replaceAll("\n", "\n    ")}`),
+    ...attempts.map(({ task }) => `  ${headline(task, look)}`),
+  ];
+}
