@@ -1,5 +1,6 @@
 import { completeTask } from "../../board/claims.ts";
 import type { CheckResult } from "../../plan/task.ts";
+import type { Sandbox } from "../../workspace/sandbox.ts";
 import { interruptible } from "../interrupt.ts";
 import type { Settings } from "../settings/load.ts";
 import type { Desk } from "./desk.ts";
@@ -7,15 +8,19 @@ import { said } from "./phrases.ts";
 
 const DEFAULT_TIMEOUT_S = 600;
 
+async function sandboxFor({ workspace: cwd, values }: Settings): Promise<Sandbox | undefined> {
+  if (!values.sandbox) return undefined;
+  const { openSandbox } = await import("../../workspace/sandbox.ts");
+  const { protectedPaths } = await import("../../proof/watch.ts");
+  const readOnly = (): Promise<string[]> => protectedPaths(cwd, values.protect ?? []);
+  return openSandbox({ cwd, network: values.sandboxNetwork ?? false, readOnly });
+}
+
 async function runAsSet(command: string, settings: Settings, signal: AbortSignal): Promise<CheckResult> {
   const { workspace: cwd, secrets, values } = settings;
-  const [{ runCheck }, { createShell }] = await Promise.all([
-    import("../../proof/check.ts"),
-    import("../../workspace/shell.ts"),
-  ]);
-  const sandbox = values.sandbox
-    ? await (await import("../../workspace/sandbox.ts")).openSandbox({ cwd, network: values.sandboxNetwork ?? false })
-    : undefined;
+  const { runCheck } = await import("../../proof/check.ts");
+  const { createShell } = await import("../../workspace/shell.ts");
+  const sandbox = await sandboxFor(settings);
   try {
     const timeoutMs = (values.checkTimeout ?? DEFAULT_TIMEOUT_S) * 1000;
     return await runCheck(command, { shell: createShell({ cwd, secrets, sandbox }), timeoutMs, signal });

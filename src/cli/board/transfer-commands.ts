@@ -1,0 +1,49 @@
+import { existsSync } from "node:fs";
+import type { Command } from "commander";
+import { UserError } from "../../text/phrase.ts";
+import { plain } from "../../text/plain.ts";
+import { writeAtomically } from "../../workspace/atomic-write.ts";
+import type { Invocation } from "../command.ts";
+import { atDesk, type Desk, taskJson } from "./desk.ts";
+import { help, said } from "./phrases.ts";
+
+async function importFrom({ board, look, print }: Desk, path: string): Promise<void> {
+  const { added, known } = await (await import("../../board/transfer.ts")).importPlan(board, path);
+  print(
+    () => ({ tasks: added.map(taskJson), known }),
+    () => [said.imported(added.length, known.length)[look.language]],
+  );
+}
+
+async function exportTo({ board, look, print }: Desk, path: string | undefined, force: boolean): Promise<void> {
+  const { plan, ids } = (await import("../../board/transfer.ts")).exportPlan(board);
+  if (path !== undefined) {
+    if (existsSync(path) && !force) throw new UserError(said.exists(path));
+    writeAtomically(path, plan);
+  }
+  // A pipe gets the file as it is, and only a terminal needs to be kept from obeying it.
+  const shown = (): string => (process.stdout.isTTY ? plain(plan) : plan).replace(/\n$/, "");
+  print(
+    () => ({ file: path ?? null, ids, plan }),
+    () => [path === undefined ? shown() : plain(said.exported(ids.length, path)[look.language])],
+  );
+}
+
+export function defineTransfers(tasks: Command, invocation: Invocation): void {
+  const { language } = invocation;
+  tasks
+    .command("import")
+    .description(help.import[language])
+    .argument("<file>", help.source[language])
+    .action((path: string, _: unknown, command: Command) =>
+      atDesk(command, invocation, (desk) => importFrom(desk, path)),
+    );
+  tasks
+    .command("export")
+    .description(help.export[language])
+    .argument("[file]", help.target[language])
+    .option("--force", help.force[language])
+    .action((path: string | undefined, { force = false }: { force?: boolean }, command: Command) =>
+      atDesk(command, invocation, (desk) => exportTo(desk, path === "-" ? undefined : path, force)),
+    );
+}
