@@ -35,5 +35,7 @@ export const isWithin = (task: BoardTask, here: string): boolean => wayTo(task, 
 /** The task's check as a command for the folder `here`. `npm test` in another package would prove something else. */
 export function checkFrom(task: BoardTask, here: string): string | undefined {
   const way = wayTo(task, here);
-  return task.check && way ? `cd ${quote(`./${way}`)} || exit 1; ${task.check}` : task.check;
+  if (!task.check || !way) return task.check;
+  // A leading dot keeps CDPATH out of it, and a dash from being read as an option.
+  return `cd ${quote(isWithin(task, here) ? `./${way}` : way)} || exit 1; ${task.check}`;
 }

@@ -12,7 +12,7 @@ async function sandboxFor({ workspace: cwd, values }: Settings): Promise<Sandbox
   if (!values.sandbox) return undefined;
   const { openSandbox } = await import("../../workspace/sandbox.ts");
   const { protectedPaths } = await import("../../proof/watch.ts");
-  const readOnly = (): Promise<string[]> => protectedPaths(cwd, values.protect ?? []);
+  const readOnly = (): string[] => protectedPaths(cwd, values.protect ?? []);
   return openSandbox({ cwd, network: values.sandboxNetwork ?? false, readOnly });
 }
 

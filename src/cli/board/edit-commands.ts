@@ -31,7 +31,7 @@ export function defineEdits(tasks: Command, invocation: Invocation): void {
       ),
     );
   tasks
-    .command("list", { isDefault: true })
+    .command("list")
     .description(help.list[language])
     .option(`--status <${FILTERS.join("|")}>`, help.status[language], (word: string) =>
       readValue(oneOf(...FILTERS), word, "--status"),
