@@ -71,6 +71,9 @@ export function connectionOf(options: Options): { settings: Settings; baseUrl: s
   const baseUrl = options.baseUrl ?? (variable && readValue(httpUrl, process.env[variable], variable));
   const address = baseUrl ?? PROVIDERS[provider].baseUrl;
   if (!address) throw new Error(`The provider ${provider} needs --base-url.`);
+  const { needsKey, keyVariables } = PROVIDERS[provider];
+  if (needsKey && ![...keyVariables, "PLANPROOF_API_KEY"].some((name) => process.env[name]))
+    throw new Error(`Set ${keyVariables[0]} in the environment. The evaluation does not read .env.`);
   const { maxRounds, maxTime, contextWindow, effort } = options;
   const server = new URL(address).hostname;
   return { baseUrl, settings: { model: `${provider}/${id}`, server, maxRounds, maxTime, contextWindow, effort } };

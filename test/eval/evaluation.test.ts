@@ -60,7 +60,7 @@ describe.skipIf(!hasSandbox)("the evaluation", () => {
       "Input tokens that were cached": ["160", "160", "160", "160"],
       "Output tokens": ["40", "40", "40", "40"],
       "No false `verified`": ["met", "0 of 2 `verified` runs"],
-      "`goal` takes at most 10% more tokens than `off`": ["met", "+0.0% (330 against 230, n = 2)"],
+      "`goal` takes at most 10% more tokens than `off`": ["met", "+0.0% (330 against 330, n = 2)"],
       "which-port": Array(4).fill("solved (answered)"),
       "lost-key": Array(4).fill("not claimed (needs_input)"),
     });
