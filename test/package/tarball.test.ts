@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -20,6 +20,26 @@ function run(command: string, args: string[], cwd = app) {
   return stdout;
 }
 
+function link(project: string, names: string[]) {
+  for (const name of names) {
+    mkdirSync(dirname(join(project, "node_modules", name)), { recursive: true });
+    symlinkSync(join(checkout, "node_modules", name), join(project, "node_modules", name));
+  }
+}
+
+/** What a strict compiler reports, one line for each error. */
+function compile(project: string, ...args: string[]) {
+  const options = "--noEmit --strict --skipDefaultLibCheck --module nodenext --types node".split(" ");
+  const tsc = join(checkout, "node_modules", ".bin", "tsc");
+  const { stdout, error } = spawnSync(tsc, [...options, ...args], {
+    cwd: project,
+    env: { PATH: process.env.PATH },
+    encoding: "utf8",
+  });
+  expect(error).toBeUndefined();
+  return stdout.split("\n").filter((line) => /^\S/.test(line));
+}
+
 // Unpacked by hand beside links to its declared dependencies, so that no registry is needed.
 beforeAll(() => {
   const copy = join(app, "copy");
@@ -31,10 +51,7 @@ beforeAll(() => {
   files = run("tar", ["-tzf", tarball]).trim().replaceAll("package/", "").split("\n");
   mkdirSync(installed, { recursive: true });
   run("tar", ["-xzf", tarball, "--strip-components=1", "-C", installed]);
-  for (const name of [...Object.keys(manifest.dependencies), "@types/node"]) {
-    mkdirSync(dirname(join(app, "node_modules", name)), { recursive: true });
-    symlinkSync(join(checkout, "node_modules", name), join(app, "node_modules", name));
-  }
+  link(app, [...Object.keys(manifest.dependencies), "@types/node"]);
 });
 
 afterAll(() => rmSync(app, { recursive: true, force: true }));
@@ -43,9 +60,11 @@ test("the packed binary runs by itself, outside the checkout", () => {
   expect(run(join(installed, manifest.bin.planproof), ["--version"])).toContain(manifest.version);
 });
 
-test("the library's entries load and export something", () => {
-  const script = `for (const name of ["planproof", "planproof/testing"]) console.log(Object.keys(await import(name)).length)`;
-  expect(run(process.execPath, ["--input-type=module", "-e", script])).toMatch(/^[1-9]\d*\n[1-9]\d*\n$/);
+test("the library's entries load with no peer installed, and export these values", () => {
+  const script = `for (const name of ["planproof", "planproof/testing"]) console.log(...Object.keys(await import(name)))`;
+  expect(run(process.execPath, ["--input-type=module", "-e", script])).toBe(
+    "connectModel createAgent createPlanner\nscriptedModel\n",
+  );
 });
 
 test("every chunk that is loaded on demand finds its imports", () => {
@@ -59,18 +78,23 @@ test("the declarations compile with no package but @types/node", () => {
     join(app, "use.mts"),
     'export * as main from "planproof";\nexport * as testing from "planproof/testing";',
   );
-  const options = [
-    "--noEmit",
-    "--strict",
-    "--skipDefaultLibCheck",
-    "--module",
-    "nodenext",
-    "--lib",
-    "es2023",
-    "--types",
-    "node",
-  ];
-  expect(run(join(checkout, "node_modules", ".bin", "tsc"), [...options, "use.mts"])).toBe("");
+  expect(compile(app, "--lib", "es2023", "use.mts")).toEqual([]);
+  const declarations = files.filter((file) => file.endsWith(".d.ts"));
+  expect(declarations.filter((file) => /\$Zod|ZodMini/.test(readFileSync(join(installed, file), "utf8")))).toEqual([]);
+});
+
+test("the examples and the adapters' declarations compile beside their peers", { timeout: 240_000 }, () => {
+  const project = join(app, "with-peers");
+  cpSync(installed, join(project, "node_modules", "planproof"), { recursive: true });
+  cpSync(join(checkout, "examples"), project, { recursive: true });
+  writeFileSync(join(project, "package.json"), '{ "type": "module" }');
+  const used = ["@ai-sdk/openai-compatible", "@anthropic-ai/sdk", "@langchain/openai", "openai", "zod"];
+  link(project, [...Object.keys(manifest.peerDependencies), ...used]);
+  cpSync(join(checkout, "test", "package", "typed-use.ts"), join(project, "typed-use.ts"));
+  const sources = readdirSync(project).filter((file) => file.endsWith(".ts"));
+  // Faults in the peers' own declarations are theirs.
+  const isOurs = (line: string) => !/node_modules\/(?!planproof\/)/.test(line.split("(")[0]);
+  expect(compile(project, "--target", "es2023", ...sources).filter(isOurs)).toEqual([]);
 });
 
 test("the licences of bundled packages ship with it", () => {

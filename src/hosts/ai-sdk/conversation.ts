@@ -1,0 +1,98 @@
+import * as z from "zod/mini";
+import type { Stop } from "../../plan/outcome.ts";
+import type { Planner } from "../../planner/interface.ts";
+import type { PlannerOptions, SavedPlanner } from "../../planner/options.ts";
+import type { PlanOutcome } from "../../planner/outcome.ts";
+import { phrases as plannerPhrases } from "../../planner/phrases.ts";
+import { messageOf, type Phrase, UserError } from "../../text/phrase.ts";
+import { type CallOrder, createCallOrder } from "../frameworks/call-order.ts";
+import { phrases } from "../frameworks/phrases.ts";
+import { restorePlanner } from "../frameworks/restore.ts";
+import { anchorsOf, finishedCalls, marksOf, type Notes, type Prompt, type SentCall } from "./prompt.ts";
+
+const savedNotes = z.optional(z.record(z.string(), z.string()));
+
+/** Where the SDK's loop stands. The SDK does not say that it has stopped, so the last phase tells why it did. */
+export type Phase =
+  | { kind: "unused" }
+  | { kind: "asking" }
+  | { kind: "failed"; error: unknown }
+  | { kind: "calling"; calls: readonly SentCall[]; sendBack?: string }
+  | { kind: "stopped"; reason?: Phrase }
+  | { kind: "ended"; outcome: Promise<PlanOutcome> };
+
+export interface Conversation {
+  readonly options: PlannerOptions;
+  readonly planner: Planner;
+  readonly notes: Notes;
+  /** Of the model's replies, by which a history is known to be this conversation's. */
+  readonly marks: Set<string>;
+  /** The calls of the last reply that the SDK has dealt with. Any other waits for an approval or for the client. */
+  readonly taken: Set<string>;
+  order: CallOrder;
+  phase: Phase;
+  signal?: AbortSignal;
+  /** Of the last message of the last request. */
+  anchor?: string;
+}
+
+export function openConversation(options: PlannerOptions): Conversation {
+  const planner = restorePlanner(options);
+  const notes = savedNotes.safeParse(options.state?.notes);
+  if (!notes.success) throw new UserError(plannerPhrases.damagedState("notes"));
+  return {
+    options,
+    planner,
+    notes: notes.data ?? {},
+    marks: new Set(),
+    taken: new Set(),
+    order: createCallOrder(),
+    phase: { kind: "unused" },
+  };
+}
+
+export const save = ({ planner, notes }: Conversation): SavedPlanner => ({ ...planner.save(), notes: { ...notes } });
+
+/** The conversation that a history belongs to: the present one, or a new one once the present one is at rest. */
+export function conversationFor(present: Conversation, prompt: Prompt): Conversation {
+  const { phase, marks, signal, options } = present;
+  const isOver = signal?.aborted || (phase.kind !== "asking" && phase.kind !== "calling");
+  if (phase.kind === "asking" && !isOver) throw new UserError(phrases.otherConversation);
+  const replies = prompt.filter((message) => message.role === "assistant");
+  if (marks.size === 0 || replies.some((reply) => marksOf(reply).some((mark) => marks.has(mark)))) return present;
+  if (replies.length > 0 || !isOver) throw new UserError(phrases.otherConversation);
+  return openConversation({ ...options, state: undefined });
+}
+
+function stopOf({ phase, signal, taken, options: { language = "en" } }: Conversation): Stop | undefined {
+  if (phase.kind === "stopped") return phase.reason && { status: "incomplete", reason: phase.reason[language] };
+  if (signal?.aborted || phase.kind === "asking") return { status: "interrupted" };
+  if (phase.kind === "failed") return { status: "error", reason: messageOf(phase.error, language) };
+  if (phase.kind !== "calling") return { status: "error", reason: phrases.neverAsked[language] };
+  return phase.calls.every((call) => taken.has(call.toolCallId))
+    ? { status: "incomplete", reason: phrases.stepLimit[language] }
+    : { status: "needs_input" };
+}
+
+export function endTurn(conversation: Conversation): Promise<PlanOutcome> {
+  if (conversation.phase.kind === "ended") return conversation.phase.outcome;
+  const outcome = conversation.planner.endTurn(stopOf(conversation));
+  conversation.phase = { kind: "ended", outcome };
+  return outcome;
+}
+
+/** Ends the round or starts the turn, whichever the history shows, and notes what the model must hear of it. */
+export async function beforeRequest(conversation: Conversation, prompt: Prompt, signal?: AbortSignal): Promise<void> {
+  const { planner, phase, notes } = conversation;
+  const anchor = anchorsOf(prompt).at(-1) ?? "";
+  const isRetry = phase.kind === "failed" && conversation.anchor === anchor;
+  const calls = phase.kind === "calling" ? finishedCalls(prompt, phase.calls) : [];
+  Object.assign(conversation, { phase: { kind: "asking" }, signal, anchor, order: createCallOrder() });
+  conversation.taken.clear();
+  if (isRetry) return;
+  if (phase.kind === "stopped") await planner.endTurn(stopOf({ ...conversation, phase }));
+  const isSendBack = phase.kind === "calling" && phase.sendBack !== undefined;
+  if (isSendBack && calls.length > 0) return;
+  const note = await (calls.length > 0 ? planner.afterRound(calls) : planner.startTurn());
+  if (note) notes[anchor] ??= note;
+}

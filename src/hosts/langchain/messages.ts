@@ -1,0 +1,38 @@
+import { AIMessage, type BaseMessage, ToolMessage } from "langchain";
+import type { FinishedCall } from "../../planner/interface.ts";
+import type { Phrase } from "../../text/phrase.ts";
+import { phrases } from "../frameworks/phrases.ts";
+
+type ToolCall = NonNullable<AIMessage["tool_calls"]>[number];
+
+/** The calls of the model's last reply, each with its result if the history has one. */
+function lastRound(messages: readonly BaseMessage[]): { call: ToolCall; result: ToolMessage | undefined }[] {
+  const place = messages.findLastIndex((message) => AIMessage.isInstance(message));
+  const reply = messages[place];
+  const results = messages.slice(place + 1).filter((message) => ToolMessage.isInstance(message));
+  const calls = AIMessage.isInstance(reply) ? (reply.tool_calls ?? []) : [];
+  return calls.map((call) => ({ call, result: results.find((message) => message.tool_call_id === call.id) }));
+}
+
+export const unansweredCalls = (messages: readonly BaseMessage[]): ToolCall[] =>
+  lastRound(messages).flatMap(({ call, result }) => (result ? [] : call));
+
+/** The calls of the round that the history ends with. None, if it ends with anything but a tool's result. */
+export function finishedCalls(messages: readonly BaseMessage[]): FinishedCall[] {
+  if (!ToolMessage.isInstance(messages.at(-1))) return [];
+  return lastRound(messages).flatMap(({ call, result }) =>
+    result ? { name: call.name, input: call.args, result: JSON.stringify(result.content) } : [],
+  );
+}
+
+/** Why the agent is ending, if that is not because the model has finished. Each provider has its own words for it. */
+export function whyCutShort(messages: readonly BaseMessage[]): Phrase | undefined {
+  const last = messages.at(-1);
+  if (!AIMessage.isInstance(last)) return undefined;
+  const { finish_reason, stop_reason, finishReason } = last.response_metadata;
+  const reason = String(finish_reason ?? stop_reason ?? finishReason).toLowerCase();
+  if (last.additional_kwargs.refusal || ["content_filter", "refusal", "safety"].includes(reason))
+    return phrases.refused;
+  if (last.invalid_tool_calls?.length || ["length", "max_tokens"].includes(reason)) return phrases.cutOff;
+  return last.tool_calls?.length ? phrases.stepLimit : undefined;
+}

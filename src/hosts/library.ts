@@ -1,0 +1,39 @@
+import type { Agent } from "../agent/interface.ts";
+import type { AgentOptions } from "../agent/options.ts";
+import { connectModel as connect } from "../models/connect.ts";
+import type { Model } from "../models/model.ts";
+import { PROVIDERS, parseModelName } from "../models/providers.ts";
+import type { Effort } from "../models/target.ts";
+import { UserError } from "../text/phrase.ts";
+import { missingBaseUrl, missingKey } from "./library-phrases.ts";
+
+export interface ModelOptions {
+  /** `PROVIDER/ID`, or a provider's name alone for its default model. */
+  model: string;
+  /** Default: the provider's usual variable, such as `DEEPSEEK_API_KEY`. */
+  apiKey?: string;
+  /** Default: `<PROVIDER>_BASE_URL`, or else the provider's own. */
+  baseUrl?: string;
+  effort?: Effort;
+  /** In tokens. Default: a low estimate for the provider. */
+  contextWindow?: number;
+}
+
+/** A model for `createAgent`. Throws for options that cannot work, and opens no socket before the first reply. */
+export function connectModel({ model, effort, contextWindow, ...given }: ModelOptions): Model {
+  const { provider } = parseModelName(model);
+  const { keyVariables, needsKey, baseUrl: usualUrl } = PROVIDERS[provider];
+  const keyVariable = keyVariables.find((name) => process.env[name]?.trim()) ?? keyVariables[0];
+  const urlVariable = `${provider.toUpperCase()}_BASE_URL`;
+  const { apiKey = process.env[keyVariable], baseUrl = process.env[urlVariable] } = given;
+  if (needsKey && !apiKey?.trim()) throw new UserError(missingKey(provider, keyVariable));
+  if (!usualUrl && !baseUrl?.trim()) throw new UserError(missingBaseUrl(provider, urlVariable));
+  const keySource = given.apiKey === undefined ? keyVariable : "apiKey";
+  return connect({ model, apiKey, keySource, baseUrl, effort, contextWindow });
+}
+
+/** The whole agent: a model, the workspace tools and the planner, in a loop. Its code is loaded by the first call. */
+export async function createAgent(options: AgentOptions): Promise<Agent> {
+  const { openAgent } = await import("../agent/agent.ts");
+  return openAgent(options);
+}
