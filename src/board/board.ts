@@ -3,7 +3,7 @@ import { explainFault } from "../plan/phrases.ts";
 import { revise } from "../plan/revise.ts";
 import { parseJson } from "../text/json.ts";
 import { UserError } from "../text/phrase.ts";
-import { isAlive } from "../workspace/lock.ts";
+import { isAlive } from "../workspace/process-mark.ts";
 import { keyOf, projectOf } from "../workspace/project.ts";
 import { realPath } from "../workspace/real-path.ts";
 import { type Database, openDatabase } from "./database.ts";

@@ -18,7 +18,7 @@ export interface Amendment {
   reopen?: boolean;
 }
 
-export const idList = (ids: readonly number[]): number[] => [...new Set(ids)].sort((a, b) => a - b);
+const idList = (ids: readonly number[]): number[] => [...new Set(ids)].sort((a, b) => a - b);
 
 /** Puts one task through the plan's rules. They see it alone, because on the board many are in progress at once. */
 function ruled(before: readonly Task[], edit: PlanEdit, by: Author): Task {
@@ -44,7 +44,7 @@ export async function refuseUselessCheck(check: string | null | undefined): Prom
   if (flaw) throw new UserError(flaw === CANNOT_FAIL ? refusals.cannotFail(check) : refusals.notBash(check));
 }
 
-export function refuseCycle(tasks: readonly BoardTask[]): void {
+function refuseCycle(tasks: readonly BoardTask[]): void {
   const cycle = cycleIn(tasks);
   if (cycle) throw new UserError(refusals.cycle(cycle));
 }

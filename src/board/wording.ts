@@ -10,7 +10,6 @@ export function requestFor(task: BoardTask, earlier: readonly BoardTask[], here:
   const notes = [
     `This is task #${task.id} of the project's board. Do this task only: the board is updated for you.`,
     way && `It was written in the folder ${way}, so its paths start there.`,
-    task.files && `It is expected to change: ${task.files.join(", ")}`,
     done.length > 0 && `It follows these completed tasks:\n${done.map((each) => `- ${each.text}`).join("\n")}`,
   ];
   return `${task.text}\n\n${notes.filter(Boolean).join("\n")}`;

@@ -2,7 +2,6 @@ import type { Command } from "commander";
 import { type Board, withBoard } from "../../board/board.ts";
 import { isClaimable } from "../../board/claims.ts";
 import type { BoardTask } from "../../board/task.ts";
-import { taskOutcome } from "../../planner/outcome.ts";
 import type { Phrase } from "../../text/phrase.ts";
 import { plain } from "../../text/plain.ts";
 import { type Look, renderTask } from "../../ui/board/tasks.ts";
@@ -25,12 +24,22 @@ export interface Desk {
   fail(why: Phrase, exitCode: number): void;
 }
 
-/** A task as `--json` shows it. */
-export function taskJson(task: BoardTask): Record<string, unknown> {
-  const { worker: _, ...shown } = task;
-  const { check, verdict } = taskOutcome(task);
-  return { ...shown, check, verdict, owner: task.owner ?? null };
-}
+/** A task as `--json` shows it. As in an outcome, what scripts test most is null where there is none. */
+export const taskJson = (task: BoardTask): Record<string, unknown> => ({
+  id: task.id,
+  text: task.text,
+  status: task.status,
+  check: task.check ?? null,
+  verdict: task.evidence?.verdict ?? null,
+  owner: task.owner ?? null,
+  after: task.after,
+  author: task.author,
+  folder: task.folder,
+  once: task.once,
+  reason: task.reason,
+  conversation: task.conversation,
+  evidence: task.evidence,
+});
 
 export function atDesk(
   command: Command,

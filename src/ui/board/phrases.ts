@@ -11,7 +11,6 @@ export const boardWords = {
   owner: { en: "owner: ", zh: "负责人：" },
   after: { en: "after: ", zh: "前置任务：" },
   folder: { en: "folder: ", zh: "文件夹：" },
-  files: { en: "files: ", zh: "文件：" },
   reason: { en: "reason: ", zh: "原因：" },
   lastRun: { en: "last run: ", zh: "上次运行：" },
   idle: { en: "No task was ready.", zh: "没有可认领的任务。" },

@@ -61,7 +61,6 @@ export function renderTask(task: BoardTask, look: Look, isReady?: boolean): stri
   const details = [
     ...field({ en: `${checkLabel.en}: `, zh: `${checkLabel.zh}：` }, task.check),
     ...field(boardWords.folder, task.folder === "." ? undefined : task.folder),
-    ...field(boardWords.files, task.files?.join(", ")),
     ...field(boardWords.after, task.after.map((id) => `#${id}`).join(", ")),
     ...field(boardWords.owner, task.owner),
     ...field(boardWords.reason, task.reason),
