@@ -1,0 +1,16 @@
+import type { Command } from "commander";
+import type { Invocation } from "../command.ts";
+import { runHook } from "../hosts/hook.ts";
+import { phrases } from "../hosts/phrases.ts";
+import { TERM_KEYS } from "../hosts/terms.ts";
+import { addSettingOptions } from "../settings/options.ts";
+
+/** This gives the help. An event takes the short way in main.ts, unless a flag comes before the command's name. */
+export function define(command: Command, { language }: Invocation): void {
+  command
+    .description(phrases.hook[language])
+    .option("--host <name>", phrases.host[language])
+    .option("--user", phrases.userHook[language]);
+  addSettingOptions(command, language, TERM_KEYS);
+  command.action(() => runHook(command.parent?.args.slice(1) ?? []));
+}

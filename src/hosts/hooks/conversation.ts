@@ -1,0 +1,117 @@
+import { mkdirSync, readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import * as z from "zod/mini";
+import { failedOutcome, type Happening } from "../../agent/events.ts";
+import { createRecorder } from "../../agent/recorder.ts";
+import { belongingsOf } from "../../journal/places.ts";
+import { type Journal, openJournal } from "../../journal/write.ts";
+import { type FullPlanner, openPlanner } from "../../planner/planner.ts";
+import { isRecord, parseJson } from "../../text/json.ts";
+import { codeOf, messageOf, UserError } from "../../text/phrase.ts";
+import { writeAtomically } from "../../workspace/atomic-write.ts";
+import { redact } from "../../workspace/secrets.ts";
+import { type HostSetup, longestStep } from "./host.ts";
+import { phrases } from "./phrases.ts";
+import { conversationId, statePath } from "./places.ts";
+
+const VERSION = 1;
+
+const stateSchema = z.object({
+  version: z.literal(VERSION),
+  workspace: z.string(),
+  /** Absent between turns. `refused` has the ids of calls whose result is in the journal already. */
+  turn: z.optional(z.object({ rounds: z.number(), refused: z.array(z.string()) })),
+  planner: z.looseObject({ version: z.number() }),
+});
+
+type State = z.infer<typeof stateSchema>;
+
+/** A host's conversation, for as long as this process holds its lock. */
+export interface Conversation {
+  readonly id: string;
+  readonly workspace: string;
+  readonly planner: FullPlanner;
+  turn: State["turn"];
+  record(event: Happening): void;
+}
+
+function readState(path: string): State | undefined {
+  let value: unknown;
+  try {
+    value = parseJson(readFileSync(path, "utf8"));
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return undefined;
+    throw error;
+  }
+  if (isRecord(value) && typeof value.version === "number" && value.version > VERSION)
+    throw new UserError(phrases.newerState(path, value.version, VERSION));
+  const { data } = stateSchema.safeParse(value);
+  if (!data) throw new UserError(phrases.damagedState(path));
+  return data;
+}
+
+/** The state lies in a small file beside the journal, so that no step has to read the whole conversation. */
+function restore(setup: HostSetup, id: string, start: string, journal: Journal): Conversation & { save(): void } {
+  const { home, language, secrets } = setup;
+  // The goal is set when a turn starts, so that a server which predates a new installation cannot add its own.
+  const { until: _, ...terms } = setup.terms;
+  const path = statePath(home, id);
+  const state = readState(path);
+  const workspace = state?.workspace ?? start;
+  let planner: FullPlanner;
+  try {
+    planner = openPlanner(
+      { ...terms, cwd: workspace, attended: true, language, state: state?.planner, onEvent: record },
+      { folder: belongingsOf(home, id).files, exclude: [home] },
+    );
+  } catch (error) {
+    throw state && error instanceof UserError ? new UserError(phrases.damagedState(path, error.phrase)) : error;
+  }
+  const recorder = createRecorder(journal, secrets, state?.turn && planner.save());
+  const conversation = { id, workspace, planner, turn: state?.turn, record, save };
+
+  function save(): void {
+    const now: State = { version: VERSION, workspace, turn: conversation.turn, planner: planner.save() };
+    if (!state) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    writeAtomically(path, redact(JSON.stringify(now), secrets), { mode: 0o600 });
+  }
+
+  function record(event: Happening): void {
+    recorder.record({ ...event, time: new Date().toISOString() }, planner.save());
+    // A check is where a host runs out of time, or a person of patience, and the process is killed.
+    if (event.type === "check_started") save();
+    if (event.type === "turn_ended") recorder.settle(planner.save());
+  }
+
+  return conversation;
+}
+
+/**
+ * Runs one step on a conversation, alone: hosts run tools and hooks side by side. `workspace` counts only for a
+ * conversation that begins here. With `endsTurn`, a failure becomes the turn's outcome, so no older one stands for it.
+ */
+export async function withConversation<Value>(
+  setup: HostSetup,
+  { session, workspace, endsTurn }: { session: string; workspace: string; endsTurn?: boolean },
+  step: (conversation: Conversation) => Promise<Value>,
+): Promise<Value> {
+  const { home, host, terms, language, secrets } = setup;
+  const id = conversationId(host, session);
+  const journal = await openJournal(home, { id, cwd: workspace, host }, { waitMs: longestStep(terms) * 1000 });
+  try {
+    const conversation = restore(setup, id, workspace, journal);
+    try {
+      return await step(conversation);
+    } finally {
+      conversation.save();
+    }
+  } catch (error) {
+    if (endsTurn) {
+      const outcome = { ...failedOutcome(messageOf(error, language)), conversation: id };
+      journal.append(redact(JSON.stringify({ type: "turn_ended", outcome, time: new Date().toISOString() }), secrets));
+    }
+    throw error;
+  } finally {
+    journal.close();
+  }
+}

@@ -1,0 +1,38 @@
+import type { PlanOptions } from "../../planner/options.ts";
+import type { Language } from "../../text/phrase.ts";
+
+export const HOSTS = ["claude-code", "codex"] as const;
+export type Host = (typeof HOSTS)[number];
+
+export const SERVER_NAME = "planproof";
+
+/** What both hosts put before the name of a plan tool. */
+export const PLAN_TOOL_PREFIX = `mcp__${SERVER_NAME}__`;
+
+/** What the user asked for. An installation writes it as the same flags to the server and to every hook. */
+export interface Terms extends Omit<PlanOptions, "cwd" | "until" | "tasks" | "attended" | "guide" | "language"> {
+  until?: readonly string[];
+}
+
+/** What a hook or the server was started with. */
+export interface HostSetup {
+  host: Host;
+  home: string;
+  terms: Terms;
+  language: Language;
+  /** Keys to keep out of the journal and away from checks. */
+  secrets: readonly string[];
+}
+
+const DEFAULT_CHECK_TIMEOUT = 600;
+const DEFAULT_MAX_TASKS = 20;
+const SPARE_SECONDS = 60;
+
+/** Hosts keep a time-out in a timer, and those overflow a little above this. */
+const MAX_SECONDS = 24 * 24 * 3600;
+
+/** How long one step may take, in seconds: finishing can run the check of every task, and then each goal. */
+export function longestStep({ checkTimeout, maxTasks, until = [] }: Terms): number {
+  const checks = (maxTasks ?? DEFAULT_MAX_TASKS) + until.length;
+  return Math.min(Math.ceil(checks * (checkTimeout ?? DEFAULT_CHECK_TIMEOUT)) + SPARE_SECONDS, MAX_SECONDS);
+}

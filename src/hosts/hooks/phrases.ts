@@ -1,0 +1,28 @@
+import type { Phrase } from "../../text/phrase.ts";
+
+export const phrases = {
+  notAnEvent: {
+    en: "standard input is not a JSON object. Claude Code and Codex call this command with an event: see `planproof install --help`.",
+    zh: "标准输入不是 JSON 对象。此命令由 Claude Code 和 Codex 携带事件调用，参见 `planproof install --help`。",
+  },
+  missingField: (name: string): Phrase => ({
+    en: `the event has no text in "${name}".`,
+    zh: `事件中缺少文本字段 "${name}"。`,
+  }),
+  longSession: (limit: number): Phrase => ({
+    en: `"session_id" is longer than ${limit} characters.`,
+    zh: `"session_id" 超过了 ${limit} 个字符。`,
+  }),
+  damagedState: (path: string, cause: Phrase = { en: "", zh: "" }): Phrase => ({
+    en: `the state of this conversation is damaged. ${cause.en && `${cause.en} `}Start a new conversation, or delete ${path} to begin again without a plan.`,
+    zh: `此对话的状态已损坏。${cause.zh}请开始新的对话，或删除 ${path}，从没有计划的状态重新开始。`,
+  }),
+  newerState: (path: string, found: number, known: number): Phrase => ({
+    en: `${path} has version ${found}, and this Planproof reads up to version ${known}. Update Planproof.`,
+    zh: `${path} 的版本是 ${found}，而当前的 Planproof 最高只能读取版本 ${known}。请升级 Planproof。`,
+  }),
+  noHooks: {
+    en: "Planproof's hooks are not running, so only the tasks' checks are enforced: there is no finish gate, goal or report. Review and trust the hooks with /hooks.",
+    zh: "Planproof 的钩子没有运行，因此只有任务的检查生效：没有结束关卡、目标和报告。请用 /hooks 审查并信任这些钩子。",
+  },
+};

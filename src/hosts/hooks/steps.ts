@@ -1,0 +1,141 @@
+import { relative, resolve } from "node:path";
+import { NO_USAGE, type Outcome } from "../../agent/events.ts";
+import type { Stop } from "../../plan/outcome.ts";
+import type { ToolUse } from "../../planner/interface.ts";
+import { clipMiddle, oneLine } from "../../text/clip.ts";
+import { realPath } from "../../workspace/real-path.ts";
+import type { Conversation } from "./conversation.ts";
+import type { HostSetup } from "./host.ts";
+import type { HookInput, HostCall } from "./input.ts";
+import { isPlanCall, subjectOf, toolUseOf } from "./tool-use.ts";
+import { FOR_SUB_AGENT } from "./wording.ts";
+
+/** The host keeps the whole transcript. The journal needs only enough of a result to recognise it. */
+const KEPT_RESULT = 2000;
+const KEPT_SUBJECT = 500;
+
+/** How Claude Code opens the message with which it wakes a model whose background agent has finished. */
+const WAKE_UP = "<task-notification>";
+
+export type Verdict =
+  | { kind: "go_on"; note?: string }
+  | { kind: "refuse"; reason: string }
+  | { kind: "send_back"; reason: string }
+  /** With `worked`, the turn was more than talk. */
+  | { kind: "ended"; outcome: Outcome; worked: boolean };
+
+type Turn = NonNullable<Conversation["turn"]>;
+type At<Kind> = Extract<HookInput, { kind: Kind }>;
+
+const named = (call: HostCall): { callId: string; name: string; subject: string } => ({
+  callId: call.id,
+  name: call.name,
+  subject: oneLine(subjectOf(call), KEPT_SUBJECT),
+});
+
+function goOn(conversation: Conversation, note: string | undefined): Verdict {
+  if (note) conversation.record({ type: "note", text: note });
+  return { kind: "go_on", note };
+}
+
+async function endTurn(conversation: Conversation, answer: string, stop?: Stop): Promise<Outcome> {
+  const { id, planner, turn } = conversation;
+  const rounds = (turn?.rounds ?? 0) + 1;
+  const outcome = { ...(await planner.endTurn(stop)), answer, conversation: id, rounds, usage: NO_USAGE };
+  conversation.turn = undefined;
+  conversation.record({ type: "turn_ended", outcome });
+  return outcome;
+}
+
+async function startTurn(conversation: Conversation, setup: HostSetup, model?: string): Promise<[Turn, string?]> {
+  const { id, planner } = conversation;
+  // The goal is the installation's, which may have changed since the conversation was last open.
+  await planner.setGoal(setup.terms.until ?? []);
+  conversation.turn = { rounds: 0, refused: [] };
+  conversation.record({ type: "turn_started", conversation: id, model: model ?? setup.host, goal: [...planner.goal] });
+  return [conversation.turn, await planner.startTurn()];
+}
+
+/** A model can be at work with no prompt before it, as when another program's hook has sent it back. */
+export async function currentTurn(conversation: Conversation, setup: HostSetup): Promise<Turn> {
+  return conversation.turn ?? (await startTurn(conversation, setup))[0];
+}
+
+async function onPrompt(conversation: Conversation, setup: HostSetup, input: At<"prompt">): Promise<Verdict> {
+  if (conversation.turn && input.text.trimStart().startsWith(WAKE_UP)) return { kind: "go_on" };
+  // Hosts run no Stop hook when the user interrupts.
+  if (conversation.turn) await endTurn(conversation, "", { status: "interrupted" });
+  const [, note] = await startTurn(conversation, setup, input.model);
+  conversation.record({ type: "request", text: input.text });
+  return goOn(conversation, note);
+}
+
+/** The host's own files, such as its plans and its memory, lie outside the workspace and are no part of the job. */
+function changeIn({ workspace }: Conversation, { call, cwd, inPlanMode }: At<"before_tool">): ToolUse | undefined {
+  const { effect, paths } = toolUseOf(call);
+  if (effect === "run" && inPlanMode) return undefined;
+  const inside = paths
+    .map((path) => realPath(resolve(cwd, path)))
+    .filter((path) => !`${relative(workspace, path)}/`.startsWith("../"));
+  return effect === "write" && paths.length > 0 && inside.length === 0 ? undefined : { effect, path: inside };
+}
+
+async function beforeTool(conversation: Conversation, turn: Turn, input: At<"before_tool">): Promise<Verdict> {
+  const use = changeIn(conversation, input);
+  if (!use) return { kind: "go_on" };
+  const refusal = await conversation.planner.beforeTool(use);
+  if (!refusal) {
+    conversation.record({ type: "tool_started", ...named(input.call), effect: use.effect });
+    return { kind: "go_on" };
+  }
+  const reason = input.bySubAgent ? `${refusal}\n${FOR_SUB_AGENT}` : refusal;
+  if (input.call.id) turn.refused.push(input.call.id);
+  conversation.record({ type: "tool_finished", ...named(input.call), text: reason, isError: true });
+  return { kind: "refuse", reason };
+}
+
+async function afterTools(conversation: Conversation, turn: Turn, input: At<"after_tools">): Promise<Verdict> {
+  for (const call of input.calls) {
+    if (isPlanCall(call) || turn.refused.includes(call.id)) continue;
+    const text = clipMiddle(call.result, KEPT_RESULT);
+    conversation.record({ type: "tool_finished", ...named(call), text, isError: call.isError });
+  }
+  // Notes are for the model that keeps the plan, and its rounds are the ones that count.
+  if (input.bySubAgent) return { kind: "go_on" };
+  turn.rounds++;
+  turn.refused = [];
+  if (input.inPlanMode) return { kind: "go_on" };
+  const calls = input.calls.map((call) => (isPlanCall(call) ? { ...call, name: call.name.replace(/.*__/, "") } : call));
+  return goOn(conversation, await conversation.planner.afterRound(calls));
+}
+
+async function onStop(conversation: Conversation, input: At<"stop">): Promise<Verdict> {
+  const { planner } = conversation;
+  if (input.isWaiting) return { kind: "go_on" };
+  const reason = input.inPlanMode ? undefined : await planner.beforeFinish();
+  if (reason) {
+    conversation.record({ type: "note", text: reason });
+    return { kind: "send_back", reason };
+  }
+  const { touchedPlan, usedChangingTool } = planner.save().turn;
+  return { kind: "ended", outcome: await endTurn(conversation, input.answer), worked: touchedPlan || usedChangingTool };
+}
+
+/** Takes one of the host's events to the planner's hook point for it. */
+export async function step(conversation: Conversation, setup: HostSetup, input: HookInput): Promise<Verdict> {
+  switch (input.kind) {
+    case "opened":
+      return { kind: "go_on" };
+    case "compacted":
+      return goOn(conversation, await conversation.planner.brief());
+    case "prompt":
+      return onPrompt(conversation, setup, input);
+    case "before_tool":
+      return beforeTool(conversation, await currentTurn(conversation, setup), input);
+    case "after_tools":
+      return afterTools(conversation, await currentTurn(conversation, setup), input);
+    case "stop":
+      await currentTurn(conversation, setup);
+      return onStop(conversation, input);
+  }
+}

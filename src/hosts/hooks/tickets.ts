@@ -1,0 +1,84 @@
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, unlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { isRecord, parseJson } from "../../text/json.ts";
+import { codeOf } from "../../text/phrase.ts";
+
+const VERSION = 1;
+
+/** A call that the host never passed on leaves its ticket behind. One that awaits a person's approval needs it. */
+const MAX_AGE_MS = 24 * 3600 * 1000;
+
+/** MCP does not say which conversation a call comes from. The hook before it knows, and leaves this for the server. */
+export interface Ticket {
+  session: string;
+  workspace: string;
+  callId: string;
+  /** The tool's name and its arguments. */
+  call: string;
+}
+
+/** What the server knows of a call. Hosts differ in which of these they pass on. */
+export type Claim = Pick<Ticket, "call"> & Partial<Pick<Ticket, "session" | "callId" | "workspace">>;
+
+const folderIn = (home: string): string => join(home, "hosts", `tickets-v${VERSION}`);
+
+const sorted = (_: string, value: unknown): unknown =>
+  isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+
+export const describeCall = (name: string, input: unknown): string => JSON.stringify([name, input ?? {}], sorted);
+
+export function leaveTicket(home: string, ticket: Ticket): void {
+  const folder = folderIn(home);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const path = join(folder, `${Date.now()}-${process.pid}`);
+  writeFileSync(path, JSON.stringify(ticket), { mode: 0o600 });
+  renameSync(path, `${path}.json`);
+}
+
+/** Other servers take tickets from the same folder, so any file may be gone at any moment. */
+function unlessGone<Value>(act: () => Value): Value | undefined {
+  try {
+    return act();
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return undefined;
+    throw error;
+  }
+}
+
+function readTicket(path: string): Ticket | undefined {
+  if (Date.now() - statSync(path).mtimeMs > MAX_AGE_MS) return void rmSync(path);
+  const value = path.endsWith(".json") ? parseJson(readFileSync(path, "utf8")) : undefined;
+  if (!isRecord(value)) return undefined;
+  const { session, workspace, callId, call } = value;
+  const isWhole =
+    typeof session === "string" &&
+    typeof workspace === "string" &&
+    typeof callId === "string" &&
+    typeof call === "string";
+  return isWhole ? { session, workspace, callId, call } : undefined;
+}
+
+function fits(ticket: Ticket, claim: Claim): boolean {
+  if (claim.callId && ticket.callId) return claim.callId === ticket.callId;
+  return ticket.call === claim.call && `${claim.workspace}/`.startsWith(`${ticket.workspace}/`);
+}
+
+/** Some model servers number their calls, so two conversations can have the same id in flight. */
+const likeness = (ticket: Ticket, claim: Claim): number =>
+  4 * Number(ticket.session === claim.session) +
+  2 * Number(ticket.call === claim.call) +
+  Number(ticket.workspace === claim.workspace);
+
+/** Takes the ticket that fits best, and of equals the newest. No two servers get the same one. */
+export function takeTicket(home: string, claim: Claim): Ticket | undefined {
+  const folder = folderIn(home);
+  const candidates = (unlessGone(() => readdirSync(folder)) ?? [])
+    .sort()
+    .reverse()
+    .flatMap((name) => {
+      const ticket = unlessGone(() => readTicket(join(folder, name)));
+      return ticket && fits(ticket, claim) ? { path: join(folder, name), ticket } : [];
+    })
+    .sort((a, b) => likeness(b.ticket, claim) - likeness(a.ticket, claim));
+  return candidates.find(({ path }) => unlessGone(() => unlinkSync(path) ?? true))?.ticket;
+}

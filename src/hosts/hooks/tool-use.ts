@@ -1,0 +1,67 @@
+import { isRecord } from "../../text/json.ts";
+import type { Effect } from "../../tools/tool.ts";
+import { type Host, PLAN_TOOL_PREFIX } from "./host.ts";
+import type { HostCall } from "./input.ts";
+
+export interface HostToolUse {
+  effect: Effect;
+  /** As the model wrote them: absolute, or relative to the host's present folder. */
+  paths: string[];
+}
+
+const FILE_TOOLS = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
+const SHELL_TOOLS = ["Bash", "PowerShell", "Monitor"];
+
+/** The tools that need a hook before them. A sub-agent needs none, since its own calls come through the hooks. */
+export const MATCHERS: Record<Host, string> = {
+  "claude-code": `^(${[...FILE_TOOLS, ...SHELL_TOOLS].join("|")}|mcp__.*)$`,
+  codex: "^(Bash|apply_patch|mcp__.*)$",
+};
+
+const READS: HostToolUse = { effect: "read", paths: [] };
+const RUNS: HostToolUse = { effect: "run", paths: [] };
+
+const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+const READING_VERB = /^(?:[Gg]et|[Ll]ist|[Rr]ead|[Ss]earch|[Ff]ind|[Ff]etch|[Vv]iew|[Dd]escribe)(?![a-z])/;
+const READER =
+  /^(?:(?:cat|ls|pwd|head|tail|wc|nl|grep|rg|find|stat|which|git (?:status|diff|log|show|blame|ls-files))(?: |$)|sed -n '?[\d,$]+p'?(?: [^-\s]\S*)*$)/;
+const MAY_ACT = /[>`\n]|[$<]\(|(?<!&)&(?!&)|--(?:output|pre|ext-diff)| -(?:exec|ok|delete|fprint|fls)/;
+
+/**
+ * Codex reads files through its shell, and a question about the code must not count as work on it. In doubt this says
+ * no. It grants nothing, and should it err, the look at all files before a pass is reused still finds the change.
+ */
+const onlyReads = (command: string): boolean =>
+  !MAY_ACT.test(command) && command.split(/&&|\|\|?|;/).every((part) => READER.test(part.trim()));
+
+function field({ input }: HostCall, ...names: string[]): string | undefined {
+  const values = isRecord(input) ? names.map((name) => input[name]) : [input];
+  return values.find((value) => typeof value === "string");
+}
+
+const patchedFiles = (patch: string): string[] => [...patch.matchAll(PATCHED_FILE)].map(([, path = ""]) => path.trim());
+
+export const isPlanCall = ({ name }: HostCall): boolean => name.startsWith(PLAN_TOOL_PREFIX);
+
+/** The file or command that a call is about. */
+export function subjectOf(call: HostCall): string {
+  const subject = field(call, "file_path", "notebook_path", "command", "pattern", "path", "description", "url") ?? "";
+  return call.name === "apply_patch" ? patchedFiles(subject).join(", ") : subject;
+}
+
+export function toolUseOf(call: HostCall): HostToolUse {
+  const { name } = call;
+  if (FILE_TOOLS.includes(name))
+    return { effect: "write", paths: [field(call, "file_path", "notebook_path") ?? []].flat() };
+  const command = field(call, "command")?.trim() ?? "";
+  if (name === "apply_patch") return { effect: "write", paths: patchedFiles(command) };
+  if (SHELL_TOOLS.includes(name)) {
+    // Codex takes a patch through its shell too.
+    if (/^apply_patch\s/.test(command)) return { effect: "run", paths: patchedFiles(command) };
+    return onlyReads(command) ? READS : RUNS;
+  }
+  // A hook is not told what another server's tool does, so only its name can speak for it.
+  if (name.startsWith("mcp__") && !isPlanCall(call))
+    return READING_VERB.test(name.slice(name.lastIndexOf("__") + 2)) ? READS : RUNS;
+  return READS;
+}

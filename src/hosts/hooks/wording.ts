@@ -1,0 +1,11 @@
+import { PLAN_TOOL_PREFIX } from "./host.ts";
+
+export const FOR_SUB_AGENT =
+  "If you lack the tool that this needs, stop and report this refusal to the agent that started you.";
+
+export const WHICH_TOOLS = `The plan tools are this server's (${PLAN_TOOL_PREFIX}todo_…). Use them in place of any built-in task list.`;
+
+export const tellTheUser = (message: string): string => `<notice>\nTell the user: ${message}\n</notice>`;
+
+export const planUnavailable = (cause: string): string =>
+  `The plan is unavailable: ${cause}\nTell the user, and go on without the plan tools.`;

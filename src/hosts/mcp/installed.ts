@@ -1,0 +1,62 @@
+import { messageOf } from "../../text/phrase.ts";
+import { refusal } from "../../tools/tool.ts";
+import { withConversation } from "../hooks/conversation.ts";
+import type { HostSetup } from "../hooks/host.ts";
+import { phrases } from "../hooks/phrases.ts";
+import { currentTurn } from "../hooks/steps.ts";
+import { type Claim, describeCall, type Ticket, takeTicket } from "../hooks/tickets.ts";
+import { planUnavailable, tellTheUser, WHICH_TOOLS } from "../hooks/wording.ts";
+import type { PlanAnswer, PlanCall, PlanService } from "./server.ts";
+import { standaloneService } from "./standalone.ts";
+
+const firstText = (...values: unknown[]): string | undefined => values.find((value) => typeof value === "string");
+
+/** Claude Code names only the session in which it started the server, which `/clear` outlives: it is a hint. */
+const claimOf = ({ name, input, meta }: PlanCall, workspace: string, env: NodeJS.ProcessEnv): Claim => ({
+  call: describeCall(name, input),
+  callId: firstText(meta["claudecode/toolUseId"], meta.callId),
+  session: firstText(meta.sessionId, env.CLAUDE_CODE_SESSION_ID),
+  workspace,
+});
+
+function answerIn(setup: HostSetup, ticket: Ticket, { name, input, signal }: PlanCall): Promise<PlanAnswer> {
+  return withConversation(setup, ticket, async (conversation) => {
+    const turn = await currentTurn(conversation, setup);
+    const result = await conversation.planner.call(name, input, { signal });
+    conversation.record({ type: "tool_finished", callId: ticket.callId, name, subject: "", ...result });
+    if (setup.host !== "codex") return result;
+    // Codex runs no hook after a call that was refused, so the round of a plan call ends here.
+    turn.rounds++;
+    const note = await conversation.planner.afterRound([{ name, input, result: result.text }]);
+    if (note) conversation.record({ type: "note", text: note });
+    return { ...result, notes: note ? [note] : [] };
+  });
+}
+
+/** Answers each call from the plan of the conversation that made it, which the hooks share. */
+export function installedService(setup: HostSetup, cwd: string, env: NodeJS.ProcessEnv): PlanService {
+  const fallback = standaloneService(setup, cwd);
+  let hasWarned = false;
+
+  /** Codex skips hooks in silence until the user trusts them, and the user must not believe in gates that are off. */
+  async function withoutHooks(call: PlanCall): Promise<PlanAnswer> {
+    const { notes = [], ...result } = await fallback.answer(call);
+    const warning = hasWarned ? [] : [tellTheUser(phrases.noHooks[setup.language])];
+    hasWarned = true;
+    return { ...result, notes: [...warning, ...notes] };
+  }
+
+  return {
+    instructions: fallback.instructions && `${fallback.instructions}\n${WHICH_TOOLS}`,
+    tools: fallback.tools,
+    async answer(call): Promise<PlanAnswer> {
+      try {
+        const ticket = takeTicket(setup.home, claimOf(call, cwd, env));
+        return await (ticket ? answerIn(setup, ticket, call) : withoutHooks(call));
+      } catch (error) {
+        call.signal.throwIfAborted();
+        return refusal(planUnavailable(messageOf(error)));
+      }
+    },
+  };
+}
