@@ -1,0 +1,17 @@
+import type { Command } from "commander";
+import type { Invocation } from "../command.ts";
+import type { InstallFlags } from "../hosts/install/install.ts";
+import { phrases } from "../hosts/phrases.ts";
+import { TERM_KEYS } from "../hosts/terms.ts";
+import { addSettingOptions } from "../settings/options.ts";
+
+export function define(command: Command, { language }: Invocation): void {
+  command.description(phrases.install[language]).argument("<host>", phrases.host[language]);
+  addSettingOptions(command, language, TERM_KEYS)
+    .option("-y, --yes", phrases.yes[language])
+    .option("--user", phrases.user[language])
+    .option("--dry-run", phrases.dryRun[language])
+    .action(async (host: string, flags: InstallFlags) =>
+      (await import("../hosts/install/install.ts")).install(host, flags, language),
+    );
+}

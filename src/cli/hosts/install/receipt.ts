@@ -1,0 +1,39 @@
+import { createHash } from "node:crypto";
+import { mkdirSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import * as z from "zod/mini";
+import { phrases } from "../../../hosts/hooks/phrases.ts";
+import { isRecord, parseJson } from "../../../text/json.ts";
+import { UserError } from "../../../text/phrase.ts";
+import { writeAtomically } from "../../../workspace/atomic-write.ts";
+import { readUserFileIfAny } from "../../../workspace/user-file.ts";
+
+const VERSION = 1;
+
+const schema = z.object({ usersOwn: z.array(z.string()), blank: z.optional(z.string()) });
+
+/** What a file held before the first installation that looks like Planproof's own. `blank` is an empty file's text. */
+export type Receipt = z.infer<typeof schema>;
+
+const pathOf = (home: string, file: string): string =>
+  join(home, "hosts", "receipts", `${createHash("sha256").update(file).digest("hex").slice(0, 32)}.json`);
+
+/** Uninstalling works without a receipt too. It then also takes out an empty list that was the user's. */
+export function readReceipt(home: string, file: string): Receipt {
+  const path = pathOf(home, file);
+  const value = parseJson(readUserFileIfAny(path) ?? "");
+  if (isRecord(value) && typeof value.version === "number" && value.version > VERSION)
+    throw new UserError(phrases.newerState(path, value.version, VERSION));
+  return schema.safeParse(value).data ?? { usersOwn: [] };
+}
+
+export function dropReceipt(home: string, file: string): void {
+  rmSync(pathOf(home, file), { force: true });
+}
+
+export function keepReceipt(home: string, file: string, receipt: Receipt): void {
+  dropReceipt(home, file);
+  if (receipt.usersOwn.length === 0 && receipt.blank === undefined) return;
+  mkdirSync(dirname(pathOf(home, file)), { recursive: true, mode: 0o700 });
+  writeAtomically(pathOf(home, file), JSON.stringify({ version: VERSION, file, ...receipt }), { mode: 0o600 });
+}
