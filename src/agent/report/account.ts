@@ -72,11 +72,15 @@ function finishCheck(fold: Fold, { evidence, purpose, taskId, reused }: Event<"c
   goal.verdict = purpose === "goal" ? verdict : null;
 }
 
+function addFiles(account: Account, paths: readonly string[]): void {
+  account.filesChanged = [...new Set([...account.filesChanged, ...paths])];
+}
+
 function changeFiles(fold: Fold, { paths, taskId }: Event<"files_changed">): void {
   const task = taskId === undefined ? undefined : fold.plans.live.get(taskId)?.report;
   const work = task ?? workNow(fold);
   work.files = [...new Set([...work.files, ...paths])];
-  fold.account.filesChanged = [...new Set([...fold.account.filesChanged, ...paths])];
+  addFiles(fold.account, paths);
   fold.passedOnFiles.clear();
 }
 
@@ -120,6 +124,7 @@ function take(fold: Fold, event: AgentEvent): void {
   if (event.type === "plan_cleared") clearPlan(plans);
   if (event.type === "check_finished") finishCheck(fold, event);
   if (event.type === "files_changed") changeFiles(fold, event);
+  if (event.type === "turn_ended") addFiles(account, event.outcome.filesChanged);
   const notice = noticeOf(fold, event);
   if (notice) account.notices.push(notice);
 }

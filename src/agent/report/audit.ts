@@ -1,7 +1,9 @@
 import { endsTheJob } from "../../plan/outcome.ts";
+import { reasons } from "../../plan/phrases.ts";
 import type { Account, Finding, Gap, Notice, PlanReport, TaskReport } from "./report.ts";
 
 type TaskGap = Extract<Gap, { tasks: unknown }>;
+type Flag = Extract<Gap, { lifted: boolean }>;
 type PathGap = Extract<Gap, { paths: unknown }>;
 
 /** `grave` gaps make the answer no, and `slight` ones make it partly. */
@@ -91,7 +93,7 @@ function claimsProven(account: Account): Finding {
 }
 
 /** No event says that a change was undone. That the job ended without a flag does. */
-function flagsIn(notice: Notice, { turns }: Account): Extract<Gap, { lifted: boolean }>[] {
+function flagsIn(notice: Notice, { turns }: Account): Flag[] {
   const end = turns.find(
     ({ number, status }) => number >= notice.turn && status !== "unfinished" && endsTheJob(status),
   );
@@ -106,8 +108,16 @@ function flagsIn(notice: Notice, { turns }: Account): Extract<Gap, { lifted: boo
   return notice.protectedPaths.map((path) => ({ kind: "protected_changed", path, lifted: end !== undefined }));
 }
 
+/** A turn can end with a protected file changed and no send-back for it. Then only its reasons name the file. */
+function stillUnrestored({ turns, filesChanged }: Account): Flag[] {
+  const given = new Set(turns.at(-1)?.reasons);
+  return filesChanged
+    .filter((path) => Object.values(reasons.protectedChanged(path)).some((reason) => given.has(reason)))
+    .map((path) => ({ kind: "protected_changed", path, lifted: false }));
+}
+
 function checksIntact(account: Account): Finding {
-  const all = account.notices.flatMap((notice) => flagsIn(notice, account));
+  const all = [...account.notices.flatMap((notice) => flagsIn(notice, account)), ...stillUnrestored(account)];
   const flags = [...new Map(all.map((flag) => [JSON.stringify(flag), flag])).values()];
   const partial: Gap[] = account.notices.some(({ type }) => type === "watch_partial")
     ? [{ kind: "watch_partial" }]

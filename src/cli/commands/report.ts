@@ -1,27 +1,51 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { buildReport } from "../../agent/report/build.ts";
 import { readConversation } from "../../agent/stored.ts";
 import { findJournal, latestJournal } from "../../journal/find.ts";
+import { UserError } from "../../text/phrase.ts";
 import { phrases } from "../../ui/report/command-phrases.ts";
+import { renderHtml } from "../../ui/report/html.ts";
+import { renderMarkdown } from "../../ui/report/markdown.ts";
+import { renderText } from "../../ui/report/text.ts";
+import { styleFor } from "../../ui/style.ts";
 import type { Invocation } from "../command.ts";
 import { printJson } from "../output.ts";
 import { addSettingOptions } from "../settings/options.ts";
 import type { SettingValues } from "../settings/table.ts";
 import { settingsFor } from "../setup.ts";
 
+const RENDERERS = { text: renderText, markdown: renderMarkdown, html: renderHtml };
+const FORMATS = ["text", "markdown", "json", "html"] as const;
+type Format = (typeof FORMATS)[number];
+
+interface ReportFlags extends SettingValues {
+  format?: Format;
+  json?: boolean;
+  exitCode?: boolean;
+}
+
+function readFormat(given: string): Format {
+  const format = FORMATS.find((each) => each === given.toLowerCase());
+  if (!format) throw new UserError(phrases.badFormat(given));
+  return format;
+}
+
 export function define(command: Command, invocation: Invocation): void {
   const { language } = invocation;
   command
     .description(phrases.report[language])
     .argument("[id]", phrases.id[language])
-    .option("--format <format>", phrases.format[language])
+    .option("--format <format>", phrases.format[language], readFormat)
+    .addOption(new Option("--json", phrases.asJson[language]).conflicts("format"))
     .option("--exit-code", phrases.exitCode[language]);
   addSettingOptions(command, language, ["lang"]);
-  command.action((id: string | undefined, flags: SettingValues & { exitCode?: boolean }) => {
-    const { home, workspace } = settingsFor({ lang: flags.lang }, invocation);
+  command.action((id: string | undefined, { lang, json, format = json ? "json" : "text", exitCode }: ReportFlags) => {
+    const settings = settingsFor({ lang }, invocation);
+    const { home, workspace } = settings;
     const { path } = id === undefined ? latestJournal(home, workspace, { hosts: true }) : findJournal(home, id);
     const report = buildReport(readConversation(path));
-    printJson(report);
-    if (flags.exitCode) invocation.exitCode = report.exitCode;
+    if (format === "json") printJson(report);
+    else process.stdout.write(RENDERERS[format](report, settings.language, styleFor(process.stdout, process.env)));
+    if (exitCode) invocation.exitCode = report.exitCode;
   });
 }

@@ -1,0 +1,34 @@
+import type { Command } from "commander";
+import { listHistory } from "../../agent/report/history.ts";
+import { phrases } from "../../ui/report/command-phrases.ts";
+import { renderHistory } from "../../ui/report/history.ts";
+import { styleFor } from "../../ui/style.ts";
+import type { Invocation } from "../command.ts";
+import { printJson } from "../output.ts";
+import { addSettingOptions } from "../settings/options.ts";
+import type { SettingValues } from "../settings/table.ts";
+import { settingsFor } from "../setup.ts";
+
+const COLUMNS_OF_A_PIPE = 160;
+
+export function define(command: Command, invocation: Invocation): void {
+  command
+    .description(phrases.history[invocation.language])
+    .option("--all", phrases.all[invocation.language])
+    .option("--json", phrases.historyJson[invocation.language]);
+  addSettingOptions(command, invocation.language, ["lang"]);
+  command.action(({ lang, all = false, json }: SettingValues & { all?: boolean; json?: boolean }) => {
+    const { home, workspace, language } = settingsFor({ lang }, invocation);
+    const conversations = listHistory(home, all ? undefined : workspace);
+    const { stdout, stderr, env } = process;
+    const layout = {
+      language,
+      style: styleFor(stdout, env),
+      columns: stdout.columns || COLUMNS_OF_A_PIPE,
+      withFolders: all,
+    };
+    if (json) printJson({ format: "planproof-history", version: 1, conversations });
+    else if (conversations.length > 0) stdout.write(renderHistory(conversations, layout));
+    else stderr.write(`${(all ? phrases.none : phrases.noneHere)[language]}\n`);
+  });
+}
