@@ -116,3 +116,17 @@ test.each([
   const base = { model: aiModel("http://127.0.0.1"), tools: aiTools(scratch()) };
   expect(() => withPlanner({ ...base, ...options })).toThrow(message);
 });
+
+test("a call that follows straight upon an abort is still held to the plan", async () => {
+  const abort = new AbortController();
+  const replies = boaster();
+  let second: Promise<unknown> | undefined;
+  const { planned } = await start((_, index) => {
+    if (index > 0) return replies[index - 1];
+    abort.abort();
+    second = generateText({ ...planned.settings, prompt: "Again" });
+  });
+  await expect(generateText({ ...planned.settings, prompt: "Go", abortSignal: abort.signal })).rejects.toThrow();
+  await second;
+  expect((await planned.outcome()).status).toBe("verified");
+});

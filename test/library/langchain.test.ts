@@ -1,5 +1,13 @@
 import { Command, interrupt, MemorySaver } from "@langchain/langgraph";
-import { createAgent, humanInTheLoopMiddleware, modelCallLimitMiddleware, ToolMessage, tool } from "langchain";
+import {
+  createAgent,
+  createMiddleware,
+  humanInTheLoopMiddleware,
+  modelCallLimitMiddleware,
+  providerStrategy,
+  ToolMessage,
+  tool,
+} from "langchain";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { plannerMiddleware } from "../../src/langchain.ts";
@@ -92,4 +100,35 @@ test("another middleware's limit leaves the job incomplete", async () => {
   const middleware = [modelCallLimitMiddleware({ runLimit: 1, exitBehavior: "end" })];
   const { agent, planner } = await start(boaster(), { middleware });
   expect((await planner.settle(() => agent.invoke(ask("Go")))).outcome.status).toBe("incomplete");
+});
+
+test("other middleware keeps its state in the request that follows a send-back", async () => {
+  const seen = [];
+  const other = createMiddleware({
+    name: "Other",
+    stateSchema: z.object({ user: z.string() }),
+    wrapModelCall(request, handler) {
+      seen.push(request.state.user);
+      return handler(request);
+    },
+  });
+  const { agent } = await start(boaster(), { middleware: [other] });
+  await agent.invoke({ ...ask("Go"), user: "u1" });
+  expect(seen).toEqual(["u1", "u1", "u1", "u1"]);
+});
+
+test("a structured response passes the finish gate too", async () => {
+  const answer = { text: '{"ok":true}' };
+  const [first, , third] = boaster();
+  const responseFormat = providerStrategy({
+    title: "answer",
+    type: "object",
+    properties: { ok: { type: "boolean" } },
+  });
+  const { agent, server } = await start([first, answer, third, answer], { responseFormat });
+  expect(await agent.invoke(ask("Go"))).toMatchObject({
+    structuredResponse: { ok: true },
+    outcome: { status: "verified" },
+  });
+  expect(server.requests).toHaveLength(4);
 });

@@ -1,5 +1,15 @@
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -43,7 +53,7 @@ function compile(project: string, ...args: string[]) {
 // Unpacked by hand beside links to its declared dependencies, so that no registry is needed.
 beforeAll(() => {
   const copy = join(app, "copy");
-  for (const path of [...manifest.files, "LICENSE"])
+  for (const path of [...manifest.files, "LICENSE"].filter((each) => existsSync(join(checkout, each))))
     cpSync(join(checkout, path), join(copy, path), { recursive: true });
   // Without scripts: `prepare` would rebuild.
   writeFileSync(join(copy, "package.json"), JSON.stringify({ ...manifest, scripts: {} }));

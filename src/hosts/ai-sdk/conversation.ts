@@ -8,7 +8,7 @@ import { messageOf, type Phrase, UserError } from "../../text/phrase.ts";
 import { type CallOrder, createCallOrder } from "../frameworks/call-order.ts";
 import { phrases } from "../frameworks/phrases.ts";
 import { restorePlanner } from "../frameworks/restore.ts";
-import { anchorsOf, finishedCalls, marksOf, type Notes, type Prompt, type SentCall } from "./prompt.ts";
+import { anchorsOf, finishedCalls, marksOf, type Notes, type Prompt, type Request, type SentCall } from "./prompt.ts";
 
 const savedNotes = z.optional(z.record(z.string(), z.string()));
 
@@ -82,12 +82,13 @@ export function endTurn(conversation: Conversation): Promise<PlanOutcome> {
 }
 
 /** Ends the round or starts the turn, whichever the history shows, and notes what the model must hear of it. */
-export async function beforeRequest(conversation: Conversation, prompt: Prompt, signal?: AbortSignal): Promise<void> {
+export async function beforeRequest(conversation: Conversation, asking: Phase, request: Request): Promise<void> {
+  const { prompt, abortSignal: signal } = request;
   const { planner, phase, notes } = conversation;
   const anchor = anchorsOf(prompt).at(-1) ?? "";
   const isRetry = phase.kind === "failed" && conversation.anchor === anchor;
   const calls = phase.kind === "calling" ? finishedCalls(prompt, phase.calls) : [];
-  Object.assign(conversation, { phase: { kind: "asking" }, signal, anchor, order: createCallOrder() });
+  Object.assign(conversation, { phase: asking, signal, anchor, order: createCallOrder() });
   conversation.taken.clear();
   if (isRetry) return;
   if (phase.kind === "stopped") await planner.endTurn(stopOf({ ...conversation, phase }));

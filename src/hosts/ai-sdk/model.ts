@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { LanguageModelMiddleware } from "ai";
 import { type Phrase, UserError } from "../../text/phrase.ts";
 import { phrases } from "../frameworks/phrases.ts";
-import { beforeRequest, type Conversation, conversationFor } from "./conversation.ts";
+import { beforeRequest, type Conversation, conversationFor, type Phase } from "./conversation.ts";
 import { digest, type ProviderModel, type Request, type SentCall, withGuide, withNotes } from "./prompt.ts";
 
 type Reply = Awaited<ReturnType<ProviderModel["doGenerate"]>>;
@@ -39,40 +39,47 @@ interface Exchange {
   /** As the SDK made it. */
   params: Request;
   modelId: string;
+  /** The phase that this request began. Once another has followed, as after an abort, its reply counts for nothing. */
+  asking: Phase;
 }
+
+/** Returns whether the request was still the conversation's latest. */
+function conclude({ conversation, asking }: Exchange, phase: Phase): boolean {
+  const isLatest = conversation.phase === asking;
+  if (isLatest) conversation.phase = phase;
+  return isLatest;
+}
+
+const fail = (exchange: Exchange, error: unknown): boolean => conclude(exchange, { kind: "failed", error });
 
 /** Takes note of a reply. If the model stopped too early, returns the call that sends it back. */
 async function afterReply(
-  { conversation, params, modelId }: Exchange,
+  exchange: Exchange,
   content: readonly Content[],
   finishReason: FinishReason,
 ): Promise<CallPart | undefined> {
+  const { conversation, params, modelId, asking } = exchange;
   const { planner, marks } = conversation;
   for (const part of content) if (part.type === "tool-call") marks.add(part.toolCallId);
   marks.add(digest(content.map((part) => (part.type === "text" ? part.text : "")).join("")));
   const calls = openCalls(content);
   const reason = CUT_SHORT[finishReason.unified];
-  if (finishReason.unified === "error")
-    conversation.phase = { kind: "failed", error: new UserError(phrases.streamFailed) };
-  else if (reason) conversation.phase = { kind: "stopped", reason };
-  else if (calls.length > 0) conversation.phase = { kind: "calling", calls };
-  if (conversation.phase.kind !== "asking") return undefined;
+  if (finishReason.unified === "error") fail(exchange, new UserError(phrases.streamFailed));
+  else if (reason) conclude(exchange, { kind: "stopped", reason });
+  else if (calls.length > 0) conclude(exchange, { kind: "calling", calls });
+  if (conversation.phase !== asking) return undefined;
 
   const sendBack = await planner.beforeFinish({ signal: params.abortSignal });
   if (!sendBack || !canSendBack(params)) {
-    conversation.phase = { kind: "stopped", reason: sendBack ? phrases.stepLimit : undefined };
+    conclude(exchange, { kind: "stopped", reason: sendBack ? phrases.stepLimit : undefined });
     return undefined;
   }
   // Nine letters and digits are what the strictest provider takes as an id.
   const toolCallId = randomUUID().replaceAll("-", "").slice(0, 9);
   const call: CallPart = { type: "tool-call", toolCallId, toolName: SEND_BACK_TOOL, input: "{}" };
   marks.add(toolCallId);
-  conversation.phase = { kind: "calling", calls: [call], sendBack };
+  if (!conclude(exchange, { kind: "calling", calls: [call], sendBack })) return undefined;
   return /gemini/i.test(modelId) ? { ...call, providerMetadata: UNSIGNED } : call;
-}
-
-function fail(conversation: Conversation, error: unknown): void {
-  if (conversation.phase.kind === "asking") conversation.phase = { kind: "failed", error };
 }
 
 async function* gated(exchange: Exchange, stream: Stream): AsyncGenerator<StreamPart> {
@@ -81,14 +88,14 @@ async function* gated(exchange: Exchange, stream: Stream): AsyncGenerator<Stream
     for await (const part of stream) {
       if (part.type === "text-delta") content.push({ type: "text", text: part.delta });
       if (part.type === "tool-call" || part.type === "tool-result") content.push(part);
-      if (part.type === "error") fail(exchange.conversation, part.error);
+      if (part.type === "error") fail(exchange, part.error);
       const call = part.type === "finish" && (await afterReply(exchange, content, part.finishReason));
       if (call) yield* [call, { ...part, finishReason: CALLING }];
       else yield part;
     }
-    fail(exchange.conversation, new UserError(phrases.streamFailed));
+    fail(exchange, new UserError(phrases.streamFailed));
   } catch (error) {
-    fail(exchange.conversation, error);
+    fail(exchange, error);
     throw error;
   }
 }
@@ -116,13 +123,15 @@ export function planningMiddleware(
   ): Promise<Result> {
     const conversation = conversationFor(held.conversation, params.prompt);
     held.conversation = conversation;
+    const asking: Phase = { kind: "asking" };
+    const exchange = { conversation, params, modelId, asking };
     try {
-      await beforeRequest(conversation, params.prompt, params.abortSignal);
+      await beforeRequest(conversation, asking, params);
       const prompt = withGuide(withNotes(params.prompt, conversation.notes), conversation.planner.guide);
       const tools = params.tools?.filter((tool) => !hidden.has(tool.name));
-      return await send({ ...params, prompt, tools }, { conversation, params, modelId });
+      return await send({ ...params, prompt, tools }, exchange);
     } catch (error) {
-      fail(conversation, error);
+      fail(exchange, error);
       throw error;
     }
   }

@@ -1,10 +1,13 @@
 import { jsonSchema, type Tool, type ToolExecutionOptions } from "ai";
 import type { ToolDefinition } from "../../models/model.ts";
 import type { ToolUse } from "../../planner/interface.ts";
-import type { Conversation } from "./conversation.ts";
+import type { Conversation, Phase } from "./conversation.ts";
 
 /** The SDK shows the model a thrown error's message, and marks the result as an error. */
 class Refusal extends Error {}
+
+const placeOf = (phase: Phase, id: string): number =>
+  phase.kind === "calling" ? phase.calls.findIndex((call) => call.toolCallId === id) : 0;
 
 const isAsyncIterable = (value: unknown): value is AsyncIterable<unknown> =>
   typeof value === "object" && value !== null && Symbol.asyncIterator in value;
@@ -27,7 +30,7 @@ export function planTool(
       const { planner, phase, order, taken } = present();
       taken.add(toolCallId);
       if (phase.kind === "calling" && phase.sendBack) return phase.sendBack;
-      const end = await order(false);
+      const end = await order(placeOf(phase, toolCallId), false);
       try {
         abortSignal?.throwIfAborted();
         const { text, isError } = await planner.call(name, input, { signal: abortSignal });
@@ -46,11 +49,11 @@ export function gatedTool(present: () => Conversation, tool: Tool, useOf: (input
   if (!execute) return tool;
 
   async function* outputs(input: unknown, options: ToolExecutionOptions): AsyncGenerator<unknown> {
-    const { planner, order, taken } = present();
+    const { planner, phase, order, taken } = present();
     const signal = options.abortSignal;
     taken.add(options.toolCallId);
     const use = useOf(input);
-    const end = await order(use.effect === "read");
+    const end = await order(placeOf(phase, options.toolCallId), use.effect === "read");
     try {
       signal?.throwIfAborted();
       const objection = await planner.beforeTool(use, { signal });

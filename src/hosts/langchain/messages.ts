@@ -5,12 +5,22 @@ import { phrases } from "../frameworks/phrases.ts";
 
 type ToolCall = NonNullable<AIMessage["tool_calls"]>[number];
 
+/** LangChain's approval middleware moves approved calls to the end, so a reply keeps a record of the model's order. */
+export function recordOrder(reply: unknown): void {
+  if (!AIMessage.isInstance(reply) || !reply.tool_calls || reply.tool_calls.length < 2) return;
+  reply.response_metadata.planproof_order = reply.tool_calls.map(({ id }) => id);
+}
+
+function callsOf({ tool_calls: calls = [], response_metadata: { planproof_order: ids } }: AIMessage): ToolCall[] {
+  return Array.isArray(ids) ? calls.toSorted((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id)) : calls;
+}
+
 /** The calls of the model's last reply, each with its result if the history has one. */
 function lastRound(messages: readonly BaseMessage[]): { call: ToolCall; result: ToolMessage | undefined }[] {
   const place = messages.findLastIndex((message) => AIMessage.isInstance(message));
   const reply = messages[place];
   const results = messages.slice(place + 1).filter((message) => ToolMessage.isInstance(message));
-  const calls = AIMessage.isInstance(reply) ? (reply.tool_calls ?? []) : [];
+  const calls = AIMessage.isInstance(reply) ? callsOf(reply) : [];
   return calls.map((call) => ({ call, result: results.find((message) => message.tool_call_id === call.id) }));
 }
 

@@ -11,7 +11,7 @@ import { createCallOrder } from "../frameworks/call-order.ts";
 import { readEffects, type ToolEffect } from "../frameworks/effects.ts";
 import { phrases } from "../frameworks/phrases.ts";
 import { restorePlanner } from "../frameworks/restore.ts";
-import { finishedCalls, whyCutShort } from "./messages.ts";
+import { finishedCalls, recordOrder, whyCutShort } from "./messages.ts";
 import { type PlannerFields, type Run, revisionOf, stateSchema } from "./state.ts";
 import { runToolCall } from "./tool-call.ts";
 
@@ -47,9 +47,9 @@ function stopAfter(ending: { result?: unknown; error?: unknown }, signal: Run["s
       ? { status: "needs_input" }
       : { status: "incomplete", reason: phrases.stepLimit[language] };
   if (error instanceof GraphRecursionError) return { status: "incomplete", reason: phrases.recursionLimit[language] };
+  // The graph also aborts its signal when a node fails, but then the error is that node's.
   const isAbort =
-    signal?.aborted &&
-    (error === signal.reason || (error instanceof Error && /^Abort/.test(error.name + error.message)));
+    signal?.aborted && (error === signal.reason || /^abort|operation was aborted/i.test(messageOf(error)));
   return isAbort ? { status: "interrupted" } : { status: "error", reason: messageOf(error, language) };
 }
 
@@ -99,16 +99,18 @@ export function plannerMiddleware({ effects, ...options }: PlannerMiddlewareOpti
       const messages = say(await run.planner.afterRound(calls));
       return { messages, planner: save(run) };
     },
-    wrapModelCall(request, handler) {
+    async wrapModelCall(request, handler) {
       runOf(request.state.planner, request.runtime.signal).isResumed = false;
       const taken = openaiTools.find((offered) => request.tools.some(({ name }) => name === offered.function.name));
       if (taken) throw new UserError(phrases.nameTaken(taken.function.name));
       const { systemMessage } = request;
-      return handler({
+      const reply = await handler({
         ...request,
         tools: [...request.tools, ...openaiTools.map((tool) => ({ ...tool }))],
         systemMessage: guide ? systemMessage.concat(systemMessage.text ? `\n\n${guide}` : guide) : systemMessage,
       });
+      recordOrder(reply);
+      return reply;
     },
     wrapToolCall(request, handler) {
       const run = runOf(request.state.planner, request.runtime.signal);

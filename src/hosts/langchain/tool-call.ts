@@ -39,15 +39,15 @@ function withSavedPlanner(answer: Answer, planner: SavedPlanner): Command {
  * When a graph resumes in the middle of a reply, the calls that had finished are not run again, and the state does not
  * show their writes yet. So the planner goes through them once more.
  */
-async function catchUp({ run, request, useOf }: ToolCallMeans): Promise<void> {
+async function catchUp({ run, request, useOf }: ToolCallMeans, place: number): Promise<void> {
   const { signal } = request.runtime;
   const calls = unansweredCalls(request.state.messages);
-  const place = calls.findIndex(({ id }) => id === request.toolCall.id);
-  for (const { name, args } of calls.slice(0, Math.max(place, 0))) {
+  for (const { name, args } of calls.slice(0, place)) {
     if (run.planner.handles(name)) await run.planner.call(name, args, { signal });
     else await run.planner.beforeTool(useOf(name, args), { signal });
   }
   run.revision += calls.length;
+  run.isResumed = false;
 }
 
 async function answer({ run, request, proceed }: ToolCallMeans, use: ToolUse | undefined): Promise<Answer> {
@@ -68,15 +68,17 @@ export async function runToolCall(means: ToolCallMeans): Promise<Answer> {
   const { run, request, useOf, save } = means;
   const { name, args } = request.toolCall;
   const { signal } = request.runtime;
-  const { isResumed } = run;
-  run.isResumed = false;
+  const place = Math.max(
+    unansweredCalls(request.state.messages).findIndex(({ id }) => id === request.toolCall.id),
+    0,
+  );
   let end: (() => void) | undefined;
   try {
     const use = run.planner.handles(name) && !request.tool ? undefined : useOf(name, args);
-    end = await run.order(use?.effect === "read" && !isResumed);
+    end = await run.order(place, use?.effect === "read" && !run.isResumed);
     signal?.throwIfAborted();
     if (run.isPaused) return messageFor(request, refusal(NOT_RUN));
-    if (isResumed) await catchUp(means);
+    if (run.isResumed) await catchUp(means, place);
     return withSavedPlanner(await answer(means, use), save());
   } catch (error) {
     run.isPaused ||= isGraphInterrupt(error);
