@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { applyEdit } from "../plan/edit.ts";
 import { explainFault } from "../plan/phrases.ts";
@@ -28,36 +28,46 @@ function positive(name: string, value: number): number {
   return value;
 }
 
+function listOf(name: string, value: readonly string[] = []): readonly string[] {
+  if (Array.isArray(value) && value.every((each) => typeof each === "string")) return value;
+  throw new UserError(phrases.badOption(name, value, "string[]"));
+}
+
+function folderAt(cwd = "."): string {
+  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new UserError(phrases.noFolder(cwd));
+  return realpathSync(cwd);
+}
+
 function mergeRules(saved: Rules, options: PlannerOptions): Rules {
   const root = `${resolve(options.cwd ?? ".")}/`;
   const fromWorkspace = (glob: string): string => (glob.startsWith(root) ? `./${glob.slice(root.length)}` : glob);
   return {
     mode: oneOf("plan", options.plan ?? saved.mode, PLAN_MODES),
     style: oneOf("planTools", options.planTools ?? saved.style, PLAN_TOOL_STYLES),
-    protect: union(saved.protect, options.protect?.map(fromWorkspace)),
-    mayChange: union(saved.mayChange, options.mayChange?.map(fromWorkspace)),
+    protect: union(saved.protect, listOf("protect", options.protect).map(fromWorkspace)),
+    mayChange: union(saved.mayChange, listOf("mayChange", options.mayChange).map(fromWorkspace)),
     requireProof: options.requireProof ?? saved.requireProof,
   };
 }
 
-/** A restored plan already has the user's tasks, so only those that it lacks are added. */
+/** A restored planner is given the same options again, so a task is added only the first time that it comes. */
 function addUsersTasks(context: Context, given: readonly (NewTask & Pick<UserTask, "completed">)[]): void {
   const known = context.state.tasks;
-  const isKnown = (task: Task): boolean =>
-    known.some((old) => old.author === "user" && old.text === task.text && old.check === task.check);
+  const keyOf = (task: Task): string => JSON.stringify([task.text, task.check]);
+  const givenTasks = new Set(context.state.givenTasks);
   const drafted = applyEdit([], { kind: "add", tasks: given }, termsFor(context, "user"));
   if (!Array.isArray(drafted)) throw new UserError(explainFault(drafted));
   const firstId = nextId(known);
   const added = drafted
     .map((task, index): Task => (given[index]?.completed ? { ...task, status: "completed" } : task))
-    .filter((task) => !isKnown(task))
+    .filter((task) => !givenTasks.has(keyOf(task)))
     .map((task, index) => ({ ...task, id: firstId + index }));
   if (added.length === 0) return;
   const everCompleted = [
     ...context.state.everCompleted,
     ...added.filter((task) => !isOpen(task)).map((task) => task.id),
   ];
-  update(context, { tasks: [...known, ...added], everCompleted });
+  update(context, { tasks: [...known, ...added], everCompleted, givenTasks: [...givenTasks, ...added.map(keyOf)] });
   context.announcedTasks = known;
 }
 
@@ -74,13 +84,13 @@ export function configure(options: PlannerOptions, surroundings: Surroundings): 
       rules: mergeRules(saved.rules, options),
       planFile: surroundings.planFile?.path ?? saved.planFile,
     },
-    cwd: realpathSync(options.cwd ?? process.cwd()),
+    cwd: folderAt(options.cwd),
     maxTasks: positive("maxTasks", options.maxTasks ?? 20),
     remindAfter: positive("remindAfter", options.remindAfter ?? 3),
     checkTimeoutMs: Math.min(positive("checkTimeout", options.checkTimeout ?? 600) * 1000, MAX_TIMEOUT_MS),
     attended: options.attended ?? false,
     language: options.language ?? "en",
-    allow: options.allow ?? [],
+    allow: listOf("allow", options.allow),
     functions,
     permitted: new Set(),
     emit: (event) => options.onEvent?.(event),

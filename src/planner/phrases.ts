@@ -16,6 +16,10 @@ export const phrases = {
     en: `The saved planner is damaged at "${field}".`,
     zh: `保存的规划器状态已损坏，位置：“${field}”。`,
   }),
+  noFolder: (cwd: string): Phrase => ({
+    en: `The workspace ${cwd} is not a folder.`,
+    zh: `工作区 ${cwd} 不是文件夹。`,
+  }),
   badOption: (name: string, value: unknown, expected: string): Phrase => ({
     en: `The option ${name} cannot be ${JSON.stringify(value)}; it takes ${expected}.`,
     zh: `选项 ${name} 不能是 ${JSON.stringify(value)}；可用的值：${expected}。`,

@@ -48,7 +48,7 @@ export function openPlanner(options: PlannerOptions, surroundings: Surroundings)
   }
 
   return {
-    guide: renderGuide(context.state.rules, offersChecks(context), options.guide),
+    guide: renderGuide(context, options.guide),
     tools,
     anthropicTools: tools.map(asAnthropicTool),
     openaiTools: tools.map(asOpenAITool),

@@ -34,6 +34,8 @@ const stateSchema = z.object({
   dodges: z.array(z.object({ taskId: z.number(), command: z.string(), how: z.enum(["cancelled", "replaced"]) })),
   /** Completing one of these again is no progress. */
   everCompleted: z.array(z.number()),
+  /** The text and check of each task that options have brought, so that a restore does not bring it again. */
+  givenTasks: strings,
   /** Keys of what the model is told only once. */
   told: z.object({ drift: strings, tests: strings, terms: z.string() }),
   /** Drift that waits for the end of the round. */
@@ -85,6 +87,7 @@ export const EMPTY_STATE: PlannerState = {
   ledger: [],
   dodges: [],
   everCompleted: [],
+  givenTasks: [],
   told: { drift: [], tests: [], terms: "" },
   unseen: NOTHING_UNSEEN,
   ...NEW_TURN,

@@ -65,3 +65,8 @@ export const PLAN_ONLY =
   "Not run. The user wants only a plan for now: read what you need, add the tasks, leave them pending, and stop.";
 
 export const NO_SHELL = "You have no shell here, so your tasks can have no checks.";
+
+export const describeCheckRules = (allow: readonly string[]): string =>
+  allow.length === 0
+    ? "No check of your own is permitted here: use only a check that the user gave, or none."
+    : `Every part of a check must match one of: ${allow.map((rule) => `\`${oneLine(rule)}\``).join(", ")}.`;

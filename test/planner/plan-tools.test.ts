@@ -228,6 +228,18 @@ test("planning takes at most 2,500 bytes of a request", () => {
   }
 });
 
+test("the guide is a flat list, with or without checks, and says which are permitted", () => {
+  for (const plan of ["auto", "advisory"] as const) expect(planning({ plan }).planner.guide).not.toMatch(/^ |\{\{/m);
+  expect(planning({ allow: ["npm test*"] }).planner.guide).toContain("must match one of: `npm test*`");
+});
+
+test("options that make no sense are refused by name", () => {
+  expect(() => planning({ cwd: "/no/such/folder" })).toThrow("/no/such/folder is not a folder");
+  expect(() => planning({ protect: "test" })).toThrow(/option protect/);
+  expect(() => planning({ plan: "always" })).toThrow(/option plan/);
+  expect(() => planning({ maxTasks: 0 })).toThrow(/option maxTasks/);
+});
+
 test("a guide of the user's is a template, and keeps the announcement of reminders", () => {
   const { planner } = planning({
     guide: "Plan with {{ create }}.\n{{#checks}}Add checks.{{/checks}}",

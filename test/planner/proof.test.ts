@@ -355,6 +355,13 @@ describe("saved state", () => {
     ]);
   });
 
+  test("does not get back the user's tasks once they are finished", async () => {
+    const p = planning({ tasks: ["A"] });
+    await p.done(1);
+    await p.finish();
+    expect(planning({ tasks: ["A"], state: p.planner.save() }, p.ws).planner.tasks).toEqual([]);
+  });
+
   test("is refused by name when it is newer or damaged", () => {
     const state = planning().planner.save();
     expect(() => planning({ state: { ...state, version: 2 } })).toThrow(/format version 2/);
