@@ -32,23 +32,31 @@ export function watcherFor(flags: OutputFlags, language: Language): (event: Agen
   };
 }
 
-/** The answer or the JSON goes to standard output, and the summary to standard error. */
-export function printOutcome(outcome: Outcome, flags: OutputFlags, language: Language, { saved = false } = {}): void {
+export function printAnswer(outcome: Outcome, flags: OutputFlags): void {
   if (flags.json) printJson(outcome);
   else if (flags.events) printJson({ type: "turn_ended", outcome, time: new Date().toISOString() });
   else if (outcome.answer) process.stdout.write(`${plain(outcome.answer)}\n`);
+}
+
+/** The answer or the JSON goes to standard output, and the summary to standard error. */
+export function printOutcome(outcome: Outcome, flags: OutputFlags, language: Language, { saved = false } = {}): void {
+  printAnswer(outcome, flags);
   const lines = renderSummary(outcome, styleFor(process.stderr, process.env), language, { saved });
   process.stderr.write(`\n${lines.join("\n")}\n`);
 }
 
+/** Shows how a run ended, and returns its exit code. */
+export type Ending = (outcome: Outcome) => number;
+
 /** Plays one request with no one watching, and shows how it ended. Returns the exit code. */
-export function runUnattended(setup: AgentSetup, request: string, flags: OutputFlags): Promise<number> {
+export function runUnattended(setup: AgentSetup, request: string, flags: OutputFlags, end?: Ending): Promise<number> {
   const { language = "en", home } = setup;
   return interruptible(async (interrupt) => {
     const agent = await openAgent({ ...setup, onEvent: watcherFor(flags, language) });
     try {
       const outcome = await agent.run(request, interrupt);
       const exitCode = (outcome.status === "interrupted" && interrupt.exitCode()) || outcome.exitCode;
+      if (end) return end({ ...outcome, exitCode });
       printOutcome({ ...outcome, exitCode }, flags, language, { saved: home !== undefined });
       return exitCode;
     } finally {

@@ -1,22 +1,10 @@
 import type { Task } from "../../plan/task.ts";
-import { byteOrderMark, type DecodedText, decodeAs, decodeText } from "../../workspace/encoding.ts";
+import { byteLocator, decodeText } from "../../workspace/encoding.ts";
 import { pair } from "./follow.ts";
 import type { LocatedItem } from "./parse.ts";
 
 /** The line ends of `readUserFile`, whose text the items were read from. */
 const LINE_END = /\r+\n|\r|\n/g;
-
-function byteAt(bytes: Uint8Array, decoded: DecodedText, index: number): number {
-  const start = byteOrderMark(decoded).length;
-  const wanted = decoded.text.slice(0, index);
-  let [low, high] = [start, bytes.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (decodeAs(bytes.subarray(start, middle), decoded.encoding).startsWith(wanted)) high = middle;
-    else low = middle + 1;
-  }
-  return low;
-}
 
 /** The file with each box as its task's status has it, or undefined where no box need change. Every other byte stays. */
 export function tickBoxes(
@@ -32,7 +20,7 @@ export function tickBoxes(
     text.search(/[^\ufeff]/),
     ...[...text.matchAll(LINE_END)].map((end) => end.index + end[0].length),
   ];
-  const locate = (index: number): number => byteAt(bytes, decoded, index);
+  const locate = byteLocator(bytes, decoded);
   const parts: Uint8Array[] = [];
   let kept = 0;
   for (const [{ line, mark, completed }] of wrong) {

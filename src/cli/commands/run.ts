@@ -2,20 +2,27 @@ import type { Command } from "commander";
 import { UserError } from "../../text/phrase.ts";
 import type { Invocation } from "../command.ts";
 import { phrases } from "../phrases.ts";
+import { addPlanFileOption, type PlanFileFlags, planFileRequest, withPlanFile } from "../plan-file.ts";
+import { phrases as planPhrases } from "../plan-file-phrases.ts";
 import { requestOf } from "../request.ts";
 import { addSettingOptions } from "../settings/options.ts";
 import { SETTING_KEYS, type SettingValues } from "../settings/table.ts";
 import { addResumeOptions, agentSetupOf, type ResumeFlags, settingsFor } from "../setup.ts";
 import { addOutputOptions, type OutputFlags, runUnattended } from "../unattended.ts";
 
-export type RunFlags = SettingValues & ResumeFlags & OutputFlags;
+export type RunFlags = SettingValues & ResumeFlags & OutputFlags & PlanFileFlags & { planOnly?: boolean };
 
 export async function run(words: readonly string[], flags: RunFlags, invocation: Invocation): Promise<void> {
   const settings = settingsFor(flags, invocation);
-  const setup = agentSetupOf(settings, flags);
-  const request = (await requestOf(words)) || (setup.resume === undefined ? "" : phrases.goOn[settings.language]);
+  const { planOnly } = flags;
+  const { language, values } = settings;
+  if (planOnly && values.plan === "off") throw new UserError(planPhrases.needsPlanning("--plan-only", values.plan));
+  const setup = await withPlanFile({ ...agentSetupOf(settings, flags), planOnly }, flags.planFile);
+  const implied = setup.resume === undefined ? planFileRequest(setup) : phrases.goOn[language];
+  const request = (await requestOf(words)) || implied;
   if (!request) throw new UserError(phrases.noRequest);
-  invocation.exitCode = await runUnattended(setup, request, flags);
+  const ending = planOnly ? (await import("../plan-only.ts")).planOnlyEnding(setup, flags) : undefined;
+  invocation.exitCode = await runUnattended(setup, request, flags, ending);
 }
 
 export function define(command: Command, invocation: Invocation): void {
@@ -26,6 +33,7 @@ export function define(command: Command, invocation: Invocation): void {
     language,
     SETTING_KEYS.filter((key) => key !== "reviewPlan"),
   );
+  addPlanFileOption(command, language).option("--plan-only", planPhrases.planOnly[language]);
   addResumeOptions(command, language);
   addOutputOptions(command, language);
   command.action((words: string[], flags: RunFlags) => run(words, flags, invocation));

@@ -1,0 +1,44 @@
+import type { Outcome } from "../agent/events.ts";
+import type { AgentSetup } from "../agent/session.ts";
+import { renderPlan } from "../board/plan-file/render.ts";
+import { exitCodeOf } from "../plan/outcome.ts";
+import { reasons } from "../plan/phrases.ts";
+import { plain } from "../text/plain.ts";
+import { phrases as uiPhrases } from "../ui/phrases.ts";
+import { styleFor } from "../ui/style.ts";
+import { phrases } from "./plan-file-phrases.ts";
+import { type Ending, type OutputFlags, printAnswer, printOutcome } from "./unattended.ts";
+
+/** The job was to write a plan, so tasks that are open are its success. Any other reason still makes it a failure. */
+export function planOnlyEnding({ language = "en", home }: AgentSetup, flags: OutputFlags): Ending {
+  function fail(outcome: Outcome): number {
+    // Standard output is for the plan alone: a question that went there would end up in the user's file.
+    const isJson = flags.json || flags.events;
+    if (outcome.answer && !isJson) process.stderr.write(`\n${plain(outcome.answer)}\n`);
+    printOutcome(isJson ? outcome : { ...outcome, answer: "" }, flags, language, { saved: home !== undefined });
+    return outcome.exitCode;
+  }
+
+  return (outcome) => {
+    const tasks = outcome.tasks.filter((task) => task.status !== "cancelled");
+    const expected = new Set(tasks.map((task) => reasons.open({ ...task, check: task.check ?? undefined })[language]));
+    const isPlanned = outcome.status === "incomplete" && outcome.reasons.every((reason) => expected.has(reason));
+    if (!isPlanned && (outcome.status === "answered" || outcome.status === "unverified")) {
+      const status = "incomplete";
+      return fail({ ...outcome, status, exitCode: exitCodeOf(status, false), reasons: [phrases.noPlan[language]] });
+    }
+    if (!isPlanned) return fail(outcome);
+    const plan = renderPlan(tasks.map((task) => ({ ...task, completed: task.status === "completed" })));
+    const style = styleFor(process.stderr, process.env);
+    process.stderr.write(outcome.answer ? `\n${plain(outcome.answer)}\n\n` : "\n");
+    const answer = flags.json || flags.events ? plan : plan.trimEnd();
+    printAnswer({ ...outcome, status: "answered", exitCode: 0, reasons: [], answer }, flags);
+    const lines = [
+      style("bold", phrases.planned(tasks.length, tasks.filter((task) => task.check).length)[language]),
+      style("dim", uiPhrases.cost(outcome.rounds, outcome.usage)[language]),
+      style("dim", phrases.toCarryOut[language]),
+    ];
+    process.stderr.write(`\n${lines.join("\n")}\n`);
+    return 0;
+  };
+}

@@ -1,0 +1,38 @@
+import { NO_USAGE } from "../agent/events.ts";
+import { readPlanFile } from "../board/plan-file/parse.ts";
+import { verifyPlan } from "../board/plan-file/verify.ts";
+import { runCheck } from "../proof/check.ts";
+import { createProgress } from "../ui/progress.ts";
+import { styleFor } from "../ui/style.ts";
+import { renderVerification } from "../ui/verification.ts";
+import { interruptible } from "./interrupt.ts";
+import { printJson } from "./output.ts";
+import type { Settings } from "./settings/load.ts";
+import { checkTimeoutMs, withUsersShell } from "./users-shell.ts";
+
+/** The report is the answer, so it goes to standard output unless the JSON does. Returns the exit code. */
+export async function verifyFile(path: string, settings: Settings, json: boolean): Promise<number> {
+  const { language, values } = settings;
+  const items = await readPlanFile(path);
+  const progress = createProgress(styleFor(process.stderr, process.env), language);
+  return interruptible(async ({ signal, exitCode: signalCode }) => {
+    const outcome = await withUsersShell(settings, (shell) =>
+      verifyPlan(items, {
+        until: values.until ?? [],
+        requireProof: values.requireProof ?? false,
+        language,
+        signal,
+        runCheck: (command) => runCheck(command, { shell, signal, timeoutMs: checkTimeoutMs(settings) }),
+        onEvent(event): void {
+          for (const line of progress({ ...event, time: new Date().toISOString() })) process.stderr.write(`${line}\n`);
+        },
+      }),
+    );
+    const exitCode = (outcome.status === "interrupted" && signalCode()) || outcome.exitCode;
+    if (json) printJson({ ...outcome, exitCode, answer: "", conversation: null, rounds: 0, usage: NO_USAGE });
+    const stream = json ? process.stderr : process.stdout;
+    process.stderr.write("\n");
+    stream.write(`${renderVerification(outcome, path, styleFor(stream, process.env), language).join("\n")}\n`);
+    return exitCode;
+  });
+}
