@@ -7,7 +7,9 @@ import type {
   TaskReport,
   Work,
 } from "../../agent/report/report.ts";
+import { reasons } from "../../plan/phrases.ts";
 import { tail } from "../../text/clip.ts";
+import type { Phrase } from "../../text/phrase.ts";
 import { plain } from "../../text/plain.ts";
 import { duration } from "../figures.ts";
 import { PROOF_TONES } from "../marks.ts";
@@ -64,6 +66,7 @@ function workCard(pen: Pen, unit: Unit, work: Work, command: string | null = nul
   const runGap = (text: string): Card["runs"][number] => ({ ...gapRow(text), output: "" });
   return {
     mark: "·",
+    flags: [],
     files: someLines(pen, work.files),
     runs: some(pen, work.checks, (run) => runRow(pen, unit, run, command), runGap, Math.ceil(pen.limits.rows / 8)),
     callsTitle: say(pen, phrases.calls(work.calls.length)),
@@ -73,15 +76,27 @@ function workCard(pen: Pen, unit: Unit, work: Work, command: string | null = nul
 
 const staleBadge = (pen: Pen): Badge => ({ text: say(pen, phrases.stale), tone: "yellow" });
 
-function taskCard(pen: Pen, unit: Unit, task: TaskReport): Card {
+function flagsOf({ notices }: Report, plan: number, task: TaskReport): Phrase[] {
+  return notices.flatMap((notice) => {
+    if (notice.plan !== plan) return [];
+    if (notice.type === "check_dodged" && notice.taskId === task.id) return reasons.dodged(notice);
+    return notice.type === "test_changed" && task.files.includes(notice.change.path)
+      ? reasons.testChanged(notice.change)
+      : [];
+  });
+}
+
+function taskCard(pen: Pen, unit: Unit, task: TaskReport, flags: readonly Phrase[]): Card {
   const { check, proof, stale } = task;
+  const tone = proof === "proven" && flags.length > 0 ? "yellow" : PROOF_TONES[proof];
   const label = say(pen, phrases.checkBy[task.author]) + (task.once ? phrases.once[pen.language] : "");
   return {
     ...workCard(pen, unit, task, check),
     id: `#${task.id}`,
+    flags: someLines(pen, flags),
     title: say(pen, task.text),
     mark: stale ? MARKS.unproven : MARKS[proof],
-    badge: stale ? staleBadge(pen) : { text: say(pen, PROOF_WORDS[proof]), tone: PROOF_TONES[proof] },
+    badge: stale ? staleBadge(pen) : { text: say(pen, PROOF_WORDS[proof]), tone },
     check: check === null ? { label: say(pen, phrases.noCheck) } : { label, command: say(pen, check) },
     reason: task.reason === null ? undefined : say(pen, task.reason),
   };
@@ -121,7 +136,7 @@ export function describeWork(pen: Pen, report: Report): Section[] {
     plans,
     ({ number, tasks, revisions }): Section => ({
       title: say(pen, plans.length > 1 ? phrases.planNumber(number) : phrases.plan),
-      cards: some(pen, tasks, (task) => taskCard(pen, unit, task), gapCard, perPlan),
+      cards: some(pen, tasks, (task) => taskCard(pen, unit, task, flagsOf(report, number, task)), gapCard, perPlan),
       revisions: some(pen, revisions, (revision) => revisionRow(pen, unit, revision), gapRow, pen.limits.rows * 2),
     }),
     (title) => ({ title, cards: [], revisions: [] }),

@@ -38,6 +38,7 @@ function card(each: Card, language: Language): Markup {
   });
   return html`<article class="panel card">
 <header><span class="mark ${each.badge?.tone ?? "dim"}" aria-hidden="true">${each.mark}</span><h3>${each.id && html`<b>${each.id}</b> `}${each.title}</h3>${each.badge && badge(each.badge)}</header>
+${each.flags.map((flag) => field(phrases.flagged[language], html`<span class="toned red">${flag}</span>`))}
 ${reason && field(phrases.reason[language], html`${reason}`)}
 ${check && field(check.label, html`${check.command && html`<code>${check.command}</code>`}`)}
 ${runs.length > 0 && html`<ol class="rows">${runRows}</ol>`}
@@ -55,7 +56,7 @@ function verdict(view: View, language: Language): Markup {
       html`<li><span class="mark ${answer.tone}" aria-hidden="true">${mark}</span><div>${question}${list(details)}</div><b class="toned ${answer.tone}">${answer.text}</b></li>\n`,
   );
   return html`<section class="panel verdict">
-<header class="${view.status.tone}"><h2>${view.status.text}</h2><p>${view.meaning}</p>${list(view.reasons)}</header>
+<header class="${view.status.tone}"><h2>${view.status.text.replace(/（.*/, "").replace("_", " ")}</h2><p>${view.meaning}</p>${list(view.reasons)}</header>
 <ul class="audit" aria-label="${phrases.audit[language]}">${audit}</ul>
 </section>`;
 }

@@ -40,6 +40,7 @@ function cardItem(card: Card, language: Language): string[] {
   const { badge, check, reason, files } = card;
   const colon = phrases.colon[language];
   const fields = [
+    ...card.flags.map((flag) => `**${phrases.flagged[language]}**${colon}${inert(flag)}`),
     reason && phrases.reason[language] + colon + inert(reason),
     check?.command && inert(check.label) + colon + code(check.command),
     files.length > 0 && phrases.files[language] + colon + files.map(code).join(phrases.comma[language]),

@@ -85,6 +85,7 @@ export const phrases = {
   evidence: { en: "Evidence and tool calls", zh: "证据与工具调用" },
   files: { en: "Files changed", zh: "改动的文件" },
   reason: { en: "Reason", zh: "原因" },
+  flagged: { en: "Flagged", zh: "已标记" },
   output: { en: "Output", zh: "输出" },
   colon: { en: ": ", zh: "：" },
   comma: { en: ", ", zh: "、" },
@@ -118,6 +119,7 @@ export const phrases = {
     pass: { en: "check passed", zh: "检查通过" },
     fail: { en: "check failed", zh: "检查失败" },
     refused: { en: "call refused", zh: "调用被拒绝" },
+    cancelled: TASK_STATUS_WORDS.cancelled,
     nudge: { en: "reminder, send-back or drift", zh: "提醒、打回或偏离" },
     flag: { en: "flagged", zh: "被标记" },
   },
@@ -132,8 +134,8 @@ export const phrases = {
   calls: (count: number): Phrase => ({ en: counted(count, "tool call"), zh: `${grouped(count)} 次工具调用` }),
   leftOut: (count: number): Phrase => ({ en: `… ${grouped(count)} more …`, zh: `… 另有 ${grouped(count)} 项 …` }),
   exitCode: (code: number): Phrase => ({ en: `exit code ${code}`, zh: `退出码 ${code}` }),
-  cached: ({ cachedTokens }: Usage): Phrase => ({
-    en: `${grouped(cachedTokens)} cached`,
-    zh: `缓存 ${grouped(cachedTokens)}`,
+  cached: ({ cachedTokens, inputTokens }: Usage): Phrase => ({
+    en: `${Math.floor((cachedTokens / inputTokens) * 100)}% cached`,
+    zh: `缓存 ${Math.floor((cachedTokens / inputTokens) * 100)}%`,
   }),
 } as const;

@@ -35,6 +35,7 @@ pre { padding: 10px 12px; margin: 4px 0; max-height: 260px; overflow: auto; whit
 .verdict { margin-top: 24px; padding: 0; }
 .verdict header { padding: 18px 20px; background: color-mix(in srgb, var(--tone) 10%, transparent); }
 .verdict h2 { margin: 0; color: var(--tone); font-size: 28px; line-height: 1.3; letter-spacing: -.015em; }
+.verdict h2::first-letter { text-transform: uppercase; }
 .verdict header .lines { margin: 8px 0 0 18px; list-style: disc; color: inherit; }
 .audit > li { display: flex; gap: 12px; padding: 11px 20px; border-top: 1px solid var(--line); }
 .audit div { flex: 1; } .audit b { flex: none; }
@@ -42,7 +43,7 @@ pre { padding: 10px 12px; margin: 4px 0; max-height: 260px; overflow: auto; whit
 .figures { display: flex; flex-wrap: wrap; gap: 14px 28px; justify-content: space-between; margin: 22px 20px 0; }
 .figures dd:not(.note) { font-size: 20px; font-weight: 600; font-variant-numeric: tabular-nums; }
 
-.lane { display: grid; grid-template-columns: 30% 1fr; column-gap: 16px; align-items: center; padding-right: 8px; font-size: 13px; }
+.lane { display: grid; grid-template-columns: 34% 1fr; column-gap: 16px; align-items: center; padding-right: 8px; font-size: 13px; }
 .lane > span { overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
 .lane > svg { width: 100%; height: 30px; display: block; }
 svg { overflow: visible; }
@@ -51,6 +52,7 @@ line { stroke: var(--line); } rect { fill: var(--tone); opacity: .25; }
 .pass, .fail, .flag, .nudge { stroke: var(--panel); stroke-width: 1.5; paint-order: stroke; stroke-linejoin: round; }
 .pass { fill: var(--green); } .fail, .flag { fill: var(--red); } .nudge { fill: var(--yellow); }
 .refused { fill: var(--panel); stroke: var(--yellow); stroke-width: 2; }
+.cancelled { fill: var(--dim); }
 .glyph { fill: none; stroke: var(--panel); stroke-width: 1.7; stroke-linecap: round; stroke-linejoin: round; }
 .legend { display: flex; flex-wrap: wrap; gap: 4px 18px; margin-top: 12px; padding-top: 12px; border-top: 1px solid var(--line); }
 .legend svg { width: 14px; height: 14px; margin-right: 6px; vertical-align: -2px; }
@@ -70,8 +72,8 @@ details > .rows { margin-top: 6px; }
   .panel:not(.verdict) { padding: 12px 14px; }
   .verdict h2 { font-size: 24px; } .verdict header, .audit > li { padding-inline: 14px; }
   .figures { display: grid; grid-template-columns: repeat(3, 1fr); gap: 12px 8px; margin-inline: 14px; }
-  .figures dd:not(.note) { font-size: 16px; }
-  .lane { display: block; padding: 0 4px; } .lane > span { display: block; margin-top: 2px; }
+  .figures dd:not(.note) { font-size: 15px; }
+  .lane { display: block; padding: 0 8px 0 4px; } .lane > span { display: block; margin-top: 2px; }
   .card > .field, .card > .rows, .card > details { margin-left: 0; }
   .field { display: block; } .field > div { margin-top: 2px; }
   .rows > li, .panel:not(.card) > .rows > li { grid-template-columns: 68px 1fr; column-gap: 6px; }

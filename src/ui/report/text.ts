@@ -30,6 +30,7 @@ function cardLines(card: Card, style: Style, language: Language): string[] {
   const tone = badge?.tone ?? "dim";
   const title = [style(tone, card.mark), card.id, card.title, badge && ` ${style(tone, `[${badge.text}]`)}`];
   const body = [
+    ...card.flags.map((flag) => field(phrases.flagged[language], style("red", flag))),
     ...(reason ? [field(phrases.reason[language], reason)] : []),
     ...(check ? [check.command ? field(check.label, check.command) : style("dim", check.label)] : []),
     ...indented(rowLines(card.runs, style)),

@@ -1,4 +1,4 @@
-import type { Notice, Report, TaskReport, Work } from "../../agent/report/report.ts";
+import type { Notice, Report, Revision, TaskReport, Work } from "../../agent/report/report.ts";
 import type { Language } from "../../text/phrase.ts";
 import { grouped } from "../figures.ts";
 import { PROOF_TONES } from "../marks.ts";
@@ -8,7 +8,7 @@ import { AUTHORS, phrases } from "./phrases.ts";
 import { type Pen, say, some } from "./view.ts";
 
 /** As many marks as fit side by side on a phone. In a longer run, neighbouring rounds share a place. */
-const PLACES = 24;
+const PLACES = 16;
 const MAX_LANES = 120;
 const MAX_TICKS = 8;
 
@@ -20,6 +20,7 @@ const SHAPES: Record<Kind, Markup> = {
   fail: html`<circle class="fail" r="7"/><path class="glyph" d="m-2.5-2.5 5 5m0-5-5 5"/>`,
   pass: html`<circle class="pass" r="7"/><path class="glyph" d="m-3 0 2 2.5 4-5"/>`,
   nudge: html`<path class="nudge" d="M0-6.5 6.5 0 0 6.5-6.5 0Z"/>`,
+  cancelled: html`<circle class="cancelled" r="7"/><path class="glyph" d="M-3 0H3"/>`,
   refused: html`<circle class="refused" r="4"/>`,
 };
 const RANKS = Object.keys(SHAPES);
@@ -42,6 +43,13 @@ const marksOf = ({ calls, checks }: Pick<Work, "calls" | "checks">): Mark[] => [
   ...checks.map(({ round, verdict }): Mark => ({ round, kind: verdict === "passed" ? "pass" : "fail" })),
 ];
 
+const cancellations = (revisions: readonly Revision[], id: number): Mark[] =>
+  revisions
+    .filter(({ changes }) =>
+      changes.some((each) => each.taskId === id && each.kind === "status" && each.to === "cancelled"),
+    )
+    .map(({ round }) => ({ round, kind: "cancelled" }));
+
 function noticeMarks({ type, round }: Notice): Mark[] {
   if (type === "test_changed" || type === "check_dodged") return [{ round, kind: "flag" }];
   return type === "reminder" || type === "sent_back" || type === "drift" ? [{ round, kind: "nudge" }] : [];
@@ -54,13 +62,13 @@ function lanesOf(report: Report, pen: Pen): Lane[] {
     spans,
     marks,
   });
-  const tasks = report.plans.flatMap(({ number, tasks }) =>
+  const tasks = report.plans.flatMap(({ number, tasks, revisions }) =>
     tasks.map((task) => ({
       id: report.plans.length > 1 ? `${number}·#${task.id}` : `#${task.id}`,
       label: say(pen, task.text),
       tone: task.stale ? "yellow" : PROOF_TONES[task.proof],
       spans: task.spans,
-      marks: marksOf(task),
+      marks: [...marksOf(task), ...cancellations(revisions, task.id)],
     })),
   );
   const calls = [...report.withoutPlan.calls, ...report.outsideTasks.calls];

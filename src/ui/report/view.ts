@@ -54,6 +54,8 @@ export interface Card {
   mark: string;
   check?: { label: string; command?: string };
   reason?: string;
+  /** What the model changed, during this task, of what it is judged by. */
+  flags: string[];
   files: string[];
   runs: (Row & { output: string })[];
   callsTitle: string;
