@@ -1,6 +1,7 @@
 import { basename, join, relative, resolve } from "node:path";
 import { explainFault } from "../plan/phrases.ts";
 import { revise } from "../plan/revise.ts";
+import { isOpen } from "../plan/task.ts";
 import { parseJson } from "../text/json.ts";
 import { UserError } from "../text/phrase.ts";
 import { isAlive } from "../workspace/process-mark.ts";
@@ -14,6 +15,8 @@ import { type BoardTask, boardTaskSchema } from "./task.ts";
 export interface Tasks {
   /** In the order of their ids. Their evidence lacks its output, so a task to be changed comes from `get`. */
   all(): BoardTask[];
+  /** The same without the closed tasks, which on an old board are most. */
+  open(): BoardTask[];
   /** Throws a `UserError` where there is no such task. */
   get(id: number): BoardTask;
   nextId(): number;
@@ -50,13 +53,15 @@ function tasksIn(database: Database, path: string): Tasks {
     return task.worker && !isAlive(task.worker) ? unclaimed(task, "pending") : task;
   }
   const json = (sql: string, ...ids: number[]): unknown => parseJson(String(database.value(sql, ...ids)));
+  function select(condition: string): BoardTask[] {
+    // One text for all rows, since each value that leaves SQLite has a price.
+    const rows = json(`SELECT '[' || coalesce(group_concat(task), '') || ']' FROM tasks WHERE ${condition}`);
+    if (!Array.isArray(rows)) throw new UserError(storage.damaged(path));
+    return rows.map(parse).sort((a, b) => a.id - b.id);
+  }
   return {
-    all(): BoardTask[] {
-      // One text for all rows, since each value that leaves SQLite has a price.
-      const rows = json("SELECT '[' || coalesce(group_concat(task), '') || ']' FROM tasks");
-      if (!Array.isArray(rows)) throw new UserError(storage.damaged(path));
-      return rows.map(parse).sort((a, b) => a.id - b.id);
-    },
+    all: () => select("true"),
+    open: () => select("open"),
     get(id): BoardTask {
       const row = database.value("SELECT task FROM tasks WHERE id = ?", id);
       if (row === undefined) throw new UserError(explainFault({ kind: "unknown_task", id }));
@@ -68,7 +73,7 @@ function tasksIn(database: Database, path: string): Tasks {
     put(task): BoardTask {
       const { id, evidence } = task;
       const brief = { ...task, evidence: evidence && { ...evidence, output: "" } };
-      database.run("REPLACE INTO tasks VALUES (?, ?)", id, JSON.stringify(brief));
+      database.run("REPLACE INTO tasks VALUES (?, ?, ?)", id, Number(isOpen(task)), JSON.stringify(brief));
       if (evidence) database.run("REPLACE INTO outputs VALUES (?, ?)", id, JSON.stringify(evidence.output));
       return task;
     },

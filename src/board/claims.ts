@@ -35,9 +35,9 @@ const take = (tasks: Tasks, task: BoardTask, { owner, worker }: Claimant): Claim
 /** Claims the ready task with the lowest id, among those that `suits` accepts. */
 export function claimNext(board: Board, claimant: Claimant, suits = (_: BoardTask): boolean => true): Claim {
   return board.change((tasks) => {
-    const all = tasks.all();
-    const next = claimable(all).find(suits);
-    return next ? take(tasks, tasks.get(next.id), claimant) : { refusal: refusals.noneReady(all) };
+    const open = tasks.open();
+    const next = claimable(open).find(suits);
+    return next ? take(tasks, tasks.get(next.id), claimant) : { refusal: refusals.noneReady(open) };
   });
 }
 

@@ -11,7 +11,7 @@ const VERSION = 1;
 
 /** A task is one JSON text. What its check printed is kept apart, so that reading the whole board stays quick. */
 const SCHEMA = `
-CREATE TABLE tasks (id INTEGER PRIMARY KEY, task TEXT NOT NULL);
+CREATE TABLE tasks (id INTEGER PRIMARY KEY, open INTEGER NOT NULL, task TEXT NOT NULL);
 CREATE TABLE outputs (id INTEGER PRIMARY KEY, output TEXT NOT NULL);
 PRAGMA user_version = ${VERSION};`;
 
@@ -79,6 +79,8 @@ function databaseOf(connection: Libsql.Database, path: string): Database {
 
 /** Opens the board's file, and makes it on first use. Throws a `UserError`. */
 export async function openDatabase(path: string): Promise<Database> {
+  // libsql finds its platform in a process report, which would otherwise look up the name of every open socket.
+  Object.assign(process.report, { excludeNetwork: true });
   const { default: Connection } = await import("libsql").catch((error: unknown) => {
     throw new UserError(storage.noSqlite(messageOf(error)), { cause: error });
   });

@@ -91,7 +91,7 @@ export async function editTask(board: Board, id: number, amendment: Amendment): 
 function handOnDependencies(tasks: Tasks, cancelled: BoardTask): void {
   const inherited = cancelled.after.filter((id) => isOpen(tasks.get(id)));
   if (inherited.length === 0) return;
-  for (const { id, after } of tasks.all().filter((task) => isOpen(task) && task.after.includes(cancelled.id)))
+  for (const { id, after } of tasks.open().filter((task) => task.after.includes(cancelled.id)))
     tasks.put({ ...tasks.get(id), after: idList([...after, ...inherited]) });
 }
 

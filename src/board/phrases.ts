@@ -1,4 +1,3 @@
-import { isOpen } from "../plan/task.ts";
 import { oneLine } from "../text/clip.ts";
 import type { Phrase } from "../text/phrase.ts";
 import type { BoardTask } from "./task.ts";
@@ -6,8 +5,8 @@ import type { BoardTask } from "./task.ts";
 const MAX_IDS_SHOWN = 20;
 
 export function idsShown(ids: readonly number[], joint = ", "): string {
-  const shown = ids.slice(0, MAX_IDS_SHOWN).map((id) => `#${id}`);
-  return [...shown, ...(ids.length > shown.length ? ["…"] : [])].join(joint);
+  const shown = `#${ids.slice(0, MAX_IDS_SHOWN).join(`${joint}#`)}`;
+  return ids.length > MAX_IDS_SHOWN ? `${shown}${joint}…` : shown;
 }
 
 export const storage = {
@@ -65,8 +64,7 @@ export const refusals = {
     en: `Task #${id} was edited in the meantime, so the result does not count for it.`,
     zh: `任务 #${id} 在此期间被修改过，这次的结果不再适用。`,
   }),
-  noneReady(tasks: readonly BoardTask[]): Phrase {
-    const open = tasks.filter(isOpen);
+  noneReady(open: readonly BoardTask[]): Phrase {
     if (open.length === 0) return { en: "No task is ready: none is open.", zh: "没有可认领的任务：没有未完成的任务。" };
     const count = (status: string): number => open.filter((task) => task.status === status).length;
     const [claimed, blocked, waiting] = [count("in_progress"), count("blocked"), count("pending")];

@@ -1,5 +1,4 @@
 import * as z from "zod/mini";
-import { isOpen } from "../plan/task.ts";
 import { messageOf } from "../text/phrase.ts";
 import { defineTool } from "../tools/arguments.ts";
 import type { Tool } from "../tools/tool.ts";
@@ -23,8 +22,8 @@ function listTool(place: BoardPlace): Tool {
     input: z.object({ all: z.optional(z.boolean()), offset: z.optional(z.int().check(z.minimum(0))) }),
     example: {},
     async run({ all, offset = 0 }): Promise<string> {
-      const tasks = await withBoard(place, (board) => board.read((each) => each.all()));
-      const rest = (all ? tasks : tasks.filter(isOpen)).slice(offset);
+      const tasks = await withBoard(place, (board) => board.read((each) => (all ? each.all() : each.open())));
+      const rest = tasks.slice(offset);
       const more = rest.length > PAGE ? [moreTasks(rest.length - PAGE, offset + PAGE)] : [];
       return [...rest.slice(0, PAGE).map(taskLine), ...more].join("\n") || NO_TASKS;
     },

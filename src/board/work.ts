@@ -73,7 +73,7 @@ async function workOnNext(board: Board, options: WorkOptions): Promise<Attempt |
 }
 
 function outcomeOf(board: Board, attempts: Attempt[], wasInterrupted: boolean, language: Language): WorkOutcome {
-  const tasks = board.read((each) => each.all());
+  const tasks = board.read((each) => each.open());
   const tried = new Set(attempts.map(({ task }) => task.id));
   const blocked = tasks.filter((task) => task.status === "blocked").map((task) => task.id);
   const elsewhere = claimable(tasks).flatMap((task) => (isWithin(task, board.here) ? [] : task.id));

@@ -140,7 +140,7 @@ describe("the file", () => {
     const database = await openDatabase(`${scratch().home}/board.db`);
     database.value("PRAGMA max_page_count = 4");
     const overfill = () => {
-      for (const id of [1, 2, 3]) database.run("INSERT INTO tasks VALUES (?, ?)", id, "x".repeat(3000 * id));
+      for (const id of [1, 2, 3]) database.run("INSERT INTO outputs VALUES (?, ?)", id, "x".repeat(3000 * id));
     };
     expect(() => database.transaction("IMMEDIATE", overfill)).toThrow("the disk is full");
     expect(database.transaction("DEFERRED", () => database.value("SELECT count(*) FROM tasks"))).toBe(0);

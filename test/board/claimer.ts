@@ -3,7 +3,6 @@ import { appendFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { withBoard } from "../../src/board/board.ts";
 import { claimNext, completeTask } from "../../src/board/claims.ts";
-import { isOpen } from "../../src/plan/task.ts";
 import { runCheck } from "../../src/proof/check.ts";
 import { createShell } from "../../src/workspace/shell.ts";
 
@@ -14,7 +13,7 @@ const shell = createShell({ cwd });
 await withBoard({ home, cwd }, async (board) => {
   process.stdout.write("open\n");
   await process.stdin.toArray();
-  while (board.read((tasks) => tasks.all().some(isOpen))) {
+  while (board.read((tasks) => tasks.open().length > 0)) {
     const claim = claimNext(board, { owner });
     if ("refusal" in claim) {
       await sleep(30);

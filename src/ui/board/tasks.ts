@@ -14,7 +14,9 @@ export interface Look {
   language: Language;
 }
 
-const line = (text: string, limit?: number): string => oneLine(plain(text), limit);
+/** Most text needs no cleaning, and a list has tens of thousands of fields. */
+const line = (text: string, limit = Number.POSITIVE_INFINITY): string =>
+  text.length <= limit && !/[\p{C}\p{Zl}\p{Zp}]/u.test(text) ? text : oneLine(plain(text), limit);
 
 const indented = (text: string, margin: string): string => plain(text).replaceAll("\n", `\n${margin}`);
 
