@@ -4,10 +4,10 @@ import type { Planner } from "../../planner/interface.ts";
 import type { PlannerOptions, SavedPlanner } from "../../planner/options.ts";
 import type { PlanOutcome } from "../../planner/outcome.ts";
 import { phrases as plannerPhrases } from "../../planner/phrases.ts";
+import { createPlanner } from "../../planner/planner.ts";
 import { messageOf, type Phrase, UserError } from "../../text/phrase.ts";
 import { type CallOrder, createCallOrder } from "../frameworks/call-order.ts";
 import { phrases } from "../frameworks/phrases.ts";
-import { restorePlanner } from "../frameworks/restore.ts";
 import { anchorsOf, finishedCalls, marksOf, type Notes, type Prompt, type Request, type SentCall } from "./prompt.ts";
 
 const savedNotes = z.optional(z.record(z.string(), z.string()));
@@ -37,7 +37,7 @@ export interface Conversation {
 }
 
 export function openConversation(options: PlannerOptions): Conversation {
-  const planner = restorePlanner(options);
+  const planner = createPlanner(options);
   const notes = savedNotes.safeParse(options.state?.notes);
   if (!notes.success) throw new UserError(plannerPhrases.damagedState("notes"));
   return {

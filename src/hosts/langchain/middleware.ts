@@ -4,13 +4,12 @@ import { type AgentMiddleware, createMiddleware, HumanMessage } from "langchain"
 import type { Stop } from "../../plan/outcome.ts";
 import type { PlannerOptions, SavedPlanner } from "../../planner/options.ts";
 import type { PlanOutcome } from "../../planner/outcome.ts";
-import { createPlanner } from "../../planner/planner.ts";
+import { createPlanner, createPlanner } from "../../planner/planner.ts";
 import { isRecord } from "../../text/json.ts";
 import { type Language, messageOf, UserError } from "../../text/phrase.ts";
 import { createCallOrder } from "../frameworks/call-order.ts";
 import { readEffects, type ToolEffect } from "../frameworks/effects.ts";
 import { phrases } from "../frameworks/phrases.ts";
-import { restorePlanner } from "../frameworks/restore.ts";
 import { finishedCalls, recordOrder, whyCutShort } from "./messages.ts";
 import { type PlannerFields, type Run, revisionOf, stateSchema } from "./state.ts";
 import { runToolCall } from "./tool-call.ts";
@@ -63,7 +62,7 @@ export function plannerMiddleware({ effects, ...options }: PlannerMiddlewareOpti
   const runs = new WeakMap<SavedPlanner, Run>();
 
   function open(state: SavedPlanner | undefined): Run {
-    const planner = restorePlanner({ ...options, state });
+    const planner = createPlanner({ ...options, state });
     const run = { planner, order: createCallOrder(), revision: revisionOf(state), isResumed: true, isPaused: false };
     const tracked = tracking.getStore();
     if (tracked) tracked.run ??= run;
@@ -146,7 +145,7 @@ export function plannerMiddleware({ effects, ...options }: PlannerMiddlewareOpti
     const { run } = tracked;
     if (run?.outcome && "result" in ending) return { ...ending, outcome: run.outcome };
     // On a copy, since the thread may be resumed as it was.
-    const planner = restorePlanner({ ...options, onEvent: undefined, state: run?.planner.save() });
+    const planner = createPlanner({ ...options, onEvent: undefined, state: run?.planner.save() });
     return { ...ending, outcome: await planner.endTurn(stopAfter(ending, run?.signal, language)) };
   }
 
