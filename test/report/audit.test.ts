@@ -97,3 +97,9 @@ describe("the audit", () => {
     expect(reportOf([...events, call("3")])).toMatchObject({ status: "unfinished", exitCode: 2 });
   });
 });
+
+it("tells another agent's failed read from a refusal", () => {
+  const failed = (text) => ({ type: "tool_finished", callId: text, name: "Read", subject: "a", text, isError: true });
+  const { calls } = reportOf([failed("No such file"), failed("Error: plan first")]).withoutPlan;
+  expect(calls.map(({ result }) => result)).toEqual(["error", "refused"]);
+});

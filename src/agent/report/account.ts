@@ -49,7 +49,9 @@ function finishCall(fold: Fold, event: Event<"tool_finished">): void {
   // An accepted plan call shows as the change that it made. Other agents put a server's name before a tool's.
   if (!started && !event.isError && isPlanToolName(event.name.split("__").at(-1) ?? "")) return;
   const call = started ?? addCall(fold, event);
-  call.result = event.isError ? (started ? "error" : "refused") : "ran";
+  // Another agent's reads are recorded only when they end, so a refusal is known by how it begins.
+  const isRefusal = !started && event.text.startsWith("Error:");
+  call.result = event.isError ? (isRefusal ? "refused" : "error") : "ran";
   if (event.isError) call.message = oneLine(event.text.trim().split("\n", 1).join(""), MAX_MESSAGE);
 }
 
