@@ -4,7 +4,7 @@ import { type AgentMiddleware, createMiddleware, HumanMessage } from "langchain"
 import type { Stop } from "../../plan/outcome.ts";
 import type { PlannerOptions, SavedPlanner } from "../../planner/options.ts";
 import type { PlanOutcome } from "../../planner/outcome.ts";
-import { createPlanner, createPlanner } from "../../planner/planner.ts";
+import { createPlanner } from "../../planner/planner.ts";
 import { isRecord } from "../../text/json.ts";
 import { type Language, messageOf, UserError } from "../../text/phrase.ts";
 import { createCallOrder } from "../frameworks/call-order.ts";
