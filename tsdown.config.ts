@@ -37,4 +37,13 @@ const declarations: UserConfig = {
 export default defineConfig([
   { ...shared, entry: { cli: "src/cli/main.ts", ...library }, dts: false, plugins: [notices()] },
   ...(Object.keys(library).length > 0 ? [declarations] : []),
+  // The hook again, as CommonJS: see src/cli/hosts/quick-start.ts.
+  {
+    ...shared,
+    entry: { hook: "src/cli/hosts/hook.ts" },
+    format: "cjs",
+    outDir: "dist/hook",
+    dts: false,
+    outputOptions: { dynamicImportInCjs: false },
+  },
 ]);
