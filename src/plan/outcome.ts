@@ -121,7 +121,8 @@ export function judge(facts: Facts): Judgement {
   if (facts.stop) return { status: facts.stop.status, reasons: [whyStopped(facts.stop), ...open, ...flagged] };
   if (open.length > 0) return { status: "incomplete", reasons: [...open, ...flagged] };
   if (flagged.length > 0) return { status: "needs_review", reasons: flagged };
-  if (facts.tasks.length === 0 && facts.goal.length === 0 && !facts.changed) return { status: "answered", reasons: [] };
+  if (facts.tasks.length === 0 && facts.goal.length === 0 && !facts.changed)
+    return { status: "answered", reasons: [reasons.onlyAnswered] };
   const missing = missingProof(facts);
   return { status: missing.length === 0 ? "verified" : "unverified", reasons: missing };
 }

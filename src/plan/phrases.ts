@@ -23,6 +23,7 @@ const testChanges: Record<TestChange["kind"], Phrase> = {
 export const reasons = {
   interrupted: { en: "The run was interrupted.", zh: "运行被中断。" },
   asked: { en: "The model is waiting for your answer.", zh: "模型正在等待你的回答。" },
+  onlyAnswered: { en: "No file changed, and nothing was checked.", zh: "没有文件改动，也没有做任何检查。" },
   allCancelled: { en: "Every task was cancelled.", zh: "所有任务都被取消了。" },
   allOnce: {
     en: "Every check is marked `once`, so none proves the final files.",

@@ -3,8 +3,6 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isAlive, processMark } from "./process-mark.ts";
 
-export { isAlive, processMark };
-
 export interface Lock {
   release(): void;
 }
