@@ -1,0 +1,44 @@
+import { relative, resolve } from "node:path";
+import { addUsage, NO_USAGE, type Outcome } from "../../agent/events.ts";
+import type { AgentSetup } from "../../agent/session.ts";
+import type { Step } from "../../workflow/workflow.ts";
+import { realPath } from "../../workspace/real-path.ts";
+import type { Settings } from "../settings/load.ts";
+import { agentSetupOf } from "../setup.ts";
+import type { View } from "./view.ts";
+
+type Totals = Pick<Outcome, "rounds" | "usage" | "filesChanged">;
+
+export interface Agents {
+  /** Throws a `UserError` when no model is configured. */
+  setupFor(step: Step): AgentSetup;
+  /** What the agents of this run have done so far. */
+  totals(): Totals;
+}
+
+/** The agents of a workflow's `prompt` steps. They cannot change the file, whose commands need no permission. */
+export function createAgents(path: string, settings: Settings, view: View): Agents {
+  const file = relative(settings.workspace, realPath(resolve(path)));
+  let totals: Totals = { rounds: 0, usage: NO_USAGE, filesChanged: [] };
+  return {
+    setupFor(step): AgentSetup {
+      const setup = agentSetupOf(settings);
+      const watch = view.agentWatcher(step);
+      return {
+        ...setup,
+        protect: [...(setup.protect ?? []), ...(file.startsWith("../") ? [] : [`./${file}`])],
+        onEvent(event): void {
+          watch(event);
+          if (event.type !== "turn_ended") return;
+          const { rounds, usage, filesChanged } = event.outcome;
+          totals = {
+            rounds: totals.rounds + rounds,
+            usage: addUsage(totals.usage, usage),
+            filesChanged: [...new Set([...totals.filesChanged, ...filesChanged])].sort(),
+          };
+        },
+      };
+    },
+    totals: () => totals,
+  };
+}
