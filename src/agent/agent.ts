@@ -6,12 +6,14 @@ import type { FullPlanner } from "../planner/planner.ts";
 import { UserError } from "../text/phrase.ts";
 import { redact } from "../workspace/secrets.ts";
 import { type Conversation, openConversation } from "./conversation.ts";
+import { type Equipment, equip } from "./equipment.ts";
 import type { AgentEvent, Outcome } from "./events.ts";
 import type { Agent } from "./interface.ts";
-import type { AgentOptions } from "./options.ts";
+import { profileIfReadable, profilePath, recallable } from "./memory/memory.ts";
+import { type AgentOptions, checkLimits } from "./options.ts";
 import { phrases } from "./phrases.ts";
 import { answerRequest, startRecording } from "./request.ts";
-import { type AgentSetup, createSession, type Session } from "./session.ts";
+import { type AgentSetup, createSession, type Session, type SessionParts } from "./session.ts";
 import { streamOf } from "./stream.ts";
 import { openWorkbench } from "./workbench.ts";
 
@@ -38,8 +40,15 @@ export interface FullAgent extends Agent {
   withPlanner<Value>(move: (planner: FullPlanner) => Promise<Value>): Promise<Value>;
 }
 
+async function closeAll({ equipment, conversation, workbench }: Partial<SessionParts>): Promise<void> {
+  await Promise.all(equipment?.servers.map((server) => server.close()) ?? []);
+  await conversation?.close();
+  await workbench?.close();
+}
+
 function agentOf(session: Session): FullAgent {
-  const { conversation, planner, thread, workbench } = session;
+  const { conversation, planner, thread, workbench, equipment } = session;
+  const { skills, memory } = equipment;
   let running: Promise<unknown> | undefined;
   const closing = new AbortController();
   const signalOf = ({ signal }: Abortable = {}): AbortSignal =>
@@ -78,8 +87,13 @@ function agentOf(session: Session): FullAgent {
     get model(): Model {
       return thread.model;
     },
-    skills: [],
-    memory: () => undefined,
+    skills: skills.map(({ name, description, path }) => ({ name, description, path })),
+    memory: () =>
+      memory && {
+        path: profilePath(memory),
+        profile: profileIfReadable(memory),
+        conversations: recallable(memory).length,
+      },
     run,
     stream: (request, options) => streamOf(session.listeners, (signal) => run(request, { signal }), signalOf(options)),
     context: () => ({ used: thread.history.tokens(thread.promptTokens), window: thread.contextWindow }),
@@ -96,24 +110,25 @@ function agentOf(session: Session): FullAgent {
     async close(): Promise<void> {
       closing.abort();
       await running;
-      await conversation.close();
-      await workbench.close();
+      await closeAll(session);
     },
   };
 }
 
 /** Rejects with a `UserError` for options that cannot work, and for a conversation that cannot be resumed. */
 export async function openAgent(setup: AgentSetup): Promise<FullAgent> {
+  checkLimits(setup);
   let session: Session | undefined;
+  let equipment: Equipment | undefined;
   let conversation: Conversation | undefined;
   const workbench = await openWorkbench(setup, () => session?.planner.save().rules.protect ?? []);
   try {
     conversation = await openConversation(setup, workbench.paths.root);
-    session = createSession(setup, workbench, conversation);
+    equipment = await equip(setup, workbench, conversation);
+    session = createSession({ options: setup, workbench, conversation, equipment });
     return agentOf(session);
   } catch (error) {
-    await conversation?.close();
-    await workbench.close();
+    await closeAll({ equipment, conversation, workbench });
     throw error;
   }
 }

@@ -2,6 +2,8 @@ import { findJournal } from "../journal/find.ts";
 import { belongingsOf, newConversationId } from "../journal/places.ts";
 import { type Journal, openJournal } from "../journal/write.ts";
 import { UserError } from "../text/phrase.ts";
+import type { AgentEvent } from "./events.ts";
+import { keepOutOfMemory } from "./memory/memory.ts";
 import type { AgentOptions } from "./options.ts";
 import { phrases } from "./phrases.ts";
 import type { StoredConversation } from "./stored.ts";
@@ -12,12 +14,14 @@ export interface Conversation {
   /** For the file watch. Absent when nothing is saved. */
   folder?: string;
   stored?: StoredConversation;
+  /** How a stored conversation began, which is how it goes on. */
+  opening?: Extract<AgentEvent, { type: "prompt" }>;
   /** A new conversation gets its journal with its first event, so that one in which nothing is said leaves none. */
   journal(): Promise<Journal | undefined>;
   close(): Promise<void>;
 }
 
-export async function openConversation({ home, resume }: AgentOptions, cwd: string): Promise<Conversation> {
+export async function openConversation({ home, resume, memory }: AgentOptions, cwd: string): Promise<Conversation> {
   if (home === undefined) {
     if (resume !== undefined) throw new UserError(phrases.resumeNeedsHome);
     return { id: newConversationId(), journal: async () => undefined, close: async () => {} };
@@ -25,12 +29,17 @@ export async function openConversation({ home, resume }: AgentOptions, cwd: stri
   const file = resume === undefined ? undefined : findJournal(home, resume);
   const id = file?.id ?? newConversationId();
   let journal: Journal | undefined;
+  const lock = async (): Promise<Journal> => {
+    journal ??= await openJournal(home, { id, cwd });
+    return journal;
+  };
   const conversation: Conversation = {
     id,
     folder: belongingsOf(home, id).files,
     async journal(): Promise<Journal> {
-      journal ??= await openJournal(home, { id, cwd });
-      return journal;
+      const opened = await lock();
+      if (memory === false) keepOutOfMemory(home, id);
+      return opened;
     },
     async close(): Promise<void> {
       journal?.close();
@@ -40,12 +49,12 @@ export async function openConversation({ home, resume }: AgentOptions, cwd: stri
   if (!file) return conversation;
 
   // The lock comes first: what is read must still be the end of the journal when the next line is written.
-  await conversation.journal();
+  await lock();
   try {
     const stored = (await import("./stored.ts")).readConversation(file.path);
     if (stored.header.host) throw new UserError(phrases.hostsConversation(id, stored.header.host));
     if (stored.header.cwd !== cwd) throw new UserError(phrases.otherFolder(id, stored.header.cwd));
-    return { ...conversation, stored };
+    return { ...conversation, stored, opening: stored.events.find((event) => event.type === "prompt") };
   } catch (error) {
     await conversation.close();
     throw error;

@@ -51,7 +51,11 @@ type Fields<Type> = Omit<Extract<AgentEvent, { type: Type }>, "type" | "time">;
 
 /** Its type makes the compiler insist on a schema for every kind of event. */
 const FIELDS: { [Type in AgentEvent["type"]]: z.ZodMiniType<Fields<Type>> } = {
-  prompt: z.object({ system: string, tools: z.array(z.object({ name: string, description: string, parameters })) }),
+  prompt: z.object({
+    system: string,
+    tools: z.array(z.object({ name: string, description: string, parameters })),
+    profile: z.optional(z.object({ name: string, tools: strings })),
+  }),
   turn_started: z.object({ conversation: string, model: string, goal: strings }),
   turn_ended: z.object({ outcome }),
   memory_saved: z.object({ section: string, content: string }),

@@ -2,6 +2,7 @@ import type { LoopEvent } from "../loop/events.ts";
 import type { ToolDefinition, Usage } from "../models/model.ts";
 import type { PlannerEvent } from "../planner/events.ts";
 import type { PlanOutcome } from "../planner/outcome.ts";
+import type { StoredProfile } from "./profiles/profile.ts";
 
 /** How a turn ended. The harness computes it; nothing that the model says can raise the status. */
 export interface Outcome extends PlanOutcome {
@@ -18,7 +19,7 @@ export type Happening =
   | LoopEvent
   | PlannerEvent
   /** The first event of a conversation: what opens each of its requests. */
-  | { type: "prompt"; system: string; tools: ToolDefinition[] }
+  | { type: "prompt"; system: string; tools: ToolDefinition[]; profile?: StoredProfile }
   | { type: "turn_started"; conversation: string; model: string; goal: string[] }
   | { type: "turn_ended"; outcome: Outcome }
   /** A section of `USER.md` was written, or removed if `content` is empty. */

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { messageOf, type Phrase } from "../text/phrase.ts";
+import type { Phrase } from "../text/phrase.ts";
 import { createPaths } from "../workspace/paths.ts";
 import { readUserFile } from "../workspace/user-file.ts";
-import { phrases } from "./phrases.ts";
+import { phraseOf, phrases } from "./phrases.ts";
 import { projectGuidance } from "./wording.ts";
 
 const MAX_BYTES = 256 * 1024;
@@ -31,7 +31,7 @@ export function readGuidance(workspace: string, warn: (warning: Phrase) => void)
       const text = readUserFile(project.resolve(path, "read").absolute, { maxBytes: MAX_BYTES }).trim();
       return text ? projectGuidance(name, text) : [];
     } catch (error) {
-      warn(phrases.guidanceSkipped(name, { en: messageOf(error), zh: messageOf(error, "zh") }));
+      warn(phrases.guidanceSkipped(name, phraseOf(error)));
       return [];
     }
   });

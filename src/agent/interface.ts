@@ -11,6 +11,6 @@ export interface Agent {
   run(request: string, options?: Abortable): Promise<Outcome>;
   /** The same as events, of which `turn_ended` is the last. Leaving the loop early interrupts the turn. */
   stream(request: string, options?: Abortable): AsyncIterable<AgentEvent>;
-  /** Interrupts a running turn, and frees the journal and the sandbox. */
+  /** Interrupts a running turn, and frees the journal, the sandbox and the MCP servers. */
   close(): Promise<void>;
 }

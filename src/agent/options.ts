@@ -1,13 +1,24 @@
 import type { Model } from "../models/model.ts";
 import type { PlanOptions } from "../planner/options.ts";
+import { UserError } from "../text/phrase.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { Ask } from "../workspace/permissions.ts";
 import type { AgentEvent } from "./events.ts";
+import { phrases } from "./phrases.ts";
+
+/** A program that speaks MCP on its standard streams, or a server that does over streamable HTTP. */
+export type McpServer =
+  | { command: string; args?: string[]; env?: Record<string, string> }
+  | { url: string; headers?: Record<string, string> };
 
 export interface AgentOptions extends PlanOptions {
   model: Model;
   /** Tools of your own. One that has the name of a built-in tool takes its place. */
   tools?: readonly Tool[];
+  /** `coder` (the default), `assistant`, or the path of a Markdown file with a persona and a list of tools. */
+  profile?: string;
+  /** Their tools are offered as `mcp__SERVER__TOOL`, and need `yes`, `ask` or a `tool:` rule in `allow`. */
+  mcpServers?: Record<string, McpServer>;
   /** Added to the system prompt. */
   instructions?: string;
   /** Permits every command and hidden path. */
@@ -22,8 +33,10 @@ export interface AgentOptions extends PlanOptions {
   maxTime?: number;
   /** Input and output tokens for one turn. */
   tokenBudget?: number;
-  /** The folder to keep the journal under, as `PLANPROOF_HOME` is. Without it, everything stays in memory. */
+  /** The folder of the journals, `USER.md` and `skills/`, as `PLANPROOF_HOME` is. Without it, everything stays in memory. */
   home?: string;
+  /** With `false`, nothing under `home` is recalled or saved of the user, and this conversation is never recalled. */
+  memory?: boolean;
   /** The id of a conversation under `home` to go on with. */
   resume?: string;
   /** The environment of commands. Default: `process.env`. Providers' keys are removed from it. */
@@ -31,4 +44,11 @@ export interface AgentOptions extends PlanOptions {
   /** Further values to keep out of commands, tool results and the journal. */
   secrets?: readonly string[];
   onEvent?(event: AgentEvent): void;
+}
+
+/** A limit such as `NaN` compares false with everything, and so would be no limit at all. */
+export function checkLimits({ maxRounds, maxTime, tokenBudget }: AgentOptions): void {
+  for (const [name, value] of Object.entries({ maxRounds, maxTime, tokenBudget }))
+    if (value !== undefined && !(typeof value === "number" && value > 0))
+      throw new UserError(phrases.notPositive(name, value));
 }

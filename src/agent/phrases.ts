@@ -1,4 +1,6 @@
-import type { Phrase } from "../text/phrase.ts";
+import { messageOf, type Phrase } from "../text/phrase.ts";
+
+export const phraseOf = (error: unknown): Phrase => ({ en: messageOf(error), zh: messageOf(error, "zh") });
 
 export const phrases = {
   roundLimit: (limit: number): Phrase => ({
@@ -41,6 +43,23 @@ export const phrases = {
     en: `The tool name "${name}" is used twice, or belongs to a plan tool.`,
     zh: `工具名“${name}”重复，或与规划工具同名。`,
   }),
+  notPositive: (name: string, value: unknown): Phrase => ({
+    en: `The option ${name} must be a number above 0, and is ${typeof value === "string" ? `"${value}"` : value}.`,
+    zh: `选项 ${name} 必须是大于 0 的数字，当前为 ${typeof value === "string" ? `"${value}"` : value}。`,
+  }),
+  watchPartial: {
+    en: "The workspace has over 200,000 entries and is watched only in part, so a change may be missed. Work in a smaller folder, or list the bulk in .gitignore.",
+    zh: "工作区的条目超过 200,000 个，只能监视其中一部分，可能漏掉改动。请在较小的文件夹中工作，或把无关内容写入 .gitignore。",
+  },
+  badFrontMatter: (cause: string): Phrase => ({
+    en: `Its front matter is not valid YAML: ${cause}.`,
+    zh: `其前置信息不是有效的 YAML：${cause}。`,
+  }),
+  openFrontMatter: { en: "Its front matter has no closing line of ---.", zh: "其前置信息缺少结尾的 --- 行。" },
+  frontMatterNeedsFields: {
+    en: "Its front matter must be lines of the form `name: value`.",
+    zh: "其前置信息必须由 `名称: 值` 形式的行组成。",
+  },
   guidanceSkipped: (path: string, cause: Phrase): Phrase => ({
     en: `${path} was left out of the prompt. ${cause.en}`,
     zh: `未将 ${path} 加入提示词。${cause.zh}`,

@@ -21,12 +21,20 @@ export function createRecorder(journal: Journal, secrets: readonly string[], sto
     return changed.length > 0 ? Object.fromEntries(changed) : undefined;
   }
 
-  const append = (line: object): void => journal.append(redact(JSON.stringify(line), secrets));
+  /** A kill between `plan_cleared` and the outcome that follows it would lose the finished plan, so they go out together. */
+  let held: object[] = [];
+
+  function append(line: object): void {
+    const lines = [...held, line].map((each) => JSON.stringify(each));
+    held = [];
+    journal.append(redact(lines.join("\n"), secrets));
+  }
 
   return {
     record(event, planner): void {
       const { type } = event.type === "subagent" ? event.event : event;
-      if (type !== "text") append({ ...event, planner: changesIn(planner) });
+      if (event.type === "plan_cleared") held.push(event);
+      else if (type !== "text") append({ ...event, planner: changesIn(planner) });
     },
     settle(planner): void {
       const changes = changesIn(planner);

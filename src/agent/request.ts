@@ -5,7 +5,7 @@ import { failedOutcome, type Outcome } from "./events.ts";
 import { phrases } from "./phrases.ts";
 import { createRecorder } from "./recorder.ts";
 import { permissionsNotice, type Session } from "./session.ts";
-import { beginTurn, failure, playTurn, type Turn } from "./turn.ts";
+import { beginTurn, failure, outcomeOf, playTurn, type Turn } from "./turn.ts";
 
 /** Opens the journal, if there is to be one, and lets it catch up. */
 export async function startRecording(session: Session): Promise<void> {
@@ -27,9 +27,7 @@ async function open(session: Session, request: string): Promise<void> {
 }
 
 async function close(session: Session, turn: Turn): Promise<Outcome> {
-  const { status, ...rest } = await session.planner.endTurn(turn.stop);
-  const { answer, rounds, usage } = turn;
-  const outcome = { status, answer: answer.trim(), conversation: session.conversation.id, rounds, ...rest, usage };
+  const outcome = await outcomeOf(turn, session.planner, session.conversation.id);
   session.emit({ type: "turn_ended", outcome });
   return outcome;
 }

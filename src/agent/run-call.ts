@@ -3,7 +3,7 @@ import type { Thread } from "../loop/thread.ts";
 import type { FullPlanner } from "../planner/planner.ts";
 import { noSuchTool } from "../planner/wording.ts";
 import { messageOf } from "../text/phrase.ts";
-import { refusal, type Tool, type ToolResult } from "../tools/tool.ts";
+import { type Effect, refusal, type Tool, type ToolInput, type ToolResult } from "../tools/tool.ts";
 import { abortable } from "../workspace/abortable.ts";
 import type { Action } from "../workspace/action.ts";
 import type { Permissions } from "../workspace/permissions.ts";
@@ -13,11 +13,19 @@ import { NO_OUTPUT } from "./wording.ts";
 /** How long a tool may take to clean up after an interrupt, before the turn ends without it. */
 const GRACE_MS = 3000;
 
+export interface AgentTool extends Tool {
+  /** For a tool whose effect depends on its arguments. It throws as `preview` does. */
+  effectOf?(input: ToolInput): Effect;
+}
+
+export type Gate = FullPlanner["beforeTool"];
+
 interface Means {
   thread: Thread;
   planner: FullPlanner;
+  gate: Gate;
   permissions: Permissions;
-  tools: ReadonlyMap<string, Tool>;
+  tools: ReadonlyMap<string, AgentTool>;
   secrets: readonly string[];
 }
 
@@ -33,8 +41,8 @@ async function runToEnd(tool: Tool, { id, input }: Call, signal: AbortSignal): P
 
 /** Takes one call through its tool's preview, the plan's gates and the permissions, and then runs it. */
 async function runTool(
-  { thread, planner, permissions }: Means,
-  tool: Tool,
+  { thread, gate, permissions }: Means,
+  tool: AgentTool,
   call: Call,
   signal: AbortSignal,
 ): Promise<ToolResult> {
@@ -43,18 +51,20 @@ async function runTool(
     return refusal(messageOf(error));
   };
   let action: Action | undefined;
+  let effect: Effect;
   try {
+    effect = tool.effectOf?.(call.input) ?? tool.effect;
     action = await tool.preview?.(call.input);
   } catch (error) {
     return failure(error);
   }
   const edit = action?.kind === "edit" ? action : undefined;
   const confirm = action && (() => permissions.permit(action, signal));
-  const objection = await planner.beforeTool({ effect: tool.effect, path: edit?.path }, { signal, confirm });
+  const objection = await gate({ effect, path: edit?.path }, { signal, confirm });
   if (objection) return { text: objection, isError: true };
   signal.throwIfAborted();
   const { id: callId, name, subject } = call;
-  thread.emit({ type: "tool_started", callId, name, subject, effect: tool.effect, diff: edit?.diff });
+  thread.emit({ type: "tool_started", callId, name, subject, effect, diff: edit?.diff });
   // If the journal could not take that line, the turn has been aborted: a call that left no trace must not run.
   signal.throwIfAborted();
   return runToEnd(tool, call, signal).then((text) => ({ text: text || NO_OUTPUT, isError: false }), failure);
@@ -62,11 +72,20 @@ async function runTool(
 
 export function createCallRunner(means: Means): CallRunner {
   const { thread, planner, tools, secrets } = means;
+  /** Sub-agents run side by side, but any other call must see the files as those before it left them. */
+  let delegated: Promise<unknown> = Promise.resolve();
+
+  function inTurn(tool: AgentTool, call: Call, signal: AbortSignal): Promise<ToolResult> {
+    if (!tool.effectOf) return delegated.then(() => runTool(means, tool, call, signal));
+    const result = runTool(means, tool, call, signal);
+    delegated = Promise.allSettled([delegated, result]).then(() => {});
+    return result;
+  }
 
   function answer(call: Call, signal: AbortSignal): Promise<ToolResult> | ToolResult {
     if (planner.handles(call.name)) return planner.call(call.name, call.input, { signal });
     const tool = tools.get(call.name);
-    if (tool) return runTool(means, tool, call, signal);
+    if (tool) return inTurn(tool, call, signal);
     const usable = thread.prompt.tools.filter(({ name }) => tools.has(name) || planner.handles(name));
     return refusal(noSuchTool(call.name, usable));
   }

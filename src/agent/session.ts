@@ -8,24 +8,40 @@ import { parseState } from "../planner/state.ts";
 import type { Phrase } from "../text/phrase.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { Conversation } from "./conversation.ts";
+import type { Equipment } from "./equipment.ts";
 import { essentialsOf } from "./essentials.ts";
 import type { AgentEvent, Happening } from "./events.ts";
-import { readGuidance } from "./guidance.ts";
+import { profileForPrompt } from "./memory/memory.ts";
 import type { AgentOptions } from "./options.ts";
 import { phrases } from "./phrases.ts";
+import { promptOf } from "./prompt.ts";
 import type { Recorder } from "./recorder.ts";
 import { createCallRunner } from "./run-call.ts";
+import { toolsOf } from "./toolbox.ts";
 import { failure, type Turn, type TurnMeans, tally } from "./turn.ts";
-import { PERSONA, permissionsNow, UNATTENDED } from "./wording.ts";
-import { toolsOf, type Workbench } from "./workbench.ts";
+import { permissionsNow, UNATTENDED } from "./wording.ts";
+import type { Workbench } from "./workbench.ts";
 
 /** What Planproof's own commands can set besides the library's options. */
-export type AgentSetup = AgentOptions & Pick<Surroundings, "reviewPlan" | "planOnly" | "planFile">;
+export interface AgentSetup extends AgentOptions, Pick<Surroundings, "reviewPlan" | "planOnly" | "planFile"> {
+  /** In place of `home`, where nothing may be saved: its profile, journals and skills are still read. */
+  readOnlyHome?: string;
+  /** Further folders of the user's own that hold skills. */
+  skillFolders?: readonly string[];
+  /** Ends the wait for MCP servers to start. */
+  signal?: AbortSignal;
+}
 
-/** One conversation while it is open in this process. */
-export interface Session extends TurnMeans {
+export interface SessionParts {
+  readonly options: AgentSetup;
   readonly conversation: Conversation;
   readonly workbench: Workbench;
+  readonly equipment: Equipment;
+}
+
+/** One conversation while it is open in this process. */
+export interface Session extends SessionParts, Omit<TurnMeans, "options"> {
+  readonly tools: ReadonlyMap<string, Tool>;
   readonly listeners: Set<(event: AgentEvent) => void>;
   /** Events from before there was a journal to take them. */
   readonly pending: Happening[];
@@ -38,18 +54,15 @@ export interface Session extends TurnMeans {
 }
 
 function newPrompt(
-  setup: AgentSetup,
-  workbench: Workbench,
+  parts: SessionParts,
   planner: FullPlanner,
-  tools: Iterable<Tool>,
+  tools: Session["tools"],
   warn: (warning: Phrase) => void,
 ): Prompt {
-  const opening = [PERSONA, ...(setup.attended ? [] : [UNATTENDED]), workbench.permissions.describe()].join("\n");
-  const sections = [opening, planner.guide, setup.instructions, ...readGuidance(workbench.paths.root, warn)];
-  return {
-    system: sections.filter(Boolean).join("\n\n"),
-    tools: [...tools, ...planner.tools].map(({ name, description, parameters }) => ({ name, description, parameters })),
-  };
+  const { profile, hasShell, memory } = parts.equipment;
+  const persona = parts.options.attended ? profile.persona : `${profile.persona}\n${UNATTENDED}`;
+  const aboutUser = memory && profileForPrompt(memory, warn);
+  return promptOf(parts, { persona, hasShell, planner, tools, aboutUser, warn });
 }
 
 /** The plan mode to go on with. The tools of a stored conversation are fixed, and with them whether it plans at all. */
@@ -64,17 +77,19 @@ function planModeOf(
 }
 
 /** Tells the model of permissions that its system prompt does not state. */
-export function permissionsNotice({ workbench, thread }: Session): string | undefined {
+export function permissionsNotice({ workbench, thread, equipment }: Session): string | undefined {
   const permitted = workbench.permissions.describe();
-  return thread.prompt.system.includes(permitted) ? undefined : permissionsNow(permitted);
+  return !equipment.hasShell || thread.prompt.system.includes(permitted) ? undefined : permissionsNow(permitted);
 }
 
-export function createSession(setup: AgentSetup, workbench: Workbench, conversation: Conversation): Session {
+export function createSession(parts: SessionParts): Session {
+  const { options: setup, workbench, conversation, equipment } = parts;
   const { model, language = "en" } = setup;
   const { shell, permissions, secrets, paths } = workbench;
   const history = createHistory();
   const pending: Happening[] = [];
   const warn = (warning: Phrase): void => void pending.push({ type: "warning", message: warning[language] });
+  equipment.warnings.forEach(warn);
   /** The user's messages since the last job ended. */
   let requests: string[] = [];
 
@@ -94,9 +109,10 @@ export function createSession(setup: AgentSetup, workbench: Workbench, conversat
       session.turn?.abort(failure(setup, error));
     }
     for (const listener of session.listeners) listener(event);
+    if (event.type === "watch_partial") emit({ type: "warning", message: phrases.watchPartial[language] });
   }
 
-  const { stored, folder } = conversation;
+  const { stored, opening, folder } = conversation;
   const planner = openPlanner(
     { ...setup, cwd: paths.root, plan: planModeOf(setup, conversation, warn), state: stored?.planner, onEvent: emit },
     {
@@ -105,6 +121,7 @@ export function createSession(setup: AgentSetup, workbench: Workbench, conversat
       folder,
       exclude: setup.home ? [setup.home] : [],
       canAskUser: true,
+      checks: equipment.hasShell,
       reviewPlan: setup.reviewPlan,
       planOnly: setup.planOnly,
       planFile: setup.planFile,
@@ -113,12 +130,10 @@ export function createSession(setup: AgentSetup, workbench: Workbench, conversat
   const usersChecks = planner.tasks.flatMap((task) => (task.author === "user" && task.check) || []);
   for (const command of [...planner.goal, ...usersChecks]) if (!isFunctionCheck(command)) permissions.grant(command);
 
-  const tools = toolsOf(workbench, setup.tools ?? [], (question) => session.turn?.questions.push(question));
-  const earlier = stored?.events.find((event) => event.type === "prompt");
-  const prompt = earlier
-    ? { system: earlier.system, tools: earlier.tools }
-    : newPrompt(setup, workbench, planner, tools.values(), warn);
-  if (!earlier) pending.unshift({ type: "prompt", ...prompt });
+  const tools = toolsOf(parts, () => session);
+  const prompt = opening ? { system: opening.system, tools: opening.tools } : newPrompt(parts, planner, tools, warn);
+  const { persona: _, ...profile } = equipment.profile;
+  if (!opening) pending.unshift({ type: "prompt", ...prompt, profile });
   for (const event of stored?.events ?? []) absorb(event);
 
   const thread: Thread = {
@@ -135,12 +150,11 @@ export function createSession(setup: AgentSetup, workbench: Workbench, conversat
     },
   };
   const session: Session = {
-    options: setup,
-    conversation,
-    workbench,
+    ...parts,
+    tools,
     planner,
     thread,
-    runner: createCallRunner({ thread, planner, permissions, tools, secrets }),
+    runner: createCallRunner({ thread, planner, gate: planner.beforeTool, permissions, tools, secrets }),
     inbox: [],
     listeners: new Set(setup.onEvent ? [setup.onEvent] : []),
     pending,

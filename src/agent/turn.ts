@@ -5,7 +5,7 @@ import type { Usage } from "../models/model.ts";
 import type { Stop } from "../plan/outcome.ts";
 import type { FullPlanner } from "../planner/planner.ts";
 import { messageOf, type Phrase } from "../text/phrase.ts";
-import { addUsage, type Happening, NO_USAGE } from "./events.ts";
+import { addUsage, type Happening, NO_USAGE, type Outcome } from "./events.ts";
 import type { AgentOptions } from "./options.ts";
 import { phrases } from "./phrases.ts";
 
@@ -77,7 +77,8 @@ export function beginTurn(options: AgentOptions, interrupt: AbortSignal | undefi
 
 /** Keeps the turn's figures and its answer up to date. */
 export function tally(turn: Turn, event: Happening): void {
-  if ("usage" in event) turn.usage = addUsage(turn.usage, event.usage);
+  const spender = event.type === "subagent" ? event.event : event;
+  if ("usage" in spender) turn.usage = addUsage(turn.usage, spender.usage);
   if (event.type !== "reply") return;
   const { text, calls } = event.message;
   turn.rounds += 1;
@@ -85,11 +86,22 @@ export function tally(turn: Turn, event: Happening): void {
   turn.answerGoesOn = event.stop !== "done" && calls.length === 0 && (turn.answerGoesOn || text.trim() !== "");
 }
 
-function limitReached(turn: Turn, options: AgentOptions): Stop | undefined {
-  const { maxRounds = DEFAULT_MAX_ROUNDS, tokenBudget = Number.POSITIVE_INFINITY } = options;
-  if (turn.rounds >= maxRounds) return limit(options, phrases.roundLimit(maxRounds));
-  const spent = turn.usage.inputTokens + turn.usage.outputTokens;
+/** What sub-agents spend counts too. */
+export function budgetSpent({ usage }: Turn, options: AgentOptions): Stop | undefined {
+  const { tokenBudget = Number.POSITIVE_INFINITY } = options;
+  const spent = usage.inputTokens + usage.outputTokens;
   return spent >= tokenBudget ? limit(options, phrases.tokenLimit(tokenBudget)) : undefined;
+}
+
+function limitReached(turn: Turn, options: AgentOptions): Stop | undefined {
+  const { maxRounds = DEFAULT_MAX_ROUNDS } = options;
+  return turn.rounds >= maxRounds ? limit(options, phrases.roundLimit(maxRounds)) : budgetSpent(turn, options);
+}
+
+export async function outcomeOf(turn: Turn, planner: FullPlanner, conversation: string): Promise<Outcome> {
+  const { status, ...rest } = await planner.endTurn(turn.stop);
+  const { answer, rounds, usage } = turn;
+  return { status, answer: answer.trim(), conversation, rounds, ...rest, usage };
 }
 
 export interface TurnMeans {
@@ -99,14 +111,16 @@ export interface TurnMeans {
   runner: CallRunner;
   /** What the user has typed since the last round. */
   inbox: string[];
+  /** For a sub-agent: whether a limit of the whole run has been reached. */
+  sharedLimit?(): Stop | undefined;
 }
 
 /** This is where the planner's three hook points and the limits meet the loop. */
-function policyFor(turn: Turn, { options, thread, planner, runner, inbox }: TurnMeans): Policy {
+function policyFor(turn: Turn, { options, thread, planner, runner, inbox, sharedLimit }: TurnMeans): Policy {
   return {
     ...runner,
     beforeRound(): Step {
-      turn.stop ??= limitReached(turn, options);
+      turn.stop ??= sharedLimit?.() ?? limitReached(turn, options);
       if (turn.stop) return { next: "stop" };
       for (const text of inbox.splice(0)) thread.emit({ type: "request", text });
       return { next: "go_on" };

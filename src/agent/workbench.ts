@@ -1,16 +1,9 @@
-import { isPlanToolName } from "../planner/plan-tools.ts";
-import { UserError } from "../text/phrase.ts";
-import { askUserTool } from "../tools/ask-user.ts";
-import { bashTool } from "../tools/bash.ts";
-import { fileTools } from "../tools/file-tools.ts";
-import type { Tool } from "../tools/tool.ts";
 import { createPaths, type Paths } from "../workspace/paths.ts";
 import { createPermissions, type Permissions } from "../workspace/permissions.ts";
 import type { Sandbox } from "../workspace/sandbox.ts";
 import { providerKeys } from "../workspace/secrets.ts";
 import { createShell, type Shell } from "../workspace/shell.ts";
 import type { AgentOptions } from "./options.ts";
-import { phrases } from "./phrases.ts";
 
 /** What an agent works with in its workspace. */
 export interface Workbench {
@@ -48,17 +41,4 @@ export async function openWorkbench(options: AgentOptions, protect: () => readon
     permissions: createPermissions({ allow, yes, ask }),
     close: async () => sandbox?.close(),
   };
-}
-
-export function toolsOf(
-  workbench: Workbench,
-  own: readonly Tool[],
-  onQuestion: (question: string) => void,
-): Map<string, Tool> {
-  const taken = own.find(
-    ({ name }, index) => isPlanToolName(name) || own.findIndex((tool) => tool.name === name) !== index,
-  );
-  if (taken) throw new UserError(phrases.takenToolName(taken.name));
-  const all = [...fileTools(workbench.paths), bashTool(workbench.shell), askUserTool(onQuestion), ...own];
-  return new Map(all.map((tool) => [tool.name, tool]));
 }

@@ -1,6 +1,8 @@
 import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
 import { type Command, Option } from "commander";
 import type { AgentSetup } from "../agent/session.ts";
+import { skillFoldersIn } from "../agent/skills/find.ts";
 import { latestJournal } from "../journal/find.ts";
 import { connectModel } from "../models/connect.ts";
 import type { Model } from "../models/model.ts";
@@ -52,6 +54,8 @@ export function agentSetupOf(settings: Settings, flags: ResumeFlags = {}): Agent
     secrets,
     sandbox: sandbox && { network: sandboxNetwork },
     home: save === false ? undefined : home,
+    readOnlyHome: save === false ? home : undefined,
+    skillFolders: skillFoldersIn(homedir()),
     resume: flags.continue ? latestJournal(home, workspace).id : flags.resume,
   };
 }

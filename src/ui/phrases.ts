@@ -89,6 +89,11 @@ export const phrases = {
   compacting: { en: "summarising the history, to make room", zh: "正在总结历史以腾出上下文" },
   status: { en: "Status: ", zh: "状态：" },
   byAuthor: { model: { en: "the model's check", zh: "模型写的检查" }, user: { en: "your check", zh: "你写的检查" } },
+  subagent: (number: number): Phrase => ({ en: `sub-agent ${number}`, zh: `子智能体 ${number}` }),
+  remembered: (section: string, content: string): Phrase =>
+    content
+      ? { en: `Saved to your profile, under ${section}:`, zh: `已记入你的档案（${section}）：` }
+      : { en: `Removed from your profile: ${section}`, zh: `已从你的档案中删除：${section}` },
   exitCode: (code: number): Phrase => ({ en: `exit code ${code}`, zh: `退出码 ${code}` }),
   retrying: (cause: string, waitMs: number): Phrase => ({
     en: `${cause} Trying again in ${duration(waitMs)}.`,

@@ -7,7 +7,7 @@ import type { Language } from "../text/phrase.ts";
 import { plain } from "../text/plain.ts";
 import { duration } from "./figures.ts";
 import { TASK_MARKS } from "./marks.ts";
-import { checkName, driftSeen, phrases, sentBack, VERDICT_WORDS } from "./phrases.ts";
+import { checkName, driftSeen, phrases, STATUS_WORDS, sentBack, VERDICT_WORDS } from "./phrases.ts";
 import type { Style } from "./style.ts";
 
 const LINE_LENGTH = 240;
@@ -80,6 +80,19 @@ export function createProgress(style: Style, language: Language): (event: AgentE
     ];
   }
 
+  /** Sub-agents work side by side, so each has a number, and a memory of its own for what it last said. */
+  const subagents = new Map<string, { number: number; progress: (event: AgentEvent) => string[] }>();
+
+  function subagent({ callId, event }: Of<"subagent">): string[] {
+    const own = subagents.get(callId) ?? { number: subagents.size + 1, progress: createProgress(style, language) };
+    subagents.set(callId, own);
+    const lines = own.progress(event);
+    if (event.type === "request") lines.push(style("dim", line(event.text)));
+    if (event.type === "turn_ended")
+      lines.push(phrases.status[language] + STATUS_WORDS[event.outcome.status][language]);
+    return lines.map((each) => `  ${style("dim", `[${phrases.subagent(own.number)[language]}]`)} ${each}`);
+  }
+
   return (event) => {
     switch (event.type) {
       case "reply":
@@ -105,6 +118,13 @@ export function createProgress(style: Style, language: Language): (event: AgentE
         return notice(phrases.flagged[language] + reasons.testChanged(event.change)[language]);
       case "check_dodged":
         return notice(phrases.flagged[language] + reasons.dodged(event)[language]);
+      case "memory_saved":
+        return [
+          style("green", line(phrases.remembered(event.section, event.content)[language])),
+          ...said(event.content),
+        ];
+      case "subagent":
+        return subagent(event);
       case "compaction_started":
         return [style("dim", phrases.compacting[language])];
       case "retry":

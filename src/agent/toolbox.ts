@@ -1,0 +1,50 @@
+import { isPlanToolName } from "../planner/plan-tools.ts";
+import { UserError } from "../text/phrase.ts";
+import { askUserTool } from "../tools/ask-user.ts";
+import { bashTool } from "../tools/bash.ts";
+import { calculateTool } from "../tools/calculate.ts";
+import { currentTimeTool } from "../tools/current-time.ts";
+import { fileTools } from "../tools/file-tools.ts";
+import { recallTool, saveProfileTool } from "./memory/tools.ts";
+import { phrases } from "./phrases.ts";
+import { offers } from "./profiles/profile.ts";
+import type { AgentTool } from "./run-call.ts";
+import type { Session, SessionParts } from "./session.ts";
+import { loadSkillTool } from "./skills/tool.ts";
+import { delegateTool } from "./subagents/tool.ts";
+
+/** The tools of the profile. One that is not wanted is not made, and neither is its schema. */
+function profilesTools({ options, workbench, equipment }: SessionParts, session: () => Session): AgentTool[] {
+  const { profile, memory, skills, servers } = equipment;
+  const { paths, shell } = workbench;
+  const canSave = options.home !== undefined;
+  const makers: Record<string, () => AgentTool | undefined> = {
+    bash: () => bashTool(shell),
+    get_current_time: currentTimeTool,
+    calculate: calculateTool,
+    load_skill: () => (skills.length > 0 ? loadSkillTool(skills, paths) : undefined),
+    save_user_profile: () =>
+      memory && canSave
+        ? saveProfileTool(memory, options.planOnly ?? false, (event) => session().emit(event))
+        : undefined,
+    recall_memory: () => memory && recallTool(memory),
+    delegate: () => delegateTool(session),
+  };
+  const made = Object.entries(makers).flatMap(([name, make]) => (offers(profile, name) && make()) || []);
+  const all = [...fileTools(paths), ...made, ...servers.flatMap(({ tools }) => tools)];
+  return all.filter(({ name }) => offers(profile, name));
+}
+
+/** Every agent can ask the user, since the gates offer that as a way on. */
+export function toolsOf(parts: SessionParts, session: () => Session): Map<string, AgentTool> {
+  const { tools: own = [] } = parts.options;
+  const taken = own.find(
+    ({ name }, index) => isPlanToolName(name) || own.findIndex((tool) => tool.name === name) !== index,
+  );
+  if (taken) throw new UserError(phrases.takenToolName(taken.name));
+  const askUser = askUserTool((question) => session().turn?.questions.push(question));
+  const { opening } = parts.conversation;
+  const wasOffered = ({ name }: AgentTool): boolean => opening?.tools.some((tool) => tool.name === name) ?? true;
+  const all = [...profilesTools(parts, session), askUser, ...own].filter(wasOffered);
+  return new Map(all.map((tool) => [tool.name, tool]));
+}
