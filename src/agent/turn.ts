@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { answerOpenCalls, type CallRunner } from "../loop/calls.ts";
 import { type Policy, runLoop, type Step } from "../loop/loop.ts";
 import type { Thread } from "../loop/thread.ts";
@@ -41,6 +42,8 @@ export const failure = (options: AgentOptions, error: unknown): Stop & { reason:
 
 export function beginTurn(options: AgentOptions, interrupt: AbortSignal | undefined): Turn {
   const controller = new AbortController();
+  // Every call that runs at the same time listens, and past ten Node would print a warning of a leak.
+  setMaxListeners(0, controller.signal);
   const { maxTime } = options;
   const onInterrupt = (): void => {
     // The user's interrupt outranks any other reason to stop.
