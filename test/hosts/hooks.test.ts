@@ -1,0 +1,131 @@
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { runCli } from "../support/cli.ts";
+import { scratch } from "../support/scratch.ts";
+import { startHost } from "./host.ts";
+
+const ANSWER = { text: "Write the answer", check: "grep -q 42 answer.txt" };
+const COMPLETE = { task_id: 1, new_status: "completed" };
+
+test("a false claim is refused, the model is sent back, and the job then ends verified", async () => {
+  const ws = scratch();
+  const chat = startHost(ws, "claude-code", ["--allow", "grep *"]).conversation("one");
+  await chat.prompt();
+  await chat.plan("todo_create", { tasks: [ANSWER] });
+  expect(await chat.write("answer.txt", "41")).toBeUndefined();
+  expect(await chat.plan("todo_update", COMPLETE)).toMatch(/^Error: .*grep -q 42/s);
+  expect(await chat.stop()).toEqual({ decision: "block", reason: expect.stringContaining("[>] #1") });
+  await chat.write("answer.txt", "42");
+  expect(await chat.plan("todo_update", COMPLETE)).toContain("(1/1 completed)");
+  expect(await chat.stop()).toEqual({ systemMessage: expect.stringContaining("Status: verified") });
+  expect((await runCli(ws, ["report", "one", "--exit-code"])).code).toBe(0);
+});
+
+test("when patience ends, the user is told and the report exits with 2", async () => {
+  const ws = scratch();
+  const chat = startHost(ws, "codex", ["--until", "test -f done.txt", "--lang", "zh"]).conversation("one");
+  await chat.write("a.txt", "a");
+  for (let time = 0; time < 3; time++) expect((await chat.stop()).decision).toBe("block");
+  expect(await chat.stop()).toEqual({ systemMessage: expect.stringMatching(/未完成.*test -f done.txt/s) });
+  expect((await runCli(ws, ["report", "--exit-code"])).code).toBe(2);
+});
+
+test("two conversations keep separate plans, even with the same call ids and one server", async () => {
+  const host = startHost(scratch(), "claude-code");
+  const [one, two] = [host.conversation("one"), host.conversation("../two")];
+  const lists = await Promise.all([
+    one.plan("todo_create", { tasks: ["First"] }),
+    two.plan("todo_create", { tasks: ["Second"] }),
+  ]);
+  expect(lists).toEqual(["[ ] #1: First\n(0/1 completed)", "[ ] #1: Second\n(0/1 completed)"]);
+  expect(await one.plan("todo_list", {}, { passId: false })).toContain("#1: First");
+  const { hookSpecificOutput } = await two.event("SessionStart", { source: "compact" });
+  expect(hookSpecificOutput.additionalContext).toMatch(/This plan is open:\n\[ \] #1: Second/);
+});
+
+test("of edits that arrive side by side, only one file gets by without a plan", async () => {
+  const chat = startHost(scratch(), "codex").conversation("one");
+  const answers = await Promise.all(["a", "b", "c"].map((name) => chat.write(name, "x")));
+  const decisions = answers.map((answer) => answer?.hookSpecificOutput.permissionDecision);
+  expect(decisions.sort()).toEqual(["deny", "deny", undefined]);
+});
+
+test("the reminder follows the third round, and a sub-agent's rounds do not count", async () => {
+  const chat = startHost(scratch(), "claude-code").conversation("one");
+  await chat.plan("todo_create", { tasks: ["First"] });
+  const round = (n: number, more = {}) =>
+    chat.event("PostToolBatch", { tool_calls: [{ tool_name: "Read", tool_input: { n }, tool_response: "" }], ...more });
+  for (const n of [0, 1, 2]) expect(await round(n)).toBeUndefined();
+  expect(await round(3, { agent_id: "sub" })).toBeUndefined();
+  expect((await round(4)).hookSpecificOutput.additionalContext).toMatch(/^<reminder>.*#1: First/s);
+});
+
+test("paths follow the model's folder, and the host's own files and plan mode are left alone", async () => {
+  const ws = scratch({ "sub/locked.txt": "x" });
+  const chat = startHost(ws, "claude-code", ["--plan", "required", "--protect", "sub/locked.txt"]).conversation("one");
+  await chat.prompt();
+  const before = async (tool_name: string, tool_input: object, more = {}) =>
+    (await chat.event("PreToolUse", { tool_name, tool_input, ...more }))?.hookSpecificOutput.permissionDecisionReason;
+  expect(await before("Edit", { file_path: "locked.txt" }, { cwd: join(ws.dir, "sub") })).toContain("protected");
+  expect(await before("Write", { file_path: join(ws.home, ".claude/plans/a.md") })).toBeUndefined();
+  expect(await before("Bash", { command: "make" }, { permission_mode: "plan" })).toBeUndefined();
+  expect(await before("Bash", { command: "make" })).toContain("todo_create");
+});
+
+test("a question is not held to the goal, nor a model that waits for its background agent", async () => {
+  const chat = startHost(scratch(), "claude-code", ["--until", "test -f done.txt"]).conversation("one");
+  await chat.prompt();
+  await chat.event("PreToolUse", { tool_name: "Bash", tool_input: { command: "cat a.txt | head" } });
+  expect(await chat.stop()).toBeUndefined();
+  await chat.write("a.txt", "a");
+  expect(await chat.event("Stop", { background_tasks: [{ type: "subagent" }] })).toBeUndefined();
+  expect((await chat.event("Stop", { background_tasks: [{ type: "shell" }] })).decision).toBe("block");
+});
+
+test.each([
+  ["", [], "not a JSON object"],
+  ['{"hook_event_name":"Stop"}', [], "session_id"],
+  ['{"hook_event_name":"PreToolUse","session_id":"a"}', [], "tool_name"],
+  ['{"hook_event_name":"Stop","session_id":"a"}', ["--plan", "never"], "--plan"],
+  ['{"hook_event_name":"Stop","session_id":"a"}', ["--what"], "--what"],
+])("input %j with flags %j lets the host go on and says why", async (input, flags, cause) => {
+  const { code, stdout, stderr } = await runCli(scratch(), ["hook", ...flags], { input });
+  expect([code, JSON.parse(stdout)]).toEqual([0, { systemMessage: expect.stringContaining(cause) }]);
+  expect(stderr).toContain(cause);
+});
+
+test.each([
+  ['{"version":1,"worksp', "damaged"],
+  ['{"version":1,"workspace":"/","planner":{"version":1}}', "damaged"],
+  ['{"version":2}', "version 2"],
+])("the state %s is kept and named, blocks nothing, and is no success", async (text, cause) => {
+  const ws = scratch();
+  const chat = startHost(ws, "claude-code").conversation("one");
+  await chat.stop();
+  const folder = join(ws.env.PLANPROOF_HOME, "hosts/conversations");
+  const path = join(folder, readdirSync(folder)[0]);
+  writeFileSync(path, text);
+  expect(await chat.plan("todo_list", {})).toContain(cause);
+  expect(await chat.stop()).toEqual({ systemMessage: expect.stringContaining(cause) });
+  expect(readFileSync(path, "utf8")).toBe(text);
+  expect((await runCli(ws, ["report", "--exit-code"])).code).toBe(1);
+});
+
+test("a hook that is killed in a check leaves a conversation that goes on", async () => {
+  const ws = scratch();
+  const goal = "if test -f slow; then touch running; sleep 60; fi; test -f done.txt";
+  const chat = startHost(ws, "claude-code", ["--until", goal]).conversation("one");
+  await chat.write("slow", "");
+  let kill = () => {};
+  const stopping = chat.event("Stop", {}, (child) => {
+    kill = () => void child.kill("SIGKILL");
+  });
+  await expect.poll(() => ws.has("running"), { timeout: 30_000 }).toBe(true);
+  kill();
+  await stopping;
+  expect(await chat.prompt()).toBeUndefined();
+  expect((await chat.event("SessionStart", { source: "compact" })).hookSpecificOutput.additionalContext).toContain(
+    "slow",
+  );
+});
