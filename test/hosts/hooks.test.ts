@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { askServer, describeInstallation } from "../../src/cli/hosts/relay.ts";
 import { runCli } from "../support/cli.ts";
 import { scratch } from "../support/scratch.ts";
-import { startHost } from "./host.ts";
+import { connect, startHost } from "./host.ts";
 
 const ANSWER = { text: "Write the answer", check: "grep -q 42 answer.txt" };
 const COMPLETE = { task_id: 1, new_status: "completed" };
@@ -128,4 +129,26 @@ test("a hook that is killed in a check leaves a conversation that goes on", asyn
   expect((await chat.event("SessionStart", { source: "compact" })).hookSpecificOutput.additionalContext).toContain(
     "slow",
   );
+});
+
+test("a running server takes the steps of its own hooks, but neither their checks nor another installation's", async () => {
+  const ws = scratch();
+  const flags = ["--host", "codex", "--until", 'test -n "$ONLY_IN_HOOK"'];
+  await connect(ws, flags);
+  const hook = async (words: string[], hook_event_name: string, fields = {}) => {
+    const input = JSON.stringify({ session_id: "one", cwd: ws.dir, hook_event_name, ...fields });
+    return (await runCli(ws, ["hook", ...words], { input, env: { ONLY_IN_HOOK: "1" } })).stdout;
+  };
+  const relay = (until: string[]) =>
+    askServer(join(ws.env.PLANPROOF_HOME, "hosts/sockets-v1", String(process.pid)), {
+      installation: describeInstallation("codex", ws.dir, { until }),
+      language: "en",
+      event: JSON.stringify({ session_id: "two", hook_event_name: "UserPromptSubmit" }),
+    });
+  expect(JSON.stringify(await relay([flags[3]]))).toContain("must pass");
+  expect(await relay(["test -f other"])).toBeUndefined();
+  expect(await hook(flags, "UserPromptSubmit")).toContain("must pass");
+  await hook(flags, "PreToolUse", { tool_name: "Bash", tool_input: { command: "make" } });
+  ws.put("made.txt", "");
+  expect(await hook(flags, "Stop")).toContain("Status: verified");
 });

@@ -2,7 +2,7 @@ import type { Outcome } from "../../agent/events.ts";
 import { withConversation } from "../../hosts/hooks/conversation.ts";
 import type { HostSetup } from "../../hosts/hooks/host.ts";
 import type { HookInput } from "../../hosts/hooks/input.ts";
-import { step } from "../../hosts/hooks/steps.ts";
+import { step, type Verdict } from "../../hosts/hooks/steps.ts";
 import type { Language } from "../../text/phrase.ts";
 import { NO_STYLE } from "../../ui/style.ts";
 import { renderVerdict } from "../../ui/summary.ts";
@@ -15,15 +15,7 @@ function account(outcome: Outcome, language: Language): string {
 }
 
 /** The answer in the words that both hosts understand. None says `allow`: permissions stay the host's to give. */
-export async function answerWithPlanner(
-  given: Omit<HostSetup, "secrets">,
-  input: HookInput,
-  workspace: string,
-): Promise<object | undefined> {
-  const setup = { ...given, secrets: providerKeys(process.env) };
-  const place = { session: input.session, workspace, endsTurn: input.kind === "stop" };
-  const verdict = await withConversation(setup, place, (conversation) => step(conversation, setup, input));
-  const hookEventName = input.event;
+export function outputOf(verdict: Verdict, hookEventName: string, language: Language): object | undefined {
   switch (verdict.kind) {
     case "go_on":
       return verdict.note ? { hookSpecificOutput: { hookEventName, additionalContext: verdict.note } } : undefined;
@@ -35,7 +27,18 @@ export async function answerWithPlanner(
       return { decision: "block", reason: verdict.reason };
     case "ended": {
       const isNews = verdict.worked && verdict.outcome.status !== "answered";
-      return isNews ? { systemMessage: account(verdict.outcome, setup.language) } : undefined;
+      return isNews ? { systemMessage: account(verdict.outcome, language) } : undefined;
     }
   }
+}
+
+export async function answerWithPlanner(
+  given: Omit<HostSetup, "secrets">,
+  input: HookInput,
+  workspace: string,
+): Promise<object | undefined> {
+  const setup = { ...given, secrets: providerKeys(process.env) };
+  const place = { session: input.session, workspace, endsTurn: input.kind === "stop" };
+  const verdict = await withConversation(setup, place, (conversation) => step(conversation, setup, input));
+  return outputOf(verdict, input.event, setup.language);
 }

@@ -8,6 +8,7 @@ import { codeOf, messageOf, UserError } from "../../text/phrase.ts";
 import { languageOf } from "../settings/language.ts";
 import { homeOf } from "./home.ts";
 import { phrases } from "./hook-phrases.ts";
+import { askServer, describeInstallation, findServer } from "./relay.ts";
 import { readWords } from "./terms.ts";
 
 const MAX_INPUT_MB = 64;
@@ -48,7 +49,8 @@ function printLine(descriptor: number, line: string): void {
 
 /** Settles here, with next to nothing loaded, every event that needs no planner. */
 async function answer(words: readonly string[], env: NodeJS.ProcessEnv): Promise<object | undefined> {
-  const input = parseHookInput(readInput());
+  const event = readInput();
+  const input = parseHookInput(event);
   const { host = "claude-code", user, lang: _, ...terms } = readWords(words);
   if (!input) return undefined;
   const home = await homeOf(env);
@@ -64,8 +66,13 @@ async function answer(words: readonly string[], env: NodeJS.ProcessEnv): Promise
     const described = describeCall(call.name.slice(PLAN_TOOL_PREFIX.length), call.input);
     return void leaveTicket(home, { session: input.session, workspace, callId: call.id, call: described });
   }
+  const language = languageOf(words, env);
+  const installation = describeInstallation(host, workspace, terms);
+  const server = findServer(home, env);
+  const relayed = server && (await askServer(server, { installation, language, event }));
+  if (relayed) return relayed.output;
   const { answerWithPlanner } = await import("./hook-answer.ts");
-  return answerWithPlanner({ host, home, terms, language: languageOf(words, env) }, input, workspace);
+  return answerWithPlanner({ host, home, terms, language }, input, workspace);
 }
 
 /** It never fails, because a host takes some exit codes as a refusal. What went wrong is shown to the user. */

@@ -121,6 +121,14 @@ async function onStop(conversation: Conversation, input: At<"stop">): Promise<Ve
   return { kind: "ended", outcome: await endTurn(conversation, input.answer), worked: touchedPlan || usedChangingTool };
 }
 
+/** A cautious guess, which decides only in which process the step is taken. */
+export function mayRunCheck({ planner }: Conversation, { kind }: HookInput): boolean {
+  const { goal, tasks, turn } = planner.save();
+  if (kind === "before_tool") return goal.some(({ before }) => before === undefined);
+  const hasChecks = goal.length > 0 || tasks.some(({ check }) => check !== undefined);
+  return kind === "stop" && hasChecks && (turn.usedChangingTool || tasks.length > 0);
+}
+
 /** Takes one of the host's events to the planner's hook point for it. */
 export async function step(conversation: Conversation, setup: HostSetup, input: HookInput): Promise<Verdict> {
   switch (input.kind) {
