@@ -16,6 +16,9 @@ const CLOSING = /^(?:---|\.\.\.)[ \t]*$/m;
 const quoteProse = (yaml: string): string =>
   yaml.replace(/^([\w-]+):[ \t]+([^\s"'[{|>].*)$/gm, (_, key: string, value: string) => `${key}: >-\n ${value}`);
 
+/** Pasting from a page brings no-break spaces, and a Chinese keyboard types the colon after a key full-width. */
+const asTyped = (yaml: string): string => yaml.replaceAll("\u00a0", " ").replace(/^([\w-]+)：/gm, "$1: ");
+
 async function parseFields(yaml: string): Promise<unknown> {
   const { parse } = await import("yaml");
   const read = (text: string): unknown => parse(text, { schema: "failsafe", logLevel: "error" });
@@ -40,7 +43,7 @@ export async function readFrontMatter(text: string): Promise<MarkdownFile> {
   const closing = CLOSING.exec(rest);
   if (!closing) throw new UserError(phrases.openFrontMatter);
   // The line that is put first makes the line numbers of an error those of the file.
-  const fields = (await parseFields(`\n${rest.slice(0, closing.index)}`)) || {};
+  const fields = (await parseFields(`\n${asTyped(rest.slice(0, closing.index))}`)) || {};
   if (!isRecord(fields)) throw new UserError(phrases.frontMatterNeedsFields);
   return { fields, body: rest.slice(closing.index + closing[0].length).trim() };
 }

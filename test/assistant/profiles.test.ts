@@ -32,7 +32,7 @@ test("a resumed assistant sends the same prompt and tools, and gains no shell", 
 
 test("a profile file gives the persona and the tools, and an unknown tool is named", async () => {
   const files = {
-    "p.md": "\ufeff---\r\ntools: read_file, calculate\r\n---\r\nYou audit.\r\n",
+    "p.md": "\ufeff---\r\ntools：read_file,\u00a0calculate\r\n---\r\nYou audit.\r\n",
     "q.md": "---\ntools: [Bash]\n---\nHi",
   };
   const { agent, requests } = await scriptedAgent([], { files, profile: "p.md", plan: "off" });
