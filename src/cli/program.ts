@@ -4,6 +4,7 @@ import { type Language, UserError } from "../text/phrase.ts";
 import type { CommandModule, Invocation } from "./command.ts";
 import { printFailure } from "./output.ts";
 import { HELP_TITLES, phrases, usageError } from "./phrases.ts";
+import { DEFAULT_COMMAND, route } from "./route.ts";
 import { languageOf } from "./settings/language.ts";
 
 const COMMANDS = new Map(
@@ -12,9 +13,6 @@ const COMMANDS = new Map(
     load,
   ]),
 );
-
-const DEFAULT_COMMAND = COMMANDS.has("chat") ? "chat" : "run";
-const ABOUT_THE_PROGRAM = ["help", "--help", "-h", "--version", "-V"];
 
 function createProgram(language: Language): Command {
   return new Command("planproof")
@@ -28,20 +26,22 @@ function createProgram(language: Language): Command {
     .exitOverride();
 }
 
-/** Flags may come before the command's name, so long as they take no value. */
-function withCommandFirst(argv: readonly string[]): string[] {
-  const place = argv.findIndex((word) => word === "--" || !word.startsWith("-"));
-  const word = argv[place] ?? "";
-  if (COMMANDS.has(word)) return [word, ...argv.toSpliced(place, 1)];
-  return ABOUT_THE_PROGRAM.includes(argv[0] ?? "") ? [...argv] : [DEFAULT_COMMAND, ...argv];
+/** The chat takes nearly every flag, so its definition tells which of them are followed by a value. */
+async function withCommandFirst(argv: readonly string[], invocation: Invocation): Promise<string[]> {
+  if (COMMANDS.has(argv[0] ?? "")) return [...argv];
+  const chat = new Command();
+  if (argv.length > 1) (await COMMANDS.get(DEFAULT_COMMAND)?.())?.define(chat, invocation);
+  const takesValue = (flag: string): boolean => chat.options.some(({ long, required }) => required && long === flag);
+  return route(argv, [...COMMANDS.keys()], takesValue);
 }
 
 /** Returns the exit code. Every failure ends here, as one message without a stack trace. */
 export async function runProgram(argv: readonly string[]): Promise<number> {
   const invocation: Invocation = { language: languageOf(argv, process.env), exitCode: 0 };
-  const words = withCommandFirst(argv);
-  const [name = ""] = words;
+  let name = "";
   try {
+    const words = await withCommandFirst(argv, invocation);
+    name = words[0] ?? "";
     const program = createProgram(invocation.language);
     for (const [each, load] of COMMANDS) {
       if (each === name || !COMMANDS.has(name)) (await load()).define(program.command(each), invocation);

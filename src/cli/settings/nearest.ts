@@ -1,6 +1,6 @@
 const letters = (name: string): string => name.toLowerCase().replace(/[-_ ]/g, "").slice(0, 100);
 
-function editDistance(from: string, to: string): number {
+export function editDistance(from: string, to: string): number {
   let row = Array.from({ length: to.length + 1 }, (_, index) => index);
   for (const [done, letter] of [...from].entries()) {
     const above = row;

@@ -1,0 +1,78 @@
+import { homedir } from "node:os";
+import { sep } from "node:path";
+import manifest from "../../../package.json" with { type: "json" };
+import type { FullAgent } from "../../agent/agent.ts";
+import type { ProviderName } from "../../models/providers.ts";
+import { linesBlock, textBlock } from "../../ui/chat/blocks.ts";
+import { brief } from "../../ui/chat/layout.ts";
+import type { Narrator } from "../../ui/chat/narrator.ts";
+import type { Choice } from "../../ui/chat/view.ts";
+import { phrases as shared } from "../../ui/phrases.ts";
+import { loadSettings, type Settings } from "../settings/load.ts";
+import type { SettingValues } from "../settings/table.ts";
+import { trustWorkspace } from "../settings/trust.ts";
+import { providerChoices, setUpProvider } from "./first-start.ts";
+import type { Person } from "./person.ts";
+import { firstStart, phrases } from "./phrases.ts";
+import { askTrust } from "./questions.ts";
+
+const MAX_MESSAGES_REPLAYED = 30;
+
+export const settingsIn = (cwd: string, flags: SettingValues): Settings =>
+  loadSettings({ flags, env: process.env, cwd });
+
+export function showBanner({ view, look: { style, language } }: Person, folder: string): void {
+  const home = homedir();
+  const shown = `${folder}${sep}`.startsWith(home + sep) ? `~${folder.slice(home.length)}` : folder;
+  const title = `${style("bold", "Planproof")} ${style("dim", `${manifest.version} · ${brief(shown)}`)}`;
+  view.show(linesBlock([title, style("dim", phrases.welcome[language])]));
+}
+
+/** Settles trust and the model with the person. Undefined when they would rather watch the demo. */
+export async function agreeOnSettings(
+  person: Person,
+  found: Settings,
+  flags: SettingValues,
+  signal: AbortSignal,
+): Promise<Settings | undefined> {
+  const { view, look } = person;
+  const { language } = look;
+  const trust = found.withheld.length > 0 ? await askTrust(person, found.withheld, signal) : "no";
+  if (trust === "for_good") trustWorkspace(found);
+  const load = (): Settings => settingsIn(found.workspace, trust === "now" ? { ...flags, trust: true } : flags);
+  let settings = trust === "no" ? found : load();
+  if (!settings.connection()) {
+    const choices: Choice<ProviderName | "demo">[] = [
+      ...providerChoices(look),
+      { label: firstStart.demo[language], value: "demo", words: ["demo"] },
+    ];
+    const provider = await view.choose({ title: firstStart.noModel[language], choices }, signal);
+    if (provider === "demo") return undefined;
+    await setUpProvider(person, provider, settings.home, signal);
+    settings = load();
+  }
+  for (const warning of settings.warnings) {
+    view.show(textBlock(shared.warning[language] + warning[language], look, "yellow"));
+  }
+  return settings;
+}
+
+/** Says what is remembered, and shows a resumed conversation as it was. */
+export function introduce({ view, look }: Person, agent: FullAgent, narrator: Narrator): void {
+  const { language } = look;
+  const memory = agent.memory();
+  if (memory && (memory.profile.trim() || memory.conversations > 0)) {
+    const headings = [...memory.profile.matchAll(/^## +(.+)/gm)].map(([, name = ""]) => brief(name));
+    const sections = headings.length === 0 && memory.profile.trim() ? [phrases.profile[language]] : headings;
+    view.show(textBlock(phrases.remembering(sections, memory.conversations)[language], look, "dim"));
+  }
+  const requests = agent.earlier.filter((event) => event.type === "request");
+  for (const { text } of requests) view.remember(text);
+  const leftOut = Math.max(0, requests.length - MAX_MESSAGES_REPLAYED);
+  const first = requests[leftOut];
+  if (!first) return;
+  if (leftOut > 0) view.show(textBlock(phrases.leftOut(leftOut)[language], look, "dim"));
+  for (const event of agent.earlier.slice(agent.earlier.indexOf(first))) narrator.tell(event);
+  narrator.settle();
+  view.show(textBlock(phrases.resumed[language], look, "dim"));
+}

@@ -1,0 +1,29 @@
+import type { ChatView, Look } from "../../ui/chat/view.ts";
+import { abortable } from "../../workspace/abortable.ts";
+
+/** Whoever sits at the terminal. */
+export interface Person {
+  view: ChatView;
+  look: Look;
+  /** Runs an exchange of one or more questions once every earlier one is over: sub-agents may ask at the same time. */
+  inTurn<Value>(exchange: () => Promise<Value>, signal: AbortSignal): Promise<Value>;
+}
+
+export function personAt(view: ChatView, look: Look): Person {
+  let last: Promise<unknown> = Promise.resolve();
+  return {
+    view,
+    look,
+    inTurn<Value>(exchange: () => Promise<Value>, signal: AbortSignal): Promise<Value> {
+      const result = last.then(() => {
+        signal.throwIfAborted();
+        return exchange();
+      });
+      last = result.catch(() => {});
+      return abortable(result, signal);
+    },
+  };
+}
+
+export const YES = ["y", "yes", "是", "好", "允许"];
+export const NO = ["n", "no", "否", "不", "拒绝"];

@@ -1,0 +1,101 @@
+import type { FullAgent } from "../../agent/agent.ts";
+import { codeBlock, diffBlock, joined, linesBlock } from "../../ui/chat/blocks.ts";
+import { brief, spelledOut } from "../../ui/chat/layout.ts";
+import type { Block, Choice, Look } from "../../ui/chat/view.ts";
+import type { Action } from "../../workspace/action.ts";
+import type { Decision, PermissionRequest } from "../../workspace/permissions.ts";
+import type { Claim } from "../settings/trust.ts";
+import { NO, type Person, YES } from "./person.ts";
+import { aboutAction, asking } from "./phrases.ts";
+
+/** A name on one line, with a line break in it spelled out too. */
+const named = (name: string): string => spelledOut(name).replaceAll("\n", "<U+000A>");
+
+function actionBlock(action: Action, look: Look): Block {
+  const heading = (name = ""): Block =>
+    linesBlock([`${look.style("yellow", aboutAction(action).heading[look.language])} ${named(name)}`.trim()]);
+  switch (action.kind) {
+    case "edit":
+      return joined(heading(action.path), diffBlock(action.diff, look));
+    case "read":
+      return heading(action.path);
+    case "tool":
+      return joined(heading(action.name), codeBlock(JSON.stringify(action.input, null, 2) ?? "", look));
+    default:
+      return joined(heading(), codeBlock(action.command, look));
+  }
+}
+
+export function showAnswer({ view, look }: Person, words: string): void {
+  view.show(linesBlock([`  ${look.style("dim", brief(words))}`], true));
+}
+
+/** Asks what the model should do in place of what the person refuses. */
+export async function noteForModel(person: Person, signal: AbortSignal): Promise<string | undefined> {
+  const { language } = person.look;
+  const note = await person.view.enter({ title: asking.note[language] }, signal);
+  showAnswer(person, [asking.refused[language], note].filter(Boolean).join(" · "));
+  return note || undefined;
+}
+
+export async function askPermission(
+  person: Person,
+  { action, rules }: PermissionRequest,
+  signal: AbortSignal,
+): Promise<Decision> {
+  const { view, look } = person;
+  const { language } = look;
+  const covered = rules.map((rule) => (rule === "edit:**" ? asking.ordinaryEdits[language] : named(rule))).join(", ");
+  const always: Choice<"always"> = { label: asking.always(covered)[language], value: "always", words: ["always"] };
+  const choices: Choice<Decision["answer"]>[] = [
+    { label: asking.once[language], value: "once", words: YES },
+    ...(rules.length > 0 ? [always] : []),
+    { label: asking.no[language], value: "no", words: NO },
+  ];
+  const about = { ...actionBlock(action, look), endsInSteps: true };
+  const answer = await view.choose({ about, title: aboutAction(action).question[language], choices }, signal);
+  if (answer === "no") return { answer, note: await noteForModel(person, signal) };
+  showAnswer(person, answer === "once" ? asking.allowed[language] : always.label);
+  return { answer };
+}
+
+/** Shows a flagged change to a test. One that the person accepts becomes the baseline, which lifts the flag. */
+export async function reviewFlagged(
+  person: Person,
+  agent: FullAgent,
+  path: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const { view, look } = person;
+  const { language } = look;
+  const diff = await agent.withPlanner((planner) => planner.diffFile(path));
+  if (!diff.includes("\n@@")) return;
+  const about = {
+    ...joined(linesBlock([look.style("yellow", named(path))]), diffBlock(diff, look)),
+    endsInSteps: true,
+  };
+  const choices = [
+    { label: asking.keepFlag[language], value: false, words: NO },
+    { label: asking.acceptChange[language], value: true, words: YES },
+  ];
+  const title = asking.flagged(named(path))[language];
+  if (!(await person.inTurn(() => view.choose({ about, title, choices }, signal), signal))) return;
+  await agent.withPlanner((planner) => planner.acceptFile(path));
+  showAnswer(person, asking.changeAccepted(path)[language]);
+}
+
+type Trust = "no" | "now" | "for_good";
+
+export function askTrust({ view, look }: Person, claims: readonly Claim[], signal: AbortSignal): Promise<Trust> {
+  const { language, style } = look;
+  const about = joined(
+    linesBlock([style("yellow", asking.claims[language])]),
+    ...claims.map(({ file, name, value }) => codeBlock(`${file}: ${name} = ${JSON.stringify(value)}`, look)),
+  );
+  const choices: Choice<Trust>[] = [
+    { label: asking.distrust[language], value: "no", words: NO },
+    { label: asking.trustNow[language], value: "now", words: YES },
+    { label: asking.trustForGood[language], value: "for_good" },
+  ];
+  return view.choose({ about, title: asking.trust[language], choices }, signal);
+}
