@@ -6,7 +6,10 @@ import type { StepRecord } from "../../src/workflow/record.ts";
 const stepsOf = (...steps: object[]) => parseWorkflow(JSON.stringify({ steps }), "f").steps;
 const finished = (steps: ReturnType<typeof stepsOf>, inputs = {}, output = "out") =>
   new Map<string, StepRecord>(
-    [...fingerprintsOf(steps, inputs)].map(([id, fingerprint]) => [id, { id, fingerprint, state: "done", output, attempts: 1, time: "" }]),
+    [...fingerprintsOf(steps, inputs)].map(([id, fingerprint]) => [
+      id,
+      { id, fingerprint, state: "done", output, attempts: 1, time: "" },
+    ]),
   );
 
 const a = { id: "a", run: "x $INPUT_A" };
@@ -26,19 +29,37 @@ it.each([
   ["a removed step", [a, c, ok], {}, "a c"],
 ])("after a change of %s, the right results stand", (_, now, changed, expected) => {
   const steps = stepsOf(...now);
-  const standing = standingRecords(steps, fingerprintsOf(steps, { ...inputs, ...changed }), finished(stepsOf(a, b, c, ok), inputs));
+  const standing = standingRecords(
+    steps,
+    fingerprintsOf(steps, { ...inputs, ...changed }),
+    finished(stepsOf(a, b, c, ok), inputs),
+  );
   expect([...standing.keys()].sort().join(" ")).toBe(expected);
 });
 
 it("free steps start together up to the number of jobs, but only one agent does", () => {
-  const steps = stepsOf({ id: "p", prompt: "x" }, { id: "q", prompt: "x", after: [] }, b, { ...b, id: "d" }, { id: "last", run: "x" });
-  const next = (jobs: number) => nextSteps(steps, { records: new Map(), running: new Set(), started: new Set() }, jobs).map(({ id }) => id);
+  const steps = stepsOf(
+    { id: "p", prompt: "x" },
+    { id: "q", prompt: "x", after: [] },
+    b,
+    { ...b, id: "d" },
+    { id: "last", run: "x" },
+  );
+  const next = (jobs: number) =>
+    nextSteps(steps, { records: new Map(), running: new Set(), started: new Set() }, jobs).map(({ id }) => id);
   expect([next(1), next(2), next(9)]).toEqual([["p"], ["p", "b"], ["p", "b", "d"]]);
 });
 
 it("a step gets the outputs upstream of it, and those that it names even when there are too many", () => {
   const many = Array.from({ length: 50 }, (_, index) => ({ id: `s${index}`, run: "x" }));
   const steps = stepsOf(...many, b, { id: "last", run: "x $STEP_S0_OUTPUT", after: ["s49"] });
-  const given = steps.slice(-1).map((step) => valuesFor(step, steps, finished(steps, {}, "x".repeat(30_000)), {}).variables);
-  expect(Object.keys(given[0] ?? {})).toEqual(["STEP_S49_OUTPUT", "STEP_S48_OUTPUT", "STEP_S47_OUTPUT", "STEP_S0_OUTPUT"]);
+  const given = steps
+    .slice(-1)
+    .map((step) => valuesFor(step, steps, finished(steps, {}, "x".repeat(30_000)), {}).variables);
+  expect(Object.keys(given[0] ?? {})).toEqual([
+    "STEP_S49_OUTPUT",
+    "STEP_S48_OUTPUT",
+    "STEP_S47_OUTPUT",
+    "STEP_S0_OUTPUT",
+  ]);
 });
