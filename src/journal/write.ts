@@ -44,7 +44,7 @@ function soundSize(file: number): number {
 function appendTo(path: string, lock: Lock): Journal {
   const file = openSync(path, "a+");
   let size = soundSize(file);
-  ftruncateSync(file, size);
+  if (size < fstatSync(file).size) ftruncateSync(file, size);
   let unwritten = "";
 
   function flush(then?: () => void): void {
