@@ -38,7 +38,7 @@ async function runAgent(board: Board, task: BoardTask, setup: AgentSetup, signal
   }
   try {
     const request = board.read((tasks) => requestFor(task, task.after.map(tasks.get), board.here));
-    const agent = await openAgent({ ...setup, until: [setup.until ?? [], check ?? []].flat(), onEvent });
+    const agent = await openAgent({ ...setup, until: [setup.until ?? [], check ?? []].flat(), onEvent, signal });
     const outcome = await agent.run(request, { signal }).finally(() => agent.close());
     return { ...seen, outcome };
   } catch (error) {

@@ -35,10 +35,10 @@ export async function acquireLock(
   folder: string,
   { waitMs = 200, signal }: { waitMs?: number; signal?: AbortSignal } = {},
 ): Promise<Lock | { holder: number }> {
-  const deadline = performance.now() + waitMs;
+  const deadline = Date.now() + waitMs;
   for (;;) {
     const attempt = tryLock(folder);
-    if ("release" in attempt || performance.now() >= deadline) return attempt;
+    if ("release" in attempt || Date.now() >= deadline) return attempt;
     await sleep(5 + Math.random() * 40, undefined, { signal });
   }
 }
