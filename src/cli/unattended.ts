@@ -52,7 +52,7 @@ export type Ending = (outcome: Outcome) => number;
 export function runUnattended(setup: AgentSetup, request: string, flags: OutputFlags, end?: Ending): Promise<number> {
   const { language = "en", home } = setup;
   return interruptible(async (interrupt) => {
-    const agent = await openAgent({ ...setup, onEvent: watcherFor(flags, language) });
+    const agent = await openAgent({ ...setup, signal: interrupt.signal, onEvent: watcherFor(flags, language) });
     try {
       const outcome = await agent.run(request, interrupt);
       const exitCode = (outcome.status === "interrupted" && interrupt.exitCode()) || outcome.exitCode;

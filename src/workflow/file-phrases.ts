@@ -16,6 +16,11 @@ export const faults = {
     en: `this is not valid YAML (${detail}). A value that holds ": " or starts with punctuation needs quotes.`,
     zh: `这不是有效的 YAML（${detail}）。含有“: ”或以标点开头的值需要加引号。`,
   }),
+  tab: { en: "YAML is indented with spaces, not tabs.", zh: "YAML 要用空格缩进，不能用制表符。" },
+  fence: {
+    en: "this is a Markdown code fence, not YAML. Remove it.",
+    zh: "这是 Markdown 的代码围栏，不是 YAML。请删除它。",
+  },
   wideCharacter: {
     en: "YAML needs an ASCII colon with a space after it, and ASCII spaces to indent with.",
     zh: "YAML 需要使用半角冒号（后面加一个空格），缩进也要用半角空格。",

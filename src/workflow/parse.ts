@@ -17,7 +17,9 @@ const MAX_BYTES = 2 ** 20;
 
 /** Keys that are there for the reader of the file. */
 function readNotes(yaml: YamlReader, fields: Map<string, Field>): void {
-  for (const [key, field] of fields) if (["$schema", "name", "description"].includes(key)) yaml.text(field);
+  for (const [key, field] of fields) {
+    if (["$schema", "name", "description"].includes(key)) yaml.text(field, { mayBeEmpty: true });
+  }
 }
 
 function readInputs(yaml: YamlReader, inputs: Field): Workflow["inputs"] {

@@ -52,7 +52,15 @@ async function converse({ step, variables, earlier }: Assignment, means: AgentMe
     setup.onEvent?.(event);
   };
   const env = { ...(setup.env ?? process.env), ...variables };
-  const agent = await openAgent({ ...setup, until: step.check?.text, requireProof: false, env, resume, onEvent });
+  const agent = await openAgent({
+    ...setup,
+    until: step.check?.text,
+    requireProof: false,
+    env,
+    resume,
+    signal,
+    onEvent,
+  });
   try {
     const conversation = setup.home && agent.conversation;
     await means.keep({ state: "running", output: "", attempts: 0, conversation });

@@ -39,8 +39,10 @@ export function readYaml(source: string, path: string): YamlReader {
     throw new UserError(atLine(path, line, fault));
   }
 
-  /** A full-width colon or space is the likelier cause of a fault in the structure, and the harder one to see. */
+  /** What pasting and keyboards leave behind is the likelier cause of a fault in the structure, and harder to see. */
   function failOnStructure(line: number, fault: Phrase): never {
+    if (lines[line - 1]?.startsWith("```")) fail(line, faults.fence);
+    if (/^ *\t/.test(lines[line - 1] ?? "")) fail(line, faults.tab);
     const wide = [line, line + 1].find((each) => WIDE_SYNTAX.test(lines[each - 1] ?? ""));
     return wide ? fail(wide, faults.wideCharacter) : fail(line, fault);
   }

@@ -27,6 +27,8 @@ it.each([
   [`${A}  - id: b\n    prompt: Fix issue #4 today`, 'line 5: YAML takes the "#"'],
   [`${A}    check: "a\\0"`, 'line 4: "check" can hold at most'],
   [`${A}    check:`, 'line 4: "check" has no value'],
+  [`${A}\tcheck: x`, "line 4: YAML is indented with spaces"],
+  [`\`\`\`yaml\n${A}\`\`\``, "line 1: this is a Markdown code fence"],
   [`${A}    retries: -1`, 'line 4: "retries" must be'],
   [`${A}    prompt: y`, "line 2: a step needs exactly one"],
   [`${A}  - run: y`, 'line 4: this step needs an "id"'],
