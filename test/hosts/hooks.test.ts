@@ -71,7 +71,8 @@ test("paths follow the model's folder, and the host's own files and plan mode ar
   expect(await before("Edit", { file_path: "locked.txt" }, { cwd: join(ws.dir, "sub") })).toContain("protected");
   expect(await before("Write", { file_path: join(ws.home, ".claude/plans/a.md") })).toBeUndefined();
   expect(await before("Bash", { command: "make" }, { permission_mode: "plan" })).toBeUndefined();
-  expect(await before("Bash", { command: "make" })).toContain("todo_create");
+  expect(await before("Bash", { command: "make" })).toMatch(/todo_create.*server is not connected/s);
+  expect(await before("Bash", { command: "make" }, { agent_id: "sub" })).toContain("the agent that started you");
 });
 
 test("a question is not held to the goal, nor a model that waits for its background agent", async () => {

@@ -8,7 +8,7 @@ import type { Conversation } from "./conversation.ts";
 import type { HostSetup } from "./host.ts";
 import type { HookInput, HostCall } from "./input.ts";
 import { isPlanCall, subjectOf, toolUseOf } from "./tool-use.ts";
-import { FOR_SUB_AGENT } from "./wording.ts";
+import { FOR_SUB_AGENT, IF_NO_SERVER } from "./wording.ts";
 
 /** The host keeps the whole transcript. The journal needs only enough of a result to recognise it. */
 const KEPT_RESULT = 2000;
@@ -88,7 +88,9 @@ async function beforeTool(conversation: Conversation, turn: Turn, input: At<"bef
     conversation.record({ type: "tool_started", ...named(input.call), effect: use.effect });
     return { kind: "go_on" };
   }
-  const reason = input.bySubAgent ? `${refusal}\n${FOR_SUB_AGENT}` : refusal;
+  // A refusal that names a plan tool must not trap a model that was never given one.
+  const wayOut = input.bySubAgent ? FOR_SUB_AGENT : IF_NO_SERVER;
+  const reason = /\btodo_(create|write)\b/.test(refusal) ? `${refusal}\n${wayOut}` : refusal;
   if (input.call.id) turn.refused.push(input.call.id);
   conversation.record({ type: "tool_finished", ...named(input.call), text: reason, isError: true });
   return { kind: "refuse", reason };
