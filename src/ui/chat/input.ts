@@ -25,7 +25,7 @@ export function createEditor(tui: TUI, { look: { style }, commands, folder }: Vi
     ...command,
     getArgumentCompletions(typed: string): AutocompleteItem[] | null {
       // Enter would take an open suggestion, so there is none before a letter is typed, nor once a word is whole.
-      if (!typed || all.includes(typed)) return null;
+      if (!typed || all.some((value) => value === typed || value.startsWith(`${typed}/`))) return null;
       return all.filter((value) => value.startsWith(typed)).map((value) => ({ value, label: value }));
     },
   }));

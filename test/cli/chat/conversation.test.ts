@@ -112,6 +112,7 @@ describe("a conversation in a terminal", () => {
       ["/goal test -f missing", "goal: test -f missing"],
       ["/verify", "Status: incomplete"],
       ["/model compat/other", /compat\/other +↑/],
+      ["/model deepseek", "no API key for deepseek"],
       ["/compact", "nothing to summarise"],
       ["/skills", "No skills"],
       ["/gaol x", "Did you mean /goal?"],
@@ -165,6 +166,19 @@ describe("a conversation in a terminal", () => {
     await chat.sees(/delegate Look around.*\n +↳ bash until/);
     ws.put("../go", "");
     await chat.sees(/→ delegate Look around +answered/);
+  });
+
+  it("replaces the history with a summary on /compact", async () => {
+    const script = [{ text: "A long answer. ".repeat(50) }, { text: "The gist of it." }];
+    const chat = await openChat(scratch(), script, { args: ["tell me a story"] });
+    await chat.sees("A long answer");
+    await chat.idle();
+    chat.say("/compact");
+    await chat.sees("The history is now a summary.");
+    await chat.idle();
+    chat.say("and then?");
+    await chat.sees("All done.");
+    expect(chat.server.requests[2]?.raw).toContain("The gist of it.");
   });
 
   it("is a plain exchange of lines with TERM=dumb", async () => {

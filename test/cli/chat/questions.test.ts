@@ -119,6 +119,24 @@ describe("starting", () => {
     expect(chat.raw()).not.toContain("sk-dummy");
   });
 
+  it("hides the key with TERM=dumb too", async () => {
+    const ws = scratch();
+    const terminal = openTerminal(ws, { env: { TERM: "dumb" } });
+    await terminal.until(() => {
+      if (terminal.screen().trimEnd().endsWith("Type a number:")) terminal.say("3");
+      expect(terminal.screen()).toMatch(/Paste your API key.*\n>/);
+    });
+    terminal.say("sk-dummy-123456");
+    await terminal.sees("The model (Enter for");
+    // A line end within 100 ms of the key's is read as the second half of a CRLF.
+    await terminal.until(() => {
+      terminal.press("Enter");
+      expect(terminal.screen()).toContain("deepseek/deepseek-flash");
+    });
+    expect(readFileSync(join(ws.env.PLANPROOF_HOME, "config.json"), "utf8")).toContain('"sk-dummy-123456"');
+    expect(terminal.raw()).not.toContain("sk-dummy");
+  });
+
   it("offers the demo", async () => {
     const terminal = openTerminal(scratch());
     await terminal.choose("No model is set up", "8");
