@@ -1,5 +1,5 @@
 import { byId, hasOtherCheck } from "./changes.ts";
-import type { Evidence, Task } from "./task.ts";
+import { type Evidence, isOpen, type Task } from "./task.ts";
 
 /** What is known about one check command, whichever tasks use it. */
 export interface CheckRecord {
@@ -39,10 +39,14 @@ export function recordRun(ledger: Ledger, evidence: Evidence, taskId?: number): 
 
 export const voidPasses = (ledger: Ledger): CheckRecord[] => ledger.map(({ pass: _, ...record }) => record);
 
-/** A check that came in a refused call never became the task's own, yet closing the task without it is a dodge too. */
-function dodgeOf(record: CheckRecord, old: Task | undefined, task: Task): Dodge | undefined {
+/**
+ * A check that came in a refused call never became the task's own, yet closing the task without it is a dodge too,
+ * unless another task of the `plan` has taken it on.
+ */
+function dodgeOf(record: CheckRecord, old: Task | undefined, task: Task, plan: readonly Task[]): Dodge | undefined {
   const wasOwn = old?.check === record.command;
-  if (!wasOwn && record.failedFor !== task.id) return undefined;
+  const isTakenOn = (): boolean => plan.some((each) => each.check === record.command && isOpen(each));
+  if (!wasOwn && (record.failedFor !== task.id || isTakenOn())) return undefined;
   const dodge = { taskId: task.id, command: record.command };
   if (task.status === "cancelled") return old?.status === "cancelled" ? undefined : { ...dodge, how: "cancelled" };
   const closesWithoutIt = task.status === "completed" && old?.status !== "completed" && task.check !== record.command;
@@ -60,7 +64,7 @@ export function dodgesIn(
   const old = byId(before);
   const failing = ledger.filter((record) => record.failedFor !== undefined);
   return failing
-    .flatMap((record) => after.flatMap((task) => dodgeOf(record, old.get(task.id), task) ?? []))
+    .flatMap((record) => after.flatMap((task) => dodgeOf(record, old.get(task.id), task, after) ?? []))
     .filter((dodge) => !known.some((each) => each.taskId === dodge.taskId && each.command === dodge.command));
 }
 

@@ -32,10 +32,14 @@ const sizeOfTask: TaskRule = ({ text, check = "" }) => {
   return check.length > MAX_CHECK_LENGTH ? { kind: "long_check", limit: MAX_CHECK_LENGTH } : undefined;
 };
 
+/** Where the user named no files, the model may say which it expects to change. */
+const hasOtherFiles = (old: Task, task: Task): boolean =>
+  old.files !== undefined && old.files.join("\0") !== task.files?.join("\0");
+
 const usersTasksStay: TaskRule = (task, old, { by }) => {
   if (by === "user" || old?.author !== "user") return undefined;
-  const isAltered = task.text !== old.text || hasOtherCheck(old, task) || movesTo(task, old, "cancelled");
-  return isAltered ? { kind: "users_task", task: old } : undefined;
+  const isAltered = task.text !== old.text || hasOtherCheck(old, task) || hasOtherFiles(old, task);
+  return isAltered || movesTo(task, old, "cancelled") ? { kind: "users_task", task: old } : undefined;
 };
 
 const waysOutNeedAReason: TaskRule = (task, old, { by, reason }) => {

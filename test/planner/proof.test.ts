@@ -202,6 +202,17 @@ describe("dodging", () => {
     expect((await p.finish()).status).toBe("needs_review");
   });
 
+  test("is not seen where the check of a refused list went to a task with another id", async () => {
+    const p = planning();
+    const hard = { content: "Hard", check: "test -f hard" };
+    expect(await p.list([{ ...hard, status: "completed" }])).toMatch(/^Error/);
+    await p.plan(makes("first"), { text: "Hard", check: hard.check });
+    await p.sh("touch first hard");
+    await p.done(1);
+    await p.done(2);
+    expect((await p.finish()).status).toBe("verified");
+  });
+
   test("is made good by completing the task with that check after all", async () => {
     const p = await failed();
     await p.set(1, "cancelled", { reason: "r" });
