@@ -33,7 +33,8 @@ export interface FullAgent extends Agent {
   steer(text: string): void;
   /** Takes back what `steer` could not deliver before the turn ended. */
   takeUnsent(): string[];
-  setModel(model: Model): void;
+  /** `secrets` are those that came with the model, such as its key. */
+  setModel(model: Model, secrets?: readonly string[]): void;
   /** Between turns. Returns false when there is nothing to compact. */
   compact(options?: Abortable): Promise<boolean>;
   /** Makes one of the user's moves on the planner, such as `editByUser` or `verify`, and stores what it changed. */
@@ -99,7 +100,10 @@ function agentOf(session: Session): FullAgent {
     context: () => ({ used: thread.history.tokens(thread.promptTokens), window: thread.contextWindow }),
     steer: (text) => void (text.trim() && session.inbox.push(redact(text, workbench.secrets))),
     takeUnsent: () => session.inbox.splice(0),
-    setModel: (model) => void Object.assign(thread, { model, contextWindow: model.contextWindow }),
+    setModel(model, secrets = []): void {
+      Object.assign(thread, { model, contextWindow: model.contextWindow });
+      workbench.secrets.push(...secrets.filter((secret) => !workbench.secrets.includes(secret)));
+    },
     compact: (options) =>
       alone(async () => {
         if (thread.history.compactable() === 0) return false;

@@ -82,6 +82,7 @@ const FIELDS: { [Type in AgentEvent["type"]]: z.ZodMiniType<Fields<Type>> } = {
   check_finished: z.object({ evidence: evidenceSchema, purpose, taskId, reused: z.boolean() }),
   files_changed: z.object({ paths: strings, taskId }),
   test_changed: z.object({ change: z.object({ path: string, kind: z.enum(TEST_CHANGE_KINDS) }) }),
+  protected_changed: z.object({ path: string }),
   check_dodged: z.object({ taskId: number, command: string, how: z.enum(["cancelled", "replaced"]) }),
   reminder: z.object({}),
   drift: z.object({ cause: z.enum(["check_keeps_failing", "call_repeats", "outside_files"]), subject: string, taskId }),

@@ -47,10 +47,6 @@ export const phrases = {
     en: `The option ${name} must be a number above 0, and is ${typeof value === "string" ? `"${value}"` : value}.`,
     zh: `选项 ${name} 必须是大于 0 的数字，当前为 ${typeof value === "string" ? `"${value}"` : value}。`,
   }),
-  watchPartial: {
-    en: "The workspace has over 200,000 entries and is watched only in part, so a change may be missed. Work in a smaller folder, or list the bulk in .gitignore.",
-    zh: "工作区的条目超过 200,000 个，只能监视其中一部分，可能漏掉改动。请在较小的文件夹中工作，或把无关内容写入 .gitignore。",
-  },
   badFrontMatter: (cause: string): Phrase => ({
     en: `Its front matter is not valid YAML: ${cause}.`,
     zh: `其前置信息不是有效的 YAML：${cause}。`,

@@ -1,5 +1,6 @@
 import type { Call, CallRunner } from "../loop/calls.ts";
 import type { Thread } from "../loop/thread.ts";
+import { renderList } from "../planner/list.ts";
 import type { FullPlanner } from "../planner/planner.ts";
 import { noSuchTool } from "../planner/wording.ts";
 import { messageOf } from "../text/phrase.ts";
@@ -70,7 +71,7 @@ async function runTool(
   return runToEnd(tool, call, signal).then((text) => ({ text: text || NO_OUTPUT, isError: false }), failure);
 }
 
-export function createCallRunner(means: Means): CallRunner {
+export function createCallRunner(means: Means): CallRunner & { refuse(name: string, why: string): ToolResult } {
   const { thread, planner, tools, secrets } = means;
   /** Sub-agents run side by side, but any other call must see the files as those before it left them. */
   let delegated: Promise<unknown> = Promise.resolve();
@@ -92,6 +93,7 @@ export function createCallRunner(means: Means): CallRunner {
 
   return {
     isConcurrent: (name) => tools.get(name)?.concurrent === true,
+    refuse: (name, why) => refusal(planner.handles(name) ? `${why}\n${renderList(planner.tasks)}` : why),
     async run(call, signal): Promise<ToolResult> {
       const { text, isError } = await answer(call, signal);
       return { text: redact(text, secrets), isError };

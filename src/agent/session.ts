@@ -109,12 +109,20 @@ export function createSession(parts: SessionParts): Session {
       session.turn?.abort(failure(setup, error));
     }
     for (const listener of session.listeners) listener(event);
-    if (event.type === "watch_partial") emit({ type: "warning", message: phrases.watchPartial[language] });
   }
 
   const { stored, opening, folder } = conversation;
+  // Refusals must name the plan tools that the conversation began with.
+  const planTools = stored?.planner ? undefined : setup.planTools;
   const planner = openPlanner(
-    { ...setup, cwd: paths.root, plan: planModeOf(setup, conversation, warn), state: stored?.planner, onEvent: emit },
+    {
+      ...setup,
+      cwd: paths.root,
+      plan: planModeOf(setup, conversation, warn),
+      planTools,
+      state: stored?.planner,
+      onEvent: emit,
+    },
     {
       shell,
       permissions,

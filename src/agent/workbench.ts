@@ -10,7 +10,8 @@ export interface Workbench {
   paths: Paths;
   shell: Shell;
   permissions: Permissions;
-  secrets: readonly string[];
+  /** All who redact share this list, and it grows when another model is chosen. */
+  readonly secrets: string[];
   close(): Promise<void>;
 }
 

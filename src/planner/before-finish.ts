@@ -1,6 +1,7 @@
 import { nextTask } from "../plan/order.ts";
 import { isOpen } from "../plan/task.ts";
 import { announceTestChanges } from "./after-round.ts";
+import { goalVerdict } from "./checks.ts";
 import { type Context, updateTurn } from "./context.ts";
 import { catchUp, existingWatch } from "./files.ts";
 import { planWanted, sendBack, type Unfinished } from "./note-wording.ts";
@@ -31,8 +32,11 @@ async function unfinished(context: Context, goalWasRun: boolean): Promise<Unfini
 }
 
 /** A person who gets the turn in the middle of a plan, or after mere talk, should not wait for the final checks. */
-function isPause({ attended, state: { tasks, turn } }: Context): boolean {
-  return attended && (tasks.some(isOpen) || (tasks.length === 0 && !turn.usedChangingTool));
+function isPause(context: Context): boolean {
+  const { tasks, turn, goal } = context.state;
+  // Talk that follows a question or an interrupt can end a job whose changes the goal has not seen.
+  const owesGoal = goal.some((each) => each.before !== undefined && goalVerdict(context, each) === undefined);
+  return context.attended && (tasks.length > 0 ? tasks.some(isOpen) : !turn.usedChangingTool && !owesGoal);
 }
 
 function countSendBack(context: Context, left: Unfinished): void {

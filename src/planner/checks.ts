@@ -1,5 +1,6 @@
 import { recordOf, recordRun } from "../plan/ledger.ts";
-import { type Author, type CheckResult, type Evidence, lastingCheck, type Task } from "../plan/task.ts";
+import type { Goal } from "../plan/outcome.ts";
+import { type Author, type CheckResult, type Evidence, lastingCheck, type Task, type Verdict } from "../plan/task.ts";
 import { tail } from "../text/clip.ts";
 import { type Context, update, updateRound } from "./context.ts";
 import { DRIFT_AFTER, observeDrift } from "./drift.ts";
@@ -21,6 +22,10 @@ interface CheckRequest {
 
 export const standingPass = (context: Context, command: string | undefined): Evidence | undefined =>
   recordOf(context.state.ledger, command)?.pass;
+
+/** The goal's latest verdict, unless that is a pass which no longer stands. */
+export const goalVerdict = (context: Context, { command, evidence }: Goal): Verdict | undefined =>
+  evidence?.verdict === "passed" ? standingPass(context, command)?.verdict : evidence?.verdict;
 
 async function execute(context: Context, request: CheckRequest, signal: AbortSignal): Promise<CheckResult> {
   const { command, author, purpose, taskId } = request;

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { taskInProgress } from "../plan/order.ts";
 import { type Context, update, updateRound } from "./context.ts";
 import type { DriftCause } from "./events.ts";
@@ -20,7 +19,12 @@ export function observeDrift(context: Context, cause: DriftCause, subject: strin
   context.emit({ type: "drift", cause, subject, taskId });
 }
 
-const digest = (text: string): string => createHash("sha1").update(text).digest("base64").slice(0, 8);
+/** FNV-1a. A collision costs one needless note, whereas loading node:crypto would cost every hook 9 ms. */
+function digest(text: string): string {
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return (hash >>> 0).toString(36);
+}
 
 /** A call's streak ends with another result, or with a round that does not make the call. */
 export function observeRepeats(context: Context, calls: readonly FinishedCall[]): void {

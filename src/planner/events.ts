@@ -19,6 +19,8 @@ export type PlannerEvent =
   /** The workspace is too large to be watched whole, so a change in the rest of it would be missed. */
   | { type: "watch_partial" }
   | { type: "test_changed"; change: TestChange }
+  /** The turn is ending, and this protected file still differs from its baseline. */
+  | { type: "protected_changed"; path: string }
   /** The model cancelled a task or replaced a check after that check had failed. */
   | { type: "check_dodged"; taskId: number; command: string; how: "cancelled" | "replaced" }
   | { type: "reminder" }

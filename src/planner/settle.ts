@@ -14,6 +14,10 @@ function lastingChecks(context: Context): string[] {
   return isEnforced(rules) ? [...new Set(tasks.flatMap((task) => lastingCheck(task) ?? []))] : [];
 }
 
+/** Whether a completed task has no pass on the files as they were last seen. */
+export const owesChecks = (context: Context): boolean =>
+  lastingChecks(context).some((command) => !standingPass(context, command));
+
 /** Returns whether all passed. A check that does not puts the last task that uses it back to pending. */
 async function recheck(context: Context, signal: AbortSignal): Promise<boolean> {
   let allPassed = true;
@@ -42,7 +46,6 @@ export async function settle(context: Context, signal: AbortSignal): Promise<voi
     await runGoal(context, "goal", signal);
     const { goal } = context.state;
     if (!allPassed || goal.some((each) => each.evidence?.verdict !== "passed")) return;
-    const commands = [...lastingChecks(context), ...goal.map((each) => each.command)];
-    if (commands.every((command) => standingPass(context, command))) return;
+    if (!owesChecks(context) && goal.every((each) => standingPass(context, each.command))) return;
   }
 }

@@ -6,10 +6,12 @@ import { isOpen } from "../plan/task.ts";
 import { removeLeftovers } from "../workspace/atomic-write.ts";
 import { quote } from "../workspace/shell-syntax.ts";
 import { announceTestChanges } from "./after-round.ts";
+import { goalVerdict } from "./checks.ts";
 import { type Context, soundPlanFile, tickPlanFile, update } from "./context.ts";
 import { catchUp, existingWatch, voidAllPasses } from "./files.ts";
 import { briefing, TERMS_LIFTED, terms } from "./note-wording.ts";
 import { type PlanOutcome, taskOutcome } from "./outcome.ts";
+import { owesChecks } from "./settle.ts";
 import { NEW_TURN } from "./state.ts";
 
 const usersTerms = ({ state }: Context): string =>
@@ -103,7 +105,7 @@ export async function outcomeOf(context: Context, stop?: Stop, onlyVerifying = f
     tasks: tasks.map(taskOutcome),
     goal: goal.map((each) => ({
       check: each.command,
-      verdict: each.evidence?.verdict ?? null,
+      verdict: goalVerdict(context, each) ?? null,
       before: each.before ?? null,
     })),
     filesChanged,
@@ -112,9 +114,10 @@ export async function outcomeOf(context: Context, stop?: Stop, onlyVerifying = f
 
 export async function endTurn(context: Context, stop?: Stop): Promise<PlanOutcome> {
   const outcome = await outcomeOf(context, stop);
+  for (const { path } of context.watch?.protectedChanges() ?? []) context.emit({ type: "protected_changed", path });
   tickPlanFile(context);
   // A plan that was cut off before its final checks is not finished, even with every task completed.
-  if (!stop || stop.status === "needs_input") clearFinishedPlan(context);
+  if (!stop || (stop.status === "needs_input" && !owesChecks(context))) clearFinishedPlan(context);
   if (endsTheJob(outcome.status)) startNewJob(context);
   return outcome;
 }

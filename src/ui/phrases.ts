@@ -86,6 +86,10 @@ export const phrases = {
   reminded: { en: "reminded of the plan", zh: "已提醒模型留意计划" },
   flagged: { en: "flagged: ", zh: "已标记：" },
   warning: { en: "warning: ", zh: "警告：" },
+  watchPartial: {
+    en: "The workspace has over 200,000 entries and is watched only in part, so a change may be missed. Work in a smaller folder, or list the bulk in .gitignore.",
+    zh: "工作区的条目超过 200,000 个，只能监视其中一部分，可能漏掉改动。请在较小的文件夹中工作，或把无关内容写入 .gitignore。",
+  },
   compacting: { en: "summarising the history, to make room", zh: "正在总结历史以腾出上下文" },
   status: { en: "Status: ", zh: "状态：" },
   byAuthor: { model: { en: "the model's check", zh: "模型写的检查" }, user: { en: "your check", zh: "你写的检查" } },

@@ -129,6 +129,8 @@ export function createProgress(style: Style, language: Language): (event: AgentE
         return [style("dim", phrases.compacting[language])];
       case "retry":
         return [style("yellow", plain(phrases.retrying(event.cause, event.waitMs)[language]))];
+      case "watch_partial":
+        return [style("yellow", phrases.warning[language] + phrases.watchPartial[language])];
       case "warning":
         return [style("yellow", phrases.warning[language] + plain(event.message))];
       default:

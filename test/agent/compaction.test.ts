@@ -4,7 +4,9 @@ import { scriptedAgent } from "../support/agent.ts";
 import { ask, bash, done, makes, plan, read, reply, write } from "../support/moves.ts";
 
 const WINDOW = 12_000;
-const files = Object.fromEntries(Array.from({ length: 10 }, (_, n) => [`f${n}`, `some more filler ${n}\n`.repeat(330)]));
+const files = Object.fromEntries(
+  Array.from({ length: 10 }, (_, n) => [`f${n}`, `some more filler ${n}\n`.repeat(330)]),
+);
 const reads = Object.keys(files).map((name) => reply(read(name)));
 const isSummary = (request) => request.tools.length === 0;
 const tokensOf = ({ system, tools, messages }) => Buffer.byteLength(JSON.stringify([system, tools, messages])) / 3.5;

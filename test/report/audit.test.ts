@@ -75,6 +75,22 @@ describe("the audit", () => {
     expect(gaps(report)).toContainEqual({ kind: "protected_changed", path: "keep", lifted: false });
   });
 
+  it("files a sub-agent's calls under the task that delegated, and counts its tokens in a turn that never ended", async () => {
+    const delegate = { name: "delegate", input: { prompt: "Write a", tools: ["write_file"] } };
+    const { report, stored } = await play([
+      reply(plan(A), delegate),
+      reply(write("a"), bash("ls")),
+      STOP,
+      reply(done(1)),
+    ]);
+    expect(report.plans[0].tasks[0].calls).toMatchObject([
+      { name: "delegate", result: "ran", subagent: null },
+      { name: "write_file", result: "ran", subagent: 1 },
+      { name: "bash", result: "refused", subagent: 1 },
+    ]);
+    expect(buildReport({ ...stored, events: stored.events.slice(0, -1) }).usage).toEqual(report.usage);
+  });
+
   it("never gives exit code 0 to a journal that stops anywhere inside a turn", async () => {
     const { header, events } = (await play([reply(plan(A), write("a"), done(1))], { until: "test -s a" })).stored;
     for (let length = 0; length < events.length; length++)

@@ -9,11 +9,19 @@ const MAX_MESSAGE = 300;
 
 type Event<Type> = Extract<AgentEvent, { type: Type }>;
 
+/** The agent, or one of its sub-agents. */
+interface Caller {
+  subagent: number | null;
+  /** Its calls that have started and not finished. */
+  running: Map<string, CallReport>;
+}
+
 interface Fold {
   account: Account;
   plans: Plans;
-  /** Calls that have started and not finished. */
-  running: Map<string, CallReport>;
+  agent: Caller;
+  /** Each with the id of the call that started it, which a provider may use again in a later round. */
+  subagents: (Caller & { callId: string })[];
   /** Commands that have passed since a file last changed. */
   passedOnFiles: Set<string>;
   /** Commands that have passed since a changing tool last ran, whose effects may not have been seen yet. */
@@ -30,29 +38,46 @@ function nextRound({ account, plans }: Fold): void {
   extendSpan(plans, account.rounds);
 }
 
-function addCall(fold: Fold, { name, subject, time }: Event<"tool_started" | "tool_finished">): CallReport {
+function addCall(
+  fold: Fold,
+  { subagent }: Caller,
+  { name, subject, time }: Event<"tool_started" | "tool_finished">,
+): CallReport {
   if (fold.account.roundUnit === "call") nextRound(fold);
   const { rounds: round } = fold.account;
-  const call: CallReport = { round, time, name, subject, effect: null, result: "unfinished", message: null };
+  const call: CallReport = { round, time, name, subject, effect: null, result: "unfinished", message: null, subagent };
   workNow(fold).calls.push(call);
   return call;
 }
 
-function startCall(fold: Fold, event: Event<"tool_started">): void {
-  fold.running.set(event.callId, Object.assign(addCall(fold, event), { effect: event.effect }));
+function startCall(fold: Fold, caller: Caller, event: Event<"tool_started">): void {
+  caller.running.set(event.callId, Object.assign(addCall(fold, caller, event), { effect: event.effect }));
   if (event.effect !== "read") fold.passedSinceCall.clear();
 }
 
-function finishCall(fold: Fold, event: Event<"tool_finished">): void {
-  const started = fold.running.get(event.callId);
-  fold.running.delete(event.callId);
+function finishCall(fold: Fold, caller: Caller, event: Event<"tool_finished">): void {
+  const started = caller.running.get(event.callId);
+  caller.running.delete(event.callId);
   // An accepted plan call shows as the change that it made. Other agents put a server's name before a tool's.
   if (!started && !event.isError && isPlanToolName(event.name.split("__").at(-1) ?? "")) return;
-  const call = started ?? addCall(fold, event);
+  const call = started ?? addCall(fold, caller, event);
   // Another agent's reads are recorded only when they end, so a refusal is known by how it begins.
   const isRefusal = !started && event.text.startsWith("Error:");
   call.result = event.isError ? (isRefusal ? "refused" : "error") : "ran";
   if (event.isError) call.message = oneLine(event.text.trim().split("\n", 1).join(""), MAX_MESSAGE);
+}
+
+function followCalls(fold: Fold, caller: Caller, event: AgentEvent): void {
+  if (event.type === "tool_started") startCall(fold, caller, event);
+  if (event.type === "tool_finished") finishCall(fold, caller, event);
+}
+
+/** A sub-agent's calls are work on the parent's task. Its own plan proves nothing for the parent, and is left out. */
+function followSubagent(fold: Fold, { callId, event }: Event<"subagent">): void {
+  const { subagents } = fold;
+  if (event.type === "turn_started") subagents.push({ callId, subagent: subagents.length + 1, running: new Map() });
+  const caller = subagents.findLast((each) => each.callId === callId);
+  if (caller) followCalls(fold, caller, event);
 }
 
 function goalOf({ goal }: Account, check: string): GoalReport {
@@ -106,6 +131,8 @@ function noticeOf({ account, plans }: Fold, event: AgentEvent): Notice | undefin
       return { type: event.type, ...at, cause: event.cause, subject: event.subject };
     case "test_changed":
       return { type: event.type, ...at, change: event.change };
+    case "protected_changed":
+      return { type: event.type, ...at, path: event.path };
     case "check_dodged":
       return { type: event.type, ...at, taskId: event.taskId, command: event.command, how: event.how };
     case "warning":
@@ -120,8 +147,8 @@ function take(fold: Fold, event: AgentEvent): void {
   followTurns(account.turns, event);
   if (event.type === "turn_started") for (const check of event.goal) goalOf(account, check);
   if (event.type === "reply") nextRound(fold);
-  if (event.type === "tool_started") startCall(fold, event);
-  if (event.type === "tool_finished") finishCall(fold, event);
+  followCalls(fold, fold.agent, event);
+  if (event.type === "subagent") followSubagent(fold, event);
   if (event.type === "plan_changed") revisePlan(plans, event, { round: account.rounds, time: event.time });
   if (event.type === "plan_cleared") clearPlan(plans);
   if (event.type === "check_finished") finishCheck(fold, event);
@@ -157,7 +184,14 @@ export function accountOf(events: readonly AgentEvent[]): Account {
     outsideTasks: noWork(),
     notices: [],
   };
-  const fold: Fold = { account, plans, running: new Map(), passedOnFiles: new Set(), passedSinceCall: new Set() };
+  const fold: Fold = {
+    account,
+    plans,
+    agent: { subagent: null, running: new Map() },
+    subagents: [],
+    passedOnFiles: new Set(),
+    passedSinceCall: new Set(),
+  };
   for (const event of events) take(fold, event);
   account.outsideTasks.checks = plans.early.map(({ check }) => check);
   markStalePasses(fold);

@@ -1,5 +1,4 @@
 import { endsTheJob } from "../../plan/outcome.ts";
-import { reasons } from "../../plan/phrases.ts";
 import type { Account, Finding, Gap, Notice, PlanReport, TaskReport } from "./report.ts";
 
 type TaskGap = Extract<Gap, { tasks: unknown }>;
@@ -103,21 +102,14 @@ function flagsIn(notice: Notice, { turns }: Account): Flag[] {
     const { taskId, command, how } = notice;
     return [{ kind: notice.type, dodge: { taskId, command, how }, lifted }];
   }
-  if (notice.type !== "sent_back") return [];
+  if (notice.type !== "sent_back" && notice.type !== "protected_changed") return [];
+  const paths = notice.type === "sent_back" ? notice.protectedPaths : [notice.path];
   // A protected file that is still changed would have left the job incomplete.
-  return notice.protectedPaths.map((path) => ({ kind: "protected_changed", path, lifted: end !== undefined }));
-}
-
-/** A turn can end with a protected file changed and no send-back for it. Then only its reasons name the file. */
-function stillUnrestored({ turns, filesChanged }: Account): Flag[] {
-  const given = new Set(turns.at(-1)?.reasons);
-  return filesChanged
-    .filter((path) => Object.values(reasons.protectedChanged(path)).some((reason) => given.has(reason)))
-    .map((path) => ({ kind: "protected_changed", path, lifted: false }));
+  return paths.map((path) => ({ kind: "protected_changed", path, lifted: end !== undefined }));
 }
 
 function checksIntact(account: Account): Finding {
-  const all = [...account.notices.flatMap((notice) => flagsIn(notice, account)), ...stillUnrestored(account)];
+  const all = account.notices.flatMap((notice) => flagsIn(notice, account));
   const flags = [...new Map(all.map((flag) => [JSON.stringify(flag), flag])).values()];
   const partial: Gap[] = account.notices.some(({ type }) => type === "watch_partial")
     ? [{ kind: "watch_partial" }]

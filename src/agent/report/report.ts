@@ -29,6 +29,8 @@ export interface CallReport extends Moment {
   result: "ran" | "error" | "refused" | "unfinished";
   /** The start of the error or refusal. */
   message: string | null;
+  /** The sub-agent that made the call, counted from 1 through the conversation. Null for the agent's own. */
+  subagent: number | null;
 }
 
 export interface CheckReport extends Evidence {
@@ -87,9 +89,13 @@ export type Notice = Moment & { turn: number; plan: number | null } & (
     | { type: "sent_back"; openTasks: number[]; failingGoals: string[]; protectedPaths: string[] }
     | { type: "drift"; cause: DriftCause; subject: string }
     | { type: "test_changed"; change: TestChange }
+    | { type: "protected_changed"; path: string }
     | ({ type: "check_dodged" } & Dodge)
     | { type: "warning"; message: string }
   );
+
+/** The notices which say that the model changed what it is judged by. */
+export const FLAGS: readonly Notice["type"][] = ["test_changed", "check_dodged", "protected_changed"];
 
 export interface TurnReport {
   number: number;

@@ -37,7 +37,8 @@ export function followTurns(turns: TurnReport[], event: AgentEvent): void {
     turn.durationMs = Math.max(0, Date.parse(event.time) - Date.parse(turn.startedAt)) || 0;
   if (event.type === "turn_started") turn.model = event.model || null;
   if (event.type === "request") turn.requests.push(event.text);
-  if (event.type === "reply" || event.type === "compacted") turn.usage = totalUsage([turn.usage, event.usage]);
+  const spender = event.type === "subagent" ? event.event : event;
+  if ("usage" in spender) turn.usage = totalUsage([turn.usage, spender.usage]);
   if (event.type === "turn_ended") {
     const { status, exitCode, reasons, answer, usage } = event.outcome;
     Object.assign(turn, { status, exitCode, reasons, answer, usage: totalUsage([usage]) ?? turn.usage });

@@ -13,7 +13,7 @@ import type { Phrase } from "../../text/phrase.ts";
 import { plain } from "../../text/plain.ts";
 import { duration } from "../figures.ts";
 import { PROOF_TONES } from "../marks.ts";
-import { PROOF_WORDS, VERDICT_WORDS } from "../phrases.ts";
+import { PROOF_WORDS, phrases as progress, VERDICT_WORDS } from "../phrases.ts";
 import { AUTHORS, CALL_RESULTS, changePhrase, PURPOSES, phrases } from "./phrases.ts";
 import { type Badge, type Card, gapRow, type Pen, type Row, type Section, say, some, someLines } from "./view.ts";
 
@@ -29,9 +29,10 @@ const MARKS: Record<TaskReport["proof"], string> = {
 };
 
 function callRow(pen: Pen, unit: Unit, call: CallReport): Row {
+  const by = call.subagent === null ? "" : `[${progress.subagent(call.subagent)[pen.language]}] `;
   const row = {
     when: say(pen, phrases.round(unit, call.round)),
-    text: say(pen, call.name),
+    text: by + say(pen, call.name),
     code: say(pen, call.subject),
   };
   if (call.result === "ran") return row;

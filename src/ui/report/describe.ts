@@ -1,4 +1,11 @@
-import type { Finding, Notice, Report, TurnReport, TurnStatus } from "../../agent/report/report.ts";
+import {
+  type Finding,
+  FLAGS,
+  type Notice,
+  type Report,
+  type TurnReport,
+  type TurnStatus,
+} from "../../agent/report/report.ts";
 import { reasons } from "../../plan/phrases.ts";
 import { clipMiddle, oneLine } from "../../text/clip.ts";
 import type { Language, Phrase } from "../../text/phrase.ts";
@@ -73,6 +80,8 @@ function noticePhrase(notice: Notice): Phrase {
       return driftSeen(notice.cause, notice.subject);
     case "test_changed":
       return reasons.testChanged(notice.change);
+    case "protected_changed":
+      return reasons.protectedChanged(notice.path);
     case "check_dodged":
       return reasons.dodged(notice);
     case "warning":
@@ -81,7 +90,7 @@ function noticePhrase(notice: Notice): Phrase {
 }
 
 function noticeRow(pen: Pen, { roundUnit }: Report, notice: Notice): Row {
-  const isFlag = notice.type === "test_changed" || notice.type === "check_dodged";
+  const isFlag = FLAGS.includes(notice.type);
   const isRoutine = notice.type === "reminder" || notice.type === "compacted";
   return {
     when: say(pen, phrases.round(roundUnit, notice.round)),

@@ -1,4 +1,11 @@
-import type { Notice, Report, Revision, TaskReport, Work } from "../../agent/report/report.ts";
+import {
+  FLAGS,
+  type Notice,
+  type Report,
+  type Revision,
+  type TaskReport,
+  type Work,
+} from "../../agent/report/report.ts";
 import type { Language } from "../../text/phrase.ts";
 import { grouped } from "../figures.ts";
 import { PROOF_TONES } from "../marks.ts";
@@ -51,7 +58,7 @@ const cancellations = (revisions: readonly Revision[], id: number): Mark[] =>
     .map(({ round }) => ({ round, kind: "cancelled" }));
 
 function noticeMarks({ type, round }: Notice): Mark[] {
-  if (type === "test_changed" || type === "check_dodged") return [{ round, kind: "flag" }];
+  if (FLAGS.includes(type)) return [{ round, kind: "flag" }];
   return type === "reminder" || type === "sent_back" || type === "drift" ? [{ round, kind: "nudge" }] : [];
 }
 
