@@ -69,7 +69,7 @@ export function sendBack(left: Unfinished, tasks: readonly Task[], style: PlanTo
     ...left.open.flatMap(failure),
     next
       ? `Do task #${next.id} now, then call ${statusCall(style, next.id, "completed")}. If it cannot be done, call ${statusCall(style, next.id, "blocked")}.${ask}`
-      : `Fix this with your tools.${ask} If it cannot be done honestly, say why.`,
+      : `Words change no file: call a tool now to find the cause or to fix it.${ask} If it cannot be done honestly, say why.`,
     left.open.length > 0 && renderList(tasks),
   );
 }

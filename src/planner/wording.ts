@@ -2,7 +2,8 @@ import { oneLine } from "../text/clip.ts";
 import type { DriftCause } from "./events.ts";
 import type { PlanToolStyle } from "./rules.ts";
 
-export const NOTES_ANNOUNCEMENT = "The harness adds <reminder>, <replan> and <notice> notes. Act on them.";
+export const NOTES_ANNOUNCEMENT =
+  "The harness may send you a note such as a <reminder>. Answer it with tool calls, not with a note.";
 
 export const PLAN_FIRST = {
   auto: "You need a plan to change a second file.",

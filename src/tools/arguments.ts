@@ -73,13 +73,15 @@ function describeIssue(issue: z.core.$ZodIssue, parent: PropertyKey[] = []): str
   }
 }
 
+/** They are enforced when a call is read. llama.cpp unrolls a maximum into its grammar, and then drops the grammar. */
+const BOUNDS = ["minimum", "maximum", "exclusiveMinimum", "minLength", "maxLength", "minItems", "maxItems"];
+
 /** The JSON Schema that a model is shown, without the keywords that cost tokens and tell it nothing. */
 export function parametersOf(schema: z.ZodMiniType): ToolDefinition["parameters"] {
   const { $schema: _, ...keywords } = z.toJSONSchema(schema, {
     io: "input",
     override: ({ jsonSchema }) => {
-      for (const keyword of ["minimum", "maximum", "exclusiveMinimum", "minLength", "minItems"])
-        delete jsonSchema[keyword];
+      for (const keyword of BOUNDS) delete jsonSchema[keyword];
     },
   });
   return { ...keywords, type: "object" };

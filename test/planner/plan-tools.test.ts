@@ -245,6 +245,6 @@ test("a guide of the user's is a template, and keeps the announcement of reminde
     guide: "Plan with {{ create }}.\n{{#checks}}Add checks.{{/checks}}",
     plan: "advisory",
   });
-  expect(planner.guide).toMatch(/^Plan with todo_create\.\nThe harness adds <reminder>/);
+  expect(planner.guide).toMatch(/^Plan with todo_create\.\nThe harness may send.*<reminder>/);
   expect(() => planning({ guide: "Use {{tool}}" })).toThrow(/\{\{tool\}\}, which is none of \{\{create\}\}/);
 });
