@@ -1,5 +1,5 @@
 import { readdirSync, realpathSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 
 /** A path that is bound onto itself. A mount point can be neither removed nor renamed. */
 export interface Mount {
@@ -12,7 +12,7 @@ export const FEW_FILES = 100;
 
 function resolveInside(root: string, path: string): string[] {
   try {
-    const real = realpathSync.native(join(root, path));
+    const real = realpathSync.native(resolve(root, path));
     return real.startsWith(join(root, "/")) ? [real] : [];
   } catch {
     return [];

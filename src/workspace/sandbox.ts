@@ -12,8 +12,8 @@ import { FEW_FILES, fstabOf, fstabPath, type Mount, protectingMounts } from "./s
 import { cannotStart, NO_BUBBLEWRAP, NOT_LINUX, tooScattered } from "./sandbox-phrases.ts";
 
 export interface Sandbox {
-  /** The command line that runs `argv` inside the sandbox. */
-  confine(argv: readonly string[]): Promise<string[]>;
+  /** Hands `run` the command line that runs `argv` inside the sandbox. */
+  confine<Result>(argv: readonly string[], run: (confined: string[]) => Promise<Result>): Promise<Result>;
   /** Ends what still runs inside, and removes the temporary folder. */
   close(): Promise<void>;
 }
@@ -21,7 +21,7 @@ export interface Sandbox {
 export interface SandboxOptions {
   cwd: string;
   network: boolean;
-  /** Workspace-relative paths of the protected files. Asked before each command. */
+  /** The protected files, absolute or from the workspace. Asked before and after each command. */
   readOnly: () => Promise<string[]> | string[];
   env?: NodeJS.ProcessEnv;
 }
@@ -101,18 +101,32 @@ export async function openSandbox({ cwd, network, readOnly, env = process.env }:
   const shared = commons && [...commons.enter, bwrap, ...user, ...mounts, ...settings];
   const start = shared && (await faultOf([...shared, ...idle])) === undefined ? shared : alone;
 
+  /** A protected file that a command made stays writable, since the way to finish is to remove it. */
+  const strays = new Set<string>();
+
+  async function bindsFor(files: string[]): Promise<string[]> {
+    // A folder that is missing cannot be made read-only.
+    if (existsSync(join(root, ".git/config")))
+      await mkdir(join(root, ".git/hooks"), { recursive: true }).catch(() => {});
+    const wanted = protectingMounts(root, [...gitControls(root), ...files.filter((file) => !strays.has(file))]);
+    const canKeep = commons && mount && start === shared;
+    const fstab = join(temporary, `fstab-${randomUUID()}`);
+    const protecting = canKeep ? await mountForGood(commons, mount, fstab, wanted) : wanted;
+    if (protecting.length > MAX_MOUNTS) throw new UserError(tooScattered(MAX_MOUNTS));
+    return protecting.flatMap(({ path, writable }) => [writable ? "--bind" : "--ro-bind", path, path]);
+  }
+
   return {
-    async confine(argv): Promise<string[]> {
-      // A folder that is missing cannot be made read-only.
-      if (existsSync(join(root, ".git/config")))
-        await mkdir(join(root, ".git/hooks"), { recursive: true }).catch(() => {});
-      const wanted = protectingMounts(root, [...gitControls(root), ...(await readOnly())]);
-      const canKeep = commons && mount && start === shared;
-      const fstab = join(temporary, `fstab-${randomUUID()}`);
-      const protecting = canKeep ? await mountForGood(commons, mount, fstab, wanted) : wanted;
-      if (protecting.length > MAX_MOUNTS) throw new UserError(tooScattered(MAX_MOUNTS));
-      const binds = protecting.flatMap(({ path, writable }) => [writable ? "--bind" : "--ro-bind", path, path]);
-      return [...start, ...binds, "--", ...argv];
+    async confine<Result>(argv: readonly string[], run: (confined: string[]) => Promise<Result>): Promise<Result> {
+      const before = new Set(await readOnly());
+      const binds = await bindsFor([...before]);
+      try {
+        return await run([...start, ...binds, "--", ...argv]);
+      } finally {
+        const after = new Set(await readOnly());
+        for (const file of strays) if (!after.has(file)) strays.delete(file);
+        for (const file of after) if (!before.has(file)) strays.add(file);
+      }
     },
     async close(): Promise<void> {
       await commons?.close();

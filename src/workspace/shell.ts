@@ -73,24 +73,27 @@ export function createShell({ cwd, env = process.env, secrets = [], sandbox }: S
     const cause = codeOf(error) === "ENOENT" ? `${existsSync(cwd) ? bash : cwd} does not exist` : messageOf(error);
     throw new Error(`The command could not be started: ${cause}.`, { cause: error });
   };
+
+  async function start(argv: string[], options: RunOptions): Promise<CommandResult> {
+    options.signal?.throwIfAborted();
+    const variables = withoutSecrets({ ...env, ...options.env }, secrets);
+    for (const name of MISLEADING_VARIABLES) delete variables[name];
+    const output = collectOutput(options.maxOutput ?? MAX_OUTPUT, hidden);
+    const started = performance.now();
+    const job = supervise({ bash, argv, cwd, env: variables, onOutput: output.add });
+    const exitCode = await waitFor(job, options).catch(explain);
+    if (exitCode === null || (exitCode !== 0 && options.cleanUpOnFailure)) await job.end();
+    else job.release();
+    options.signal?.throwIfAborted();
+    const durationMs = Math.round(performance.now() - started);
+    return { exitCode, output: output.text(), timedOut: exitCode === null, durationMs };
+  }
+
   return {
     async run(command, options): Promise<CommandResult> {
       rejectUnrunnable(command);
-      const program = [bash, "--norc", "-c", "--", command, "bash"];
-      const argv = sandbox ? await sandbox.confine(program) : program;
-      options.signal?.throwIfAborted();
-
-      const variables = withoutSecrets({ ...env, ...options.env }, secrets);
-      for (const name of MISLEADING_VARIABLES) delete variables[name];
-      const output = collectOutput(options.maxOutput ?? MAX_OUTPUT, hidden);
-      const started = performance.now();
-      const job = supervise({ bash, argv, cwd, env: variables, onOutput: output.add });
-      const exitCode = await waitFor(job, options).catch(explain);
-      if (exitCode === null || (exitCode !== 0 && options.cleanUpOnFailure)) await job.end();
-      else job.release();
-      options.signal?.throwIfAborted();
-      const durationMs = Math.round(performance.now() - started);
-      return { exitCode, output: output.text(), timedOut: exitCode === null, durationMs };
+      const argv = [bash, "--norc", "-c", "--", command, "bash"];
+      return sandbox ? sandbox.confine(argv, (confined) => start(confined, options)) : start(argv, options);
     },
   };
 }

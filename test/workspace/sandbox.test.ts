@@ -3,6 +3,7 @@ import { chmodSync, existsSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { runCheck } from "../../src/proof/check.ts";
+import { protectedPaths } from "../../src/proof/protected-files.ts";
 import { findProgram } from "../../src/workspace/programs.ts";
 import { openSandbox } from "../../src/workspace/sandbox.ts";
 import { createShell } from "../../src/workspace/shell.ts";
@@ -56,6 +57,21 @@ describe.skipIf(!canRun).each([true, false])("the sandbox (nsenter: %s)", (withN
 });
 
 describe.skipIf(!canRun)("the sandbox", () => {
+  it("locks what a glob protects, and lets a command remove what a command added", async () => {
+    const ws = scratch({ "golden/a.txt": "kept" });
+    const readOnly = () => protectedPaths(ws.dir, ["golden/*.txt"]);
+    const sandbox = await openSandbox({ cwd: ws.dir, network: false, readOnly, env: ws.env });
+    onTestFinished(() => sandbox.close());
+    const run = (command) => createShell({ cwd: ws.dir, env: ws.env, sandbox }).run(command, { timeoutMs: 30_000 });
+    await run("echo bent > golden/a.txt; touch golden/b.txt");
+    expect([ws.read("golden/a.txt"), ws.has("golden/b.txt")]).toEqual(["kept", true]);
+    await run("rm -f golden/b.txt");
+    expect(ws.has("golden/b.txt")).toBe(false);
+    ws.put("golden/b.txt", "the user's");
+    await run("rm -f golden/*.txt");
+    expect([ws.read("golden/a.txt"), ws.read("golden/b.txt")]).toEqual(["kept", "the user's"]);
+  });
+
   it("protects thousands of files", async () => {
     const paths = Array.from({ length: 4000 }, (_, n) => `test/${n % 40}/${n}.js`);
     const files = { ...Object.fromEntries(paths.map((path) => [path, "x"])), "test/7/open.js": "x" };
