@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import type { Action } from "../workspace/action.ts";
 import { byteOrderMark, decodeAs, decodeText, spliceText } from "../workspace/encoding.ts";
 import type { Paths } from "../workspace/paths.ts";
 import { isHidden } from "../workspace/permission-rules.ts";
@@ -20,8 +21,6 @@ const input = z.object({
 });
 
 function explainMiss(path: string, text: string, wanted: string): string {
-  // A refusal comes before any permission is asked, so it must not quote a hidden file.
-  if (isHidden(path)) return wording.noMatch(path);
   const near = findIgnoringSpace(text, wanted);
   if (near) return wording.nearMiss(path, near.line, near.text.length <= QUOTED_CHARACTERS ? near.text : undefined);
   return wording.noMatch(path, findIgnoringSpace(text, wanted.trim().split("\n", 1)[0] ?? "")?.line);
@@ -51,6 +50,17 @@ async function planEdit(paths: Paths, edit: z.infer<typeof input>): Promise<File
   return { file, before: decoded.text, after, bytes, report: wording.edited(path, lines) };
 }
 
+/** A refusal tells what a file holds, so for a hidden one it waits until the edit, as asked for, has been permitted. */
+async function previewEdit(paths: Paths, edit: z.infer<typeof input>): Promise<Action> {
+  const file = paths.resolve(edit.path, "write");
+  try {
+    return await editAction(await planEdit(paths, edit));
+  } catch (error) {
+    if (!isHidden(file.relative)) throw error;
+    return editAction({ file, before: edit.old_text, after: edit.new_text });
+  }
+}
+
 export const editFileTool = (paths: Paths): Tool =>
   defineTool({
     name: "edit_file",
@@ -58,6 +68,6 @@ export const editFileTool = (paths: Paths): Tool =>
     effect: "write",
     input,
     example: { path: "src/main.py", old_text: "x = 1", new_text: "x = 2" },
-    preview: async (edit) => editAction(await planEdit(paths, edit)),
+    preview: (edit) => previewEdit(paths, edit),
     run: async (edit, { signal }) => applyChange(await planEdit(paths, edit), signal),
   });

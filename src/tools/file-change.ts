@@ -14,7 +14,7 @@ export interface FileChange {
   report: string;
 }
 
-export async function editAction({ file, before, after }: FileChange): Promise<Action> {
+export async function editAction({ file, before, after }: Omit<FileChange, "bytes" | "report">): Promise<Action> {
   return { kind: "edit", path: file.relative, diff: await unifiedDiff(file.relative, before, after) };
 }
 

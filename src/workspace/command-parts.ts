@@ -106,6 +106,10 @@ function partsOf(node: SyntaxNode): CommandPart[] {
   if (node.type === "TestCommand") return [{ assignments: [], words: ["[["] }];
   if (node.type !== "Command") return [];
   const assignments = node.prefix.filter((item) => item.type === "Assignment");
+  // `$(<file)` is bash's own way to write `$(cat file)`.
+  const input = node.name ? undefined : node.redirects.find(({ operator }) => operator === "<");
+  if (input?.type === "Redirect" && input.target)
+    return [{ assignments: assignments.map(({ text }) => text), words: ["cat", spelling(input.target)] }];
   if (!node.name && assignments.every(({ name }) => isOwnVariable(name))) return [];
   const words = node.name ? [node.name, ...node.args].map(spelling) : [];
   return [{ assignments: assignments.map(({ text }) => text), words }];

@@ -45,7 +45,7 @@ export function matchesPart(pattern: string, part: CommandPart): boolean {
 
 /** Commands whose further arguments only choose what to test or show. */
 const OPEN_ENDED =
-  /^((npm|pnpm|yarn|bun|cargo|go|dotnet) test|(npm|pnpm|yarn) run \w[\w:-]*|(python3? -m )?pytest|python3? -m unittest|git status|ls|echo|test|grep)(?= |$)/;
+  /^((npm|pnpm|yarn|bun|cargo|go|dotnet) test|(npm|pnpm|yarn) run \w[\w:-]*|(python3? -m )?pytest|python3? -m unittest|git status|ls|echo|test|\[|grep)(?= |$)/;
 
 /** The narrowest useful rule that matches the part. */
 export function ruleFor(part: CommandPart): string {

@@ -74,11 +74,15 @@ test.each([
   expect(saved("f")).toEqual(bytes(content));
 });
 
-test("a refusal quotes nothing from a hidden file", async () => {
-  const { preview } = withFileTools({ ".npmrc": "token = hush\n" });
-  await expect(preview("edit_file", edit("token=", "", { path: ".npmrc" }))).rejects.toThrow(
-    /^(?!.*hush)old_text is not in/s,
-  );
+test("a hidden file gives nothing away before the edit is permitted", async () => {
+  const { preview, run } = withFileTools({ ".npmrc": "token = hush\ntoken = hush\n" });
+  for (const path of [".npmrc", ".missing"])
+    for (const guess of ["token=", "token = h", "other"]) {
+      const action = await preview("edit_file", edit(guess, "x", { path }));
+      expect(action).toMatchObject({ kind: "edit", path, diff: expect.stringContaining(`-${guess}\n`) });
+      expect(action.diff).not.toContain("hush");
+    }
+  await expect(run("edit_file", edit("other", "x", { path: ".npmrc" }))).rejects.toThrow("old_text is not in");
 });
 
 test("the preview is a diff, and the run starts from the file as it is then", async () => {

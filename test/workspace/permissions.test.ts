@@ -114,6 +114,11 @@ describe("command rules", () => {
 });
 
 describe("paths and tools", () => {
+  it("takes reading a file into a word for cat", async () => {
+    expect((await denial(command('echo "$(<.env)"'), ["echo *"]))?.rules).toEqual(["cat .env"]);
+    expect(await denial(command('echo "$(<notes.txt)"'), ["echo *", "cat *"])).toBeUndefined();
+  });
+
   it("need no rule unless they are hidden", async () => {
     for (const action of [read("."), read("a/b.c"), edit("a/b"), edit("a/.env.example")])
       expect(await denial(action)).toBeUndefined();
