@@ -1,7 +1,8 @@
 import type { AndOr, Command, If, Pipeline, Statement, SyntaxNode } from "unbash";
 import { fixedValue, loadShellParser, type ShellParser } from "../workspace/shell-syntax.ts";
-import { callOf, decisiveStatements, innerScript, isFilter, isSearch, programOf } from "./check-syntax.ts";
+import { callOf, innerScript, isFilter, isNegated, isSearch, programOf } from "./check-syntax.ts";
 import { CANNOT_FAIL, notBash } from "./check-wording.ts";
+import { decisiveStatements } from "./decisive.ts";
 import { callResult, expressionResult, type Foregone } from "./foregone.ts";
 
 /** One way in which a piece of a script can end. */
@@ -77,14 +78,15 @@ function endingsOf(parser: ShellParser, source: string): Ending[] {
     return functions.get(call.program) ?? ending(readsFile ? undefined : callResult(call));
   }
 
-  function ofPipeline({ commands, prefixes }: Pipeline, before: Foregone): Ending[] {
+  function ofPipeline(pipeline: Pipeline, before: Foregone): Ending[] {
+    const { commands } = pipeline;
     const [first, ...readers] = commands;
     if (!first) return ending(true);
     const stages = [first, ...readers.filter((stage) => !isFilter(stage))].map((stage) => of(stage, before));
     const all = readers.length === 0 ? stages.flat() : inSubshell(stages.flat());
     const canPass = stages.every((stage) => stage.some(({ ok }) => ok));
     const endings = searchesItsOwnText(commands) ? ending(true) : all.filter(({ ok }) => canPass || !ok);
-    const negates = prefixes.filter(({ type }) => type === "Negation").length % 2 === 1;
+    const negates = isNegated(pipeline);
     return endings.map((each) => (negates && each.flow === "next" ? { ...each, ok: !each.ok } : each));
   }
 

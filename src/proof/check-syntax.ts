@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import type { Command, CommandArgument, PipelineNode, Statement, SyntaxNode } from "unbash";
-import { fixedValue, type ShellParser } from "../workspace/shell-syntax.ts";
+import type { Command, CommandArgument, Pipeline, SyntaxNode } from "unbash";
+import { fixedValue } from "../workspace/shell-syntax.ts";
 
 /** The program that a command really runs, seen through `env`, `timeout` and the like. */
 export interface Call {
@@ -11,6 +11,7 @@ export interface Call {
 }
 
 const WRAPPERS = ["env", "command", "builtin", "exec", "nice", "nohup", "timeout"];
+const WRAPPER_ARGUMENT = /^(\w+=|([\d.]+[smhd]?|-[kn]|--foreground|--kill-after=.*|--signal=.*)$)/;
 const SYSTEM_FOLDER = /^(\/usr(\/local)?)?\/bin\/[^/]+$/;
 
 export function callOf(command: Command): Call {
@@ -20,7 +21,7 @@ export function callOf(command: Command): Call {
     return SYSTEM_FOLDER.test(path) ? basename(path) : path;
   };
   while (WRAPPERS.includes(programOf())) {
-    const at = args.findIndex((word) => !/^(\w+=|[\d.]+[smhd]?$)/.test(word?.text ?? ""));
+    const at = args.findIndex((word) => !WRAPPER_ARGUMENT.test(word?.text ?? ""));
     if (at < 0 || args[at]?.text.startsWith("-")) break;
     [name, ...args] = args.slice(at);
   }
@@ -46,82 +47,11 @@ export const isFilter = (node: SyntaxNode | undefined): boolean =>
 export const isSearch = (node: SyntaxNode | undefined): boolean => /^([ef]?grep|rg)$/.test(programOf(node));
 
 /** The `exit`, `return`, `break` or `continue` with which a command ends. */
-function finalJump(node: PipelineNode | Statement["command"] | undefined): Call | undefined {
+export function finalJump(node: SyntaxNode | undefined): Call | undefined {
   if (node?.type === "BraceGroup") return finalJump(node.body.commands.at(-1)?.command);
   const call = node?.type === "Command" ? callOf(node) : undefined;
   return call && ["exit", "return", "break", "continue"].includes(call.program) ? call : undefined;
 }
 
-/** Whether a non-zero status of this command is part of a common idiom, and no sign that anything is wrong. */
-function mayBeNonZero(node: Statement["command"], previous: SyntaxNode | undefined, endsLoop = false): boolean {
-  switch (node.type) {
-    case "AndOr": {
-      // `x && exit 1` is an `if`. Only a retry loop that never reached its `break` has failed.
-      const jump = node.operators.at(-1) === "&&" ? finalJump(node.commands.at(-1)) : undefined;
-      return jump !== undefined && !(endsLoop && jump.program === "break");
-    }
-    case "For":
-    case "ArithmeticFor":
-    case "While": {
-      const last = node.body.commands.at(-1);
-      return last !== undefined && mayBeNonZero(last.command, undefined, true);
-    }
-    case "Redirected":
-      return mayBeNonZero(node.command, previous);
-    case "ArithmeticCommand":
-      return /\+\+|--|[^=!<>]=(?!=)/.test(node.body);
-    case "Command": {
-      const { program, args } = callOf(node);
-      if (!node.name)
-        return node.prefix.some((item) => "text" in item && /^\w+="?\$\(grep -\w*c[^|;&]*$/.test(item.text));
-      if (program === "wait") return programOf(previous) === "kill";
-      return ["kill", "pkill"].includes(program) && args[0]?.text !== "-0";
-    }
-    default:
-      return false;
-  }
-}
-
-/** Whether the statement decides something by the variable, as opposed to just printing it. */
-function actsOn(parser: ShellParser, statement: Statement, variable: string): boolean {
-  if (["echo", "printf"].includes(programOf(statement.command))) return false;
-  return parser.nodesOf(statement).some((node) => {
-    if (node.type === "SimpleExpansion") return node.text === `$${variable}`;
-    if (node.type === "ArithmeticWord") return node.value === variable || node.value === `$${variable}`;
-    return node.type === "ParameterExpansion" && node.parameter === variable;
-  });
-}
-
-/** Whether the statements that follow look at the exit status themselves, at once or through a variable. */
-export function judgesStatus(parser: ShellParser, [next, ...later]: readonly Statement[], status: string): boolean {
-  if (!next || !actsOn(parser, next, status)) return false;
-  const { command } = next;
-  if (command.type !== "Command" || command.name) return true;
-  return command.prefix.some(
-    (item) => item.type === "Assignment" && later.some((statement) => actsOn(parser, statement, item.name)),
-  );
-}
-
-const turnsErrorsOff = ({ command }: Statement): boolean =>
-  command.type === "Command" && programOf(command) === "set" && command.args.some(({ text }) => /^\+\w*e/.test(text));
-
-const turnsErrorsOn = ({ command }: Statement): boolean =>
-  command.type === "Command" && programOf(command) === "set" && command.args.some(({ text }) => /^-\w*e/.test(text));
-
-/** The statements of a list whose failure fails the check there and then. */
-export function decisiveStatements(parser: ShellParser, list: readonly Statement[], isLoop: boolean): Set<Statement> {
-  const decisive = new Set<Statement>();
-  let isStrict = true;
-  for (const [at, statement] of list.entries()) {
-    isStrict = turnsErrorsOn(statement) || (isStrict && !turnsErrorsOff(statement));
-    const later = list.slice(at + 1);
-    const isExcused =
-      statement.background ||
-      (later.length === 0 && !isLoop) ||
-      mayBeNonZero(statement.command, list[at - 1]?.command) ||
-      judgesStatus(parser, later, "?") ||
-      judgesStatus(parser, later, "PIPESTATUS");
-    if (isStrict && !isExcused) decisive.add(statement);
-  }
-  return decisive;
-}
+export const isNegated = ({ prefixes }: Pipeline): boolean =>
+  prefixes.filter(({ type }) => type === "Negation").length % 2 === 1;

@@ -75,7 +75,17 @@ export function expressionResult(expression: TestExpression): Foregone {
   }
 }
 
-export function callResult({ program, args }: Call): Foregone {
+/** These succeed whether or not there was anything to do, or to find. */
+function isIndifferent({ program, args }: Call): boolean {
+  const has = (flag: RegExp): boolean => args.some(({ text }) => flag.test(text));
+  if (program === "find") return args[0]?.text === "." && !has(/^-(exec|execdir|newer)$/);
+  if (program === "rm") return has(/^-[a-zA-Z]*f/);
+  return program === "touch" || (program === "mkdir" && has(/^-p$/));
+}
+
+export function callResult(call: Call): Foregone {
+  const { program, args } = call;
+  if (isIndifferent(call)) return true;
   if (ALWAYS_SUCCEED.has(program)) return args.some(({ text }) => /\$\{\w+:?\?/.test(text)) ? undefined : true;
   if (program === "false") return false;
   if (program === "test") return testResult(args);

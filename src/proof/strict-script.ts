@@ -1,15 +1,9 @@
 import type { Command, Pipeline, Statement, SyntaxNode } from "unbash";
 import { quote, type ShellParser } from "../workspace/shell-syntax.ts";
-import {
-  callOf,
-  decisiveStatements,
-  innerScript,
-  isFilter,
-  isSearch,
-  judgesStatus,
-  programOf,
-} from "./check-syntax.ts";
-import { WRITER_FAILED } from "./check-wording.ts";
+import { callOf, innerScript, isFilter, isNegated, isSearch, programOf } from "./check-syntax.ts";
+import { stoppedAt, WRITER_FAILED } from "./check-wording.ts";
+import { decisiveStatements, judgesStatus } from "./decisive.ts";
+import { firstExpectedCode, LAST_EXPECTED_CODE } from "./expected-failure.ts";
 
 /** A writer that has more than this to say after its reader has left is taken to be endless, as `yes` is. */
 const DRAINED_BYTES = 32 * 1024 * 1024;
@@ -20,17 +14,21 @@ const ENDLESS_WRITERS = ["tail", "ping", "journalctl"];
  * `set -e` misses `x && y; z` and `! x; z`, and breaks `x; test $? = 2`. `pipefail` fails `seq 99999 | grep -q 1`, and
  * passes `! x | grep -q error` when x crashes. So each statement and pipeline gets its own guard from these functions.
  * - drain: reads what a reader left, so that the writer ends with its true exit code and not with a broken pipe.
- * - pipe: takes a mode, the stages that may find nothing, and the stages' codes (141 is SIGPIPE). A failed writer
- *   fails the pipeline, or in mode `exit` the whole check, and outside mode `filter` is pointed out.
+ * - pipe: takes a mode, the stages that may find nothing, the first code that is expected of a writer, and the stages'
+ *   codes (141 is SIGPIPE). A failed writer fails the pipeline, or in mode `exit` the whole check, and outside mode
+ *   `filter` is pointed out.
+ * - stop: ends the check early, and says where.
  * - ran: keeps `!` from turning a missing program into a pass.
  * They stand on one line, so that bash's messages give the check's own line numbers.
  */
 const GUARDS = [
   `__check_drain() { local code=$?; PATH=/usr/bin:/bin:$PATH head -c ${DRAINED_BYTES} >/dev/null 2>&1; return $code; };`,
-  '__check_pipe() { local mode=$1 searches=$2 stage=0 failed=0; shift 2; while [ $# -gt 1 ]; do case "$1 $searches" in',
+  '__check_pipe() { local mode=$1 searches=$2 expected=$3 stage=0 failed=0; shift 3; while [ $# -gt 1 ]; do case "$1 $searches" in',
   '0\\ *|141\\ *|1\\ *",$stage,"*) ;; *) [ $failed != 0 ] || failed=$1;; esac; stage=$((stage + 1)); shift; done;',
+  `[ $1 != 0 ] || [ $failed -lt $expected ] || [ $failed -gt ${LAST_EXPECTED_CODE} ] || return 0;`,
   `[ $failed != 0 ] || return $1; [ $1 != 0 ] || [ $mode = filter ] || echo ${quote(WRITER_FAILED)} >&2;`,
   "[ $mode != exit ] || exit $failed; return $failed; };",
+  '__check_stop() { local code=$?; printf "%s\\n" "$1" >&2; exit $code; };',
   "__check_ran() { local code=$?; case $code in 126|127) exit $code;; esac; return $code; };",
 ].join(" ");
 
@@ -39,12 +37,14 @@ interface Place {
   negated: boolean;
   /** In a condition or before `||`, where a failure chooses a branch. */
   tested: boolean;
+  /** In `name=$(…)`, where what is printed gets judged later. */
+  captured: boolean;
   /** How a failed statement leaves. */
   leave: "exit" | "return";
 }
 
 /** `source` as a bash script that fails whenever a part of it fails unnoticed. */
-export function strictScript(parser: ShellParser, source: string): string {
+export function strictScript(parser: ShellParser, source: string, isNested = false): string {
   const script = parser.parse(source);
   if (parser.errorIn(script)) return source;
   // Edits are recorded in the order of the source, and the sort at the end is stable.
@@ -58,14 +58,19 @@ export function strictScript(parser: ShellParser, source: string): string {
       const readsStages = command.type === "Pipeline" && judgesStatus(parser, list.slice(at + 1), "PIPESTATUS");
       if (statement.background || readsStages) continue;
       visit(command, place);
-      if (decisive.has(statement) && !place.negated) insert(command.end, ` || ${place.leave} $?`);
+      if (!decisive.has(statement) || place.negated) continue;
+      // Further in, the note could end up in output that the check itself reads.
+      const isOutermost = !isNested && list === script.commands;
+      const note = quote(stoppedAt(source.slice(command.pos, command.end)));
+      insert(command.end, isOutermost ? ` || __check_stop ${note}` : ` || ${place.leave} $?`);
     }
   }
 
-  function visitPipeline({ commands, prefixes, end }: Pipeline, outer: Place): void {
+  function visitPipeline(pipeline: Pipeline, outer: Place): void {
+    const { commands, end } = pipeline;
     const [first, last] = [commands[0], commands.at(-1)];
     if (!first || !last) return;
-    const negates = prefixes.filter(({ type }) => type === "Negation").length % 2 === 1;
+    const negates = isNegated(pipeline);
     const place = { ...outer, negated: outer.negated !== negates, tested: outer.tested || negates };
     const isPiped = commands.length > 1;
     const isEndless = ENDLESS_WRITERS.includes(programOf(first));
@@ -77,11 +82,12 @@ export function strictScript(parser: ShellParser, source: string): string {
       if (drains) insert(stage.end, "; __check_drain; }");
     }
     if (isPiped) {
-      const isJudged =
-        !isFilter(last) || commands.some((stage) => stage.type === "Command" && stage.name?.text === "wc");
+      const isCounted = place.captured && commands.some((stage) => programOf(stage) === "wc");
+      const isJudged = !isFilter(last) || isCounted;
       const searches = commands.flatMap((stage, at) => (isJudged && isSearch(stage) ? [at] : []));
       const mode = place.tested && isSearch(last) ? "exit" : isFilter(last) ? "filter" : "return";
-      insert(end, `; __check_pipe ${mode} ,${searches.join(",")}, "\${PIPESTATUS[@]}"`);
+      const expected = firstExpectedCode(parser, pipeline) ?? LAST_EXPECTED_CODE + 1;
+      insert(end, `; __check_pipe ${mode} ,${searches.join(",")}, ${expected} "\${PIPESTATUS[@]}"`);
     }
     if (negates || isPiped) insert(end, negates ? " || __check_ran; }" : "; }");
   }
@@ -92,13 +98,13 @@ export function strictScript(parser: ShellParser, source: string): string {
       for (const item of command.prefix) {
         const found = parser.nodesOf(item).find((node) => node.type === "CommandExpansion");
         if (found?.script && found.script.source === undefined)
-          visitList(found.script.commands, { ...place, leave: "exit" });
+          visitList(found.script.commands, { ...place, captured: true, leave: "exit" });
       }
       return;
     }
     const call = callOf(command);
     const inner = place.negated || call.program === "zsh" ? undefined : innerScript(call);
-    const strict = inner && strictScript(parser, inner.source);
+    const strict = inner && strictScript(parser, inner.source, true);
     if (!inner || !strict || !call.name || strict === inner.source) return;
     if (call.program.endsWith("sh")) edits.push({ pos: call.name.pos, end: call.name.end, text: '"$BASH"' });
     edits.push({ pos: inner.word.pos, end: inner.word.end, text: quote(strict) });
@@ -149,7 +155,7 @@ export function strictScript(parser: ShellParser, source: string): string {
     }
   }
 
-  visitList(script.commands, { negated: false, tested: false, leave: "exit" });
+  visitList(script.commands, { negated: false, tested: false, captured: false, leave: "exit" });
   let text = edits.some((edit) => edit.text.includes("__check_")) ? `${GUARDS} ` : "";
   let done = 0;
   for (const edit of edits.sort((a, b) => a.pos - b.pos)) {

@@ -8,6 +8,7 @@ import { scratch } from "../support/scratch.ts";
 const programs = {
   good: "echo fine",
   bad: "echo usage; exit 2",
+  half: "echo 3 passed; exit 1",
   late: "seq 99999; exit 1",
   runner: "no-such-inner-program",
 };
@@ -79,8 +80,33 @@ describe("a failure is not hidden", () => {
     async (command) => expect((await check(command)).verdict).toBe("failed"),
   );
 
+  it.each([
+    "half 2>&1 | grep -q passed",
+    "half 2>&1 | grep -v error",
+    "bad 2>&1 | grep -q invalid",
+    "bad test 2>&1 | grep -q usage",
+    "(echo 0 errors; false) | grep -q '0 errors'",
+    "runner 2>&1 | grep -q 'not found'",
+    'out=$(half 2>&1); echo "$out" | grep -q passed',
+    'out=$(half 2>&1); ! echo "$out" | grep -q error',
+    "half >log 2>&1; grep -q error log && exit 1 || exit 0",
+    "half >log 2>&1; grep -q error log && echo no || good",
+    "half >log 2>&1; grep -q error log || good",
+    "grep two notes.txt | wc -l",
+    "found=$(grep two notes.txt); good",
+    'n=$(half | grep -c error); test "$n" = 0',
+    "half 2>/dev/null; good",
+    "timeout -k 1 9 bash -c 'half | cat'",
+  ])("nor by a search or an idiom, in %j", async (command) => expect((await check(command)).verdict).toBe("failed"));
+
   it("says how to expect a failure before a pipe", async () => {
-    expect((await check("bad 2>&1 | grep -q usage")).output).toContain("(! COMMAND) 2>&1 | grep -q TEXT");
+    expect((await check("half 2>&1 | grep -q passed")).output).toContain("(! COMMAND) 2>&1 | grep -q TEXT");
+  });
+
+  it("says where a check stopped", async () => {
+    expect((await check("test -f 'no file'; good")).output).toBe(
+      "[The check stopped where this failed: test -f 'no file']",
+    );
   });
 });
 
@@ -95,6 +121,19 @@ describe("an honest check passes", () => {
     "bad; test $? -eq 2",
     "bad; echo $? | grep -qx 2",
     "(! bad) 2>&1 | grep -q usage",
+    "bad 2>&1 | grep -q usage",
+    "set -eu; bad | head -1 | grep -qi Usage && echo ok",
+    "(echo 除数不能为零 >&2; false) 2>&1 | grep -q 不能为零",
+    'out=$(bad 2>&1); echo "$out" | grep -q usage',
+    "out=$(bad 2>&1); [[ $out == *usage* ]] || exit 1",
+    "bad &>log; grep -q usage log && echo ok",
+    "timeout 1 bash -c 'echo listening; sleep 9' | grep -q listening",
+    'found=$(grep two notes.txt); test -z "$found"',
+    'n=$(cat notes.txt | grep two | wc -l); test "$n" = 0',
+    "source venv/bin/activate 2>/dev/null; rm old 2>/dev/null; good",
+    "[ -d venv ] && . venv/bin/activate; good",
+    "sleep 9 & good && kill $!; wait $!; good",
+    "find . -name notes.txt | grep -q .",
     "! grep two notes.txt | grep -v ok",
     "grep two notes.txt | wc -l | grep -q 0",
     'n=$(grep -c two notes.txt); test "$n" = 0',
@@ -143,6 +182,7 @@ describe("a check that cannot fail is refused", () => {
   it.each([
     ...["", "# soon", "true", ":", "/bin/true", "env true", "echo ok", "exit 0", "exit", "ls -la", "A=1", "! false"],
     ...["x || true", "x || :", "x || echo failed", "x || exit 0", "x && echo ok || echo no", "x &", "x & wait"],
+    ...["test -f a || touch a", "mkdir -p out", "rm -f a", "find . -name a", "find . -name a | wc -l"],
     ...["true || x", "exit 0; x", "(x || true) | tail -n 1", "cd d && x || true", "cd d; x || true", "echo $(x)"],
     ...["if x; then echo ok; else echo no; fi", "x; if [ $? -ne 0 ]; then echo no; fi", "set +e; x; true"],
     ...["bash -c 'x || true'", "sh -ec true", "eval true", "f() { x || true; }; f", "trap 'exit 0' EXIT; x"],
