@@ -42,7 +42,7 @@ export interface Shell {
 const MAX_OUTPUT = 30_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** Linux takes 128 KiB in one argument. */
-export const MAX_COMMAND_BYTES = 130_000;
+const MAX_COMMAND_BYTES = 130_000;
 
 /** Inherited by accident, these change what bash runs, or make `node --test` skip its files and pass. */
 const MISLEADING_VARIABLES = ["BASH_ENV", "SHELLOPTS", "BASHOPTS", "NODE_TEST_CONTEXT"];

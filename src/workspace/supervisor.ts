@@ -7,16 +7,17 @@ import { constants } from "node:os";
  * - Standard input is a lifeline. If it closes before a second line comes, the harness has died, and so does the group.
  * - Output goes through one real pipe, which keeps its order and lets `/dev/stderr` be opened (a socket would not).
  * - A mark and the exit code follow the output, because a background child may keep the pipe open for ever.
+ * - The helpers ignore signals from their birth, since the command may signal its group at once. It alone gets them back.
  * - Once the harness stops reading, a second `cat` does, so that such a child can go on writing.
  */
 const SCRIPT = `
 read -r planproof_mark
 exec 3<&0 </dev/null 2>/dev/null
-{ trap '' TERM INT; read -r _ <&3 || kill -KILL 0; } >/dev/null &
+trap '' TERM INT
+{ read -r _ <&3 || kill -KILL 0; } >/dev/null &
 exec 3<&-
-trap : TERM INT
 { trap : TERM INT; (exec "$@" 2>&1); printf '%s%03d' "$planproof_mark" $?; } |
-  { trap '' TERM INT; PATH=/usr/bin:/bin:$PATH; cat || exec cat >/dev/null; }
+  { PATH=/usr/bin:/bin:$PATH; cat || exec cat >/dev/null; }
 `;
 const CODE_DIGITS = 3;
 
