@@ -5,7 +5,7 @@ import type { Call } from "./check-syntax.ts";
 /** True or false where a command succeeds or fails whatever the workspace holds, and undefined where it depends. */
 export type Foregone = boolean | undefined;
 
-export const opposite = (result: Foregone): Foregone => (result === undefined ? undefined : !result);
+const opposite = (result: Foregone): Foregone => (result === undefined ? undefined : !result);
 
 const ALWAYS_SUCCEED = new Set(
   `true : echo printf pwd sleep date whoami id uname hostname yes seq env clear

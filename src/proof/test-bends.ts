@@ -101,9 +101,22 @@ function returnsEarly(lines: Line[], old: Set<number>): boolean {
   });
 }
 
+/** In Python a later definition of a name silently replaces the earlier one, and its tests with it. */
+function replacedTests(source: Source): number {
+  const defined = new Map<Line | undefined, Set<string>>();
+  return linesOf(source).filter(({ bare, parent }) => {
+    const [, made, unmade] = /^\s*(?:(?:async +)?(?:def|class) +(\w+)|(?:del +|(?=\w+ *=[^=]))(\w+))/.exec(bare) ?? [];
+    const names = defined.get(parent) ?? new Set<string>();
+    const isTaken = names.has(made ?? unmade ?? "");
+    if (made && /^test|Test/.test(made)) defined.set(parent, names.add(made));
+    return isTaken;
+  }).length;
+}
+
 function bendOfCode(before: Source, after: Source): TestChange["kind"] | undefined {
   if (gained(before.bare, after.bare, ...SKIPS) || gained(before.code, after.code, ...MUTES)) return "skip_added";
   if (gained(before.bare, after.bare, ...EXITS)) return "exit_added";
+  if (after.syntax.blocks === "indent" && replacedTests(after) > replacedTests(before)) return "skip_added";
   const [old, now] = [splitImports(before), splitImports(after)];
   const { lines, keys } = statementsOf(now.rest);
   const places = placesOf(statementsOf(old.rest).keys, keys);

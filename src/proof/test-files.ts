@@ -43,7 +43,9 @@ export function roleOf(path: string): "test" | "settings" | "inline" | undefined
   return name.endsWith(".rs") ? "inline" : undefined;
 }
 
+/** An empty file, such as a lone `tests/__init__.py`, only keeps a place for tests. */
 export function holdsTests(path: string, bytes: Buffer): boolean {
   const role = roleOf(path);
-  return role === "inline" ? bytes.includes("#[cfg(test)]") : role !== undefined;
+  if (role === "inline") return bytes.includes("#[cfg(test)]");
+  return role === "settings" || (role === "test" && bytes.length > 0);
 }

@@ -17,7 +17,7 @@ function attempt<Result>(file: ResolvedPath, operation: (absolute: string) => Re
 }
 
 /** The ordinary file or folder at this path, if any. A pipe or device is refused unopened. */
-export function statIfAny(place: ResolvedPath): Stats | undefined {
+function statIfAny(place: ResolvedPath): Stats | undefined {
   const stats = attempt(place, (path) => statSync(path, { throwIfNoEntry: false }));
   const fault = stats && !stats.isDirectory() && notAFile(stats);
   if (fault) throw new Error(wording.unusable(place.relative, fault.en));

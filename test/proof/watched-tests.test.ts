@@ -167,6 +167,19 @@ test("runner settings that appear above existing tests are flagged, even if igno
   expect(kinds()).toEqual(["settings_added"]);
 });
 
+test("a Python test that is defined again or deleted no longer runs, unlike its namesake in another class", () => {
+  const added = (text: string) => after("tests/test_a.py", "", text);
+  for (const text of ["def test_add():\n    pass\n", "del test_add\n", "test_add = None\n"])
+    expect(added(text)).toEqual(["skip_added"]);
+  expect(added("class TestMore:\n    def test_add(self):\n        assert add(2)\n")).toEqual([]);
+});
+
+test("empty files in a test folder are no test set-up yet", () => {
+  const { ws, kinds } = watched({ "tests/__init__.py": "", "tests/.keep": "" });
+  ws.put("tests/conftest.py", "import sys\n");
+  expect(kinds()).toEqual([]);
+});
+
 test("a first test set-up is welcome, also when it is revised", () => {
   const scripts = (test: string) => JSON.stringify({ scripts: { test } });
   const { ws, kinds } = watched({ "package.json": scripts('echo "Error: no test specified" && exit 1') });
