@@ -12,7 +12,7 @@ import type { Agent } from "./interface.ts";
 import { profileIfReadable, profilePath, recallable } from "./memory/memory.ts";
 import { type AgentOptions, checkLimits } from "./options.ts";
 import { phrases } from "./phrases.ts";
-import { answerRequest, startRecording } from "./request.ts";
+import { answerRequest, type Interruption, startRecording } from "./request.ts";
 import { type AgentSetup, createSession, type Session, type SessionParts } from "./session.ts";
 import { streamOf } from "./stream.ts";
 import { openWorkbench } from "./workbench.ts";
@@ -27,6 +27,7 @@ export interface FullAgent extends Agent {
   readonly skills: readonly { name: string; description: string; path: string }[];
   /** `USER.md` as it is now, and how many other conversations can be recalled. Undefined when memory is off. */
   memory(): { path: string; profile: string; conversations: number } | undefined;
+  run(request: string, options?: Interruption): Promise<Outcome>;
   /** In tokens. */
   context(): { used: number; window: number };
   /** Adds a message of the user's to the turn that is running. The model gets it with the next round. */
@@ -73,8 +74,8 @@ function agentOf(session: Session): FullAgent {
     return value;
   }
 
-  const run = (request: string, options?: Abortable): Promise<Outcome> =>
-    alone(() => answerRequest(session, request, signalOf(options)));
+  const run = (request: string, options?: Interruption): Promise<Outcome> =>
+    alone(() => answerRequest(session, request, { ...options, signal: signalOf(options) }));
 
   return {
     conversation: conversation.id,

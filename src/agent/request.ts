@@ -1,4 +1,5 @@
 import { answerOpenCalls } from "../loop/calls.ts";
+import type { Abortable } from "../planner/interface.ts";
 import { UserError } from "../text/phrase.ts";
 import { redact } from "../workspace/secrets.ts";
 import { failedOutcome, type Outcome } from "./events.ts";
@@ -26,22 +27,28 @@ async function open(session: Session, request: string): Promise<void> {
   if (notes.length > 0) emit({ type: "note", text: notes.join("\n") });
 }
 
-async function close(session: Session, turn: Turn): Promise<Outcome> {
+export interface Interruption extends Abortable {
+  /** What the process will exit with for the signal that it got, so that the journal can say the same. */
+  exitCode?(): number | undefined;
+}
+
+async function close(session: Session, turn: Turn, interrupt: Interruption): Promise<Outcome> {
   const outcome = await outcomeOf(turn, session.planner, session.conversation.id);
+  if (outcome.status === "interrupted") outcome.exitCode = interrupt.exitCode?.() ?? outcome.exitCode;
   session.emit({ type: "turn_ended", outcome });
   return outcome;
 }
 
 /** Plays one turn. Whatever goes wrong in it, a full disk included, is an outcome with the status `error`. */
-export async function answerRequest(session: Session, request: string, interrupt?: AbortSignal): Promise<Outcome> {
+export async function answerRequest(session: Session, request: string, interrupt: Interruption): Promise<Outcome> {
   if (!request.trim()) throw new UserError(phrases.emptyRequest);
-  const turn = beginTurn(session.options, interrupt);
+  const turn = beginTurn(session.options, interrupt.signal);
   session.turn = turn;
   let outcome: Outcome | undefined;
   try {
     await open(session, request);
     await playTurn(turn, session);
-    outcome = await close(session, turn);
+    outcome = await close(session, turn, interrupt);
     session.recorder?.settle(session.planner.save());
     return outcome;
   } catch (error) {

@@ -121,6 +121,7 @@ test.each([
     "interrupted",
     "in_progress",
   ]);
+  expect((await runCli(ws, ["report", "--exit-code"])).code).toBe(exitCode);
 });
 
 describe("bad usage gives one message, exit code 1 and, with --json, one object", () => {
