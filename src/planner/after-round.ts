@@ -2,7 +2,7 @@ import type { TestChange } from "../plan/outcome.ts";
 import { isOpen } from "../plan/task.ts";
 import { type Context, update, updateRound, updateTurn } from "./context.ts";
 import { observeRepeats } from "./drift.ts";
-import { catchUp } from "./files.ts";
+import { catchUp, testChanges } from "./files.ts";
 import type { FinishedCall } from "./interface.ts";
 import { reminder, reminderOfNoPlan, replan, testsChanged } from "./note-wording.ts";
 import { isPlanToolName } from "./plan-tools.ts";
@@ -38,7 +38,7 @@ export function announceTestChanges(context: Context): string | undefined {
   if (!context.watch) return undefined;
   const keyOf = (change: TestChange): string => `${change.kind} ${change.path}`;
   const { told } = context.state;
-  const changes = context.watch.testChanges();
+  const changes = testChanges(context);
   const fresh = changes.filter((change) => !told.tests.includes(keyOf(change)));
   if (fresh.length > 0 || changes.length !== told.tests.length)
     update(context, { told: { ...told, tests: changes.map(keyOf) } });

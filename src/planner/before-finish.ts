@@ -3,7 +3,7 @@ import { isOpen } from "../plan/task.ts";
 import { announceTestChanges } from "./after-round.ts";
 import { goalVerdict } from "./checks.ts";
 import { type Context, updateTurn } from "./context.ts";
-import { catchUp, existingWatch } from "./files.ts";
+import { catchUp, existingWatch, protectedChanges } from "./files.ts";
 import { planWanted, sendBack, type Unfinished } from "./note-wording.ts";
 import { isEnforced } from "./rules.ts";
 import { settle } from "./settle.ts";
@@ -25,9 +25,9 @@ async function unfinished(context: Context, goalWasRun: boolean): Promise<Unfini
   const failingGoals = goalWasRun
     ? goal.flatMap(({ evidence }) => (evidence && evidence.verdict !== "passed" ? evidence : []))
     : [];
-  const protectedChanges = (await existingWatch(context))?.protectedChanges() ?? [];
-  return open.length + failingGoals.length + protectedChanges.length > 0
-    ? { open, failingGoals, protectedChanges }
+  const changes = (await existingWatch(context)) ? protectedChanges(context) : [];
+  return open.length + failingGoals.length + changes.length > 0
+    ? { open, failingGoals, protectedChanges: changes }
     : undefined;
 }
 

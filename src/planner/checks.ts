@@ -5,10 +5,9 @@ import { tail } from "../text/clip.ts";
 import { type Context, update, updateRound } from "./context.ts";
 import { DRIFT_AFTER, observeDrift } from "./drift.ts";
 import type { CheckPurpose } from "./events.ts";
-import { catchUp, openWatch, voidAllPasses } from "./files.ts";
+import { asCheck } from "./files.ts";
 import { runFunctionCheck } from "./function-check.ts";
 import { permitCheck } from "./permission.ts";
-import { NOTHING_UNSEEN } from "./state.ts";
 
 /** Of a pass, the state keeps only the last lines. The event has the rest. */
 const KEPT_OUTPUT_OF_PASS = 400;
@@ -31,22 +30,15 @@ async function execute(context: Context, request: CheckRequest, signal: AbortSig
   const { command, author, purpose, taskId } = request;
   const denied = author === "model" ? await permitCheck(context, command, signal) : undefined;
   if (denied) return { verdict: "could_not_run", exitCode: null, output: denied, durationMs: 0 };
-  await catchUp(context);
-  const watch = await openWatch(context);
-  // Should the process die during the check, what the check did must not pass for the user's edits.
-  update(context, { unseen: { paths: [], anywhere: true } });
-  context.emit({ type: "check_started", command, purpose, taskId });
-  try {
+  const run = async (): Promise<CheckResult> => {
+    context.emit({ type: "check_started", command, purpose, taskId });
     const check = context.functions.get(command);
-    if (check) return await runFunctionCheck(check, context.checkTimeoutMs, signal);
+    if (check) return runFunctionCheck(check, context.checkTimeoutMs, signal);
     context.shell ??= (await import("../workspace/shell.ts")).createShell({ cwd: context.cwd });
     const { runCheck } = await import("../proof/check.ts");
-    return await runCheck(command, { shell: context.shell, timeoutMs: context.checkTimeoutMs, signal });
-  } finally {
-    // A check's own output is no change, but a check that alters the work may have broken what another one proved.
-    if (watch.look("check").length > 0) voidAllPasses(context);
-    update(context, { unseen: NOTHING_UNSEEN });
-  }
+    return runCheck(command, { shell: context.shell, timeoutMs: context.checkTimeoutMs, signal });
+  };
+  return asCheck(context, () => context.parent?.asCheck(run) ?? run());
 }
 
 /** Every task and goal that relies on the command learns its latest verdict. */

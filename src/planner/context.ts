@@ -1,6 +1,6 @@
 import { changesBetween } from "../plan/changes.ts";
 import type { Terms } from "../plan/rules.ts";
-import type { Author, NewTask, Task } from "../plan/task.ts";
+import type { Author, CheckResult, NewTask, Task } from "../plan/task.ts";
 import type { Watch } from "../proof/watch.ts";
 import type { Language } from "../text/phrase.ts";
 import type { Permissions } from "../workspace/permissions.ts";
@@ -12,6 +12,14 @@ import type { PlannerState } from "./state.ts";
 
 export type PlanReview =
   { answer: "accept" } | { answer: "edit"; tasks: NewTask[] } | { answer: "reject"; note?: string };
+
+/** What a sub-agent's planner needs of its parent's. Nothing here waits its turn, so no other sub-agent is held up. */
+export interface Parent {
+  /** Runs a check of the sub-agent's, whose output is no change to the parent either. */
+  asCheck(run: () => Promise<CheckResult>): Promise<CheckResult>;
+  /** Its baseline is the user's. The sub-agent's own was taken later, and holds what the parent had done by then. */
+  watch(): Watch | undefined;
+}
 
 /** What Planproof's own agent and hosts lend to a planner. One that a library user creates makes do without. */
 export interface Surroundings {
@@ -29,6 +37,7 @@ export interface Surroundings {
   planOnly?: boolean;
   /** A protected file that mirrors the plan. `tick` writes the plan to it, and `follow` reads the user's edits back. */
   planFile?: { path: string; tick(tasks: readonly Task[]): void; follow?(tasks: readonly Task[]): Task[] };
+  parent?: Parent;
   /** Asked before a new plan takes effect. Accepting a plan permits its checks. */
   reviewPlan?(tasks: readonly Task[], signal: AbortSignal): Promise<PlanReview>;
 }

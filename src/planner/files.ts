@@ -1,5 +1,6 @@
 import { voidPasses } from "../plan/ledger.ts";
 import { taskInProgress } from "../plan/order.ts";
+import type { TestChange } from "../plan/outcome.ts";
 import type { Watch } from "../proof/watch.ts";
 import { type Context, update, updateTurn } from "./context.ts";
 import { observeDrift } from "./drift.ts";
@@ -20,6 +21,18 @@ export async function openWatch(context: Context): Promise<Watch> {
 export async function existingWatch(context: Context): Promise<Watch | undefined> {
   return context.watch ?? (context.state.watch && openWatch(context));
 }
+
+/** A sub-agent answers only for those of its changes that are also changes to the user's files. */
+function against<Change extends { path: string }>(context: Context, find: (watch: Watch) => Change[]): Change[] {
+  const changes = context.watch ? find(context.watch) : [];
+  const parents = changes.length > 0 ? context.parent?.watch() : undefined;
+  return parents ? find(parents).filter(({ path }) => changes.some((change) => change.path === path)) : changes;
+}
+
+export const testChanges = (context: Context): TestChange[] => against(context, (watch) => watch.testChanges());
+
+export const protectedChanges = (context: Context): ReturnType<Watch["protectedChanges"]> =>
+  against(context, (watch) => watch.protectedChanges());
 
 export function voidAllPasses(context: Context): void {
   const { ledger } = context.state;
@@ -53,3 +66,18 @@ export async function catchUp(context: Context): Promise<void> {
 
 /** Looks at every file, since a background process can change one without any tool. Do so before trusting a pass. */
 export const lookEverywhere = (context: Context): Promise<void> => look(context, undefined);
+
+/** Puts what changes while `run` runs down to a check, and not to the model. */
+export async function asCheck<Value>(context: Context, run: () => Promise<Value>): Promise<Value> {
+  await catchUp(context);
+  const watch = await openWatch(context);
+  // Should the process die during the check, what the check did must not pass for the user's edits.
+  update(context, { unseen: { paths: [], anywhere: true } });
+  try {
+    return await run();
+  } finally {
+    // A check's own output is no change, but a check that alters the work may have broken what another one proved.
+    if (watch.look("check").length > 0) voidAllPasses(context);
+    update(context, { unseen: NOTHING_UNSEEN });
+  }
+}

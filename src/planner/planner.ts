@@ -5,8 +5,8 @@ import { beforeFinish } from "./before-finish.ts";
 import { beforeTool, type ToolCircumstances } from "./before-tool.ts";
 import { acceptFile, editByUser, setGoal, verify } from "./by-user.ts";
 import { configure } from "./configure.ts";
-import { offersChecks, type Surroundings } from "./context.ts";
-import { openWatch } from "./files.ts";
+import { offersChecks, type Parent, type Surroundings } from "./context.ts";
+import { asCheck, openWatch } from "./files.ts";
 import { renderGuide } from "./guide.ts";
 import type { Abortable, Planner, ToolUse } from "./interface.ts";
 import type { PlannerOptions } from "./options.ts";
@@ -29,6 +29,7 @@ export interface FullPlanner extends Planner {
   diffFile(path: string): Promise<string>;
   /** Makes a file's present content its baseline. */
   acceptFile(path: string): Promise<void>;
+  readonly asParent: Parent;
   save(): PlannerState;
 }
 
@@ -80,6 +81,7 @@ export function openPlanner(options: PlannerOptions, surroundings: Surroundings)
     verify: (options) => inOrder(() => verify(context, signalOf(options))),
     diffFile: async (path) => (await openWatch(context)).diff(path),
     acceptFile: (path) => inOrder(() => acceptFile(context, path)),
+    asParent: { asCheck: (run) => asCheck(context, run), watch: () => context.watch },
     save: () => (context.watch ? { ...context.state, watch: context.watch.save() } : context.state),
   };
 }

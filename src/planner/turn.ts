@@ -8,7 +8,7 @@ import { quote } from "../workspace/shell-syntax.ts";
 import { announceTestChanges } from "./after-round.ts";
 import { goalVerdict } from "./checks.ts";
 import { type Context, soundPlanFile, tickPlanFile, update } from "./context.ts";
-import { catchUp, existingWatch, voidAllPasses } from "./files.ts";
+import { catchUp, existingWatch, protectedChanges, testChanges, voidAllPasses } from "./files.ts";
 import { briefing, TERMS_LIFTED, terms } from "./note-wording.ts";
 import { type PlanOutcome, taskOutcome } from "./outcome.ts";
 import { owesChecks } from "./settle.ts";
@@ -92,8 +92,8 @@ export async function outcomeOf(context: Context, stop?: Stop, onlyVerifying = f
     ledger,
     dodges,
     changed: onlyVerifying || filesChanged.length > 0,
-    protectedChanges: watch?.protectedChanges().map((change) => change.path) ?? [],
-    testChanges: watch?.testChanges() ?? [],
+    protectedChanges: protectedChanges(context).map((change) => change.path),
+    testChanges: testChanges(context),
   });
   const { status } = judgement;
   const flags = turn.neededRules.map((rule) => `--allow ${quote(rule)}`).join(" ");
@@ -114,7 +114,7 @@ export async function outcomeOf(context: Context, stop?: Stop, onlyVerifying = f
 
 export async function endTurn(context: Context, stop?: Stop): Promise<PlanOutcome> {
   const outcome = await outcomeOf(context, stop);
-  for (const { path } of context.watch?.protectedChanges() ?? []) context.emit({ type: "protected_changed", path });
+  for (const { path } of protectedChanges(context)) context.emit({ type: "protected_changed", path });
   tickPlanFile(context);
   // A plan that was cut off before its final checks is not finished, even with every task completed.
   if (!stop || (stop.status === "needs_input" && !owesChecks(context))) clearFinishedPlan(context);

@@ -6,7 +6,7 @@ import { journalPath } from "../../src/journal/places.ts";
 import type { ModelRequest } from "../../src/models/model.ts";
 import type { ScriptedReply } from "../../src/models/scripted.ts";
 import { scriptedAgent } from "../support/agent.ts";
-import { ask, call, done, makes, plan, read, reply, write } from "../support/moves.ts";
+import { ask, bash, call, done, makes, plan, read, reply, write } from "../support/moves.ts";
 import { scratch } from "../support/scratch.ts";
 
 const delegate = (prompt: string, tools?: string[]) => call("delegate", { prompt, tools });
@@ -31,6 +31,22 @@ test("a sub-agent's changes, under its own plan, count for the parent's proof an
   expect(readConversation(journalPath(ws.home, agent.conversation)).events.map(({ type }) => type)).toContain(
     "subagent",
   );
+});
+
+test("the output of a sub-agent's check is no change that could make the parent verified", async () => {
+  const job = [reply(plan({ text: "Look", check: "touch junk && test -f a" }), done(1))];
+  const script = byJob({ Go: [reply(delegate("job", ["bash"]))], job });
+  const { agent, ws } = await scriptedAgent(script, { files: { a: "" }, until: "test -f a" });
+  expect(await agent.run("Go")).toMatchObject({ status: "unverified", filesChanged: [] });
+  expect(ws.read("junk")).toBe("");
+});
+
+test("a sub-agent may mend its parent's new test, and restore a file that its parent changed", async () => {
+  const job = [reply(write("a.test.js", "assert(2);\n"), bash("printf 1 > keep"))];
+  const Go = [reply(bash("echo 'assert(1);' > a.test.js; echo 2 > keep"), delegate("job", ["write_file", "bash"]))];
+  const { agent, results } = await scriptedAgent(byJob({ Go, job }), { files: { keep: "1" }, protect: ["keep"] });
+  expect((await agent.run("Go")).status).toBe("unverified");
+  expect(results()[1]).toMatch(/^Status.*: unverified/);
 });
 
 test("a sub-agent is held to protected files, plan first and watched tests", async () => {

@@ -29,7 +29,7 @@ function plannerFor(parent: Session, hasShell: boolean, onEvent: (event: Happeni
   const rules = { plan: mode, planTools: style, protect, mayChange, maxTasks, remindAfter, checkTimeout, guide };
   return openPlanner(
     { ...rules, cwd: paths.root, language, onEvent },
-    { shell, permissions, checks: hasShell, exclude: home ? [home] : [] },
+    { shell, permissions, checks: hasShell, exclude: home ? [home] : [], parent: parent.planner.asParent },
   );
 }
 
