@@ -11,7 +11,9 @@ export type PlanEdit = { reason?: string } & (
 );
 
 function add(tasks: readonly Task[], added: readonly NewTask[], by: Author, before?: number): Task[] | Fault {
-  const place = before === undefined ? tasks.length : tasks.findIndex((task) => task.id === before);
+  // In an empty plan, the front and the end are the same place.
+  const isAtEnd = before === undefined || (tasks.length === 0 && before <= 1);
+  const place = isAtEnd ? tasks.length : tasks.findIndex((task) => task.id === before);
   if (before !== undefined && place < 0) return { kind: "unknown_task", id: before };
   const firstId = nextId(tasks);
   const created = added.map((task, index) => createTask(firstId + index, by, { ...task, status: "pending" }));

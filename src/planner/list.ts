@@ -21,8 +21,7 @@ function renderTask(task: Task, details: boolean): string {
 /** The plan as the model sees it. `details` adds each check with its latest verdict. */
 export function renderList(tasks: readonly Task[], { details = false } = {}): string {
   const completed = tasks.filter((task) => task.status === "completed").length;
-  const lines = tasks.length > 0 ? tasks.map((task) => renderTask(task, details)) : ["The plan is empty."];
-  return [...lines, `(${completed}/${tasks.length} completed)`].join("\n");
+  return [...tasks.map((task) => renderTask(task, details)), `(${completed}/${tasks.length} completed)`].join("\n");
 }
 
 export function countByStatus(tasks: readonly Task[]): string {

@@ -11,6 +11,7 @@ export const isPlanToolName = (name: string): name is PlanToolName => PLAN_TOOL_
 const string = { type: "string" };
 const integer = { type: "integer" };
 const status = { type: "string", enum: TASK_STATUSES };
+const check = { type: "string", description: "Shell command that proves it" };
 const once = { type: "boolean", description: "The check holds only at that moment" };
 const files = { type: "array", items: string, description: "Globs it will change" };
 
@@ -26,11 +27,7 @@ export function planTools(rules: Rules, withChecks: boolean): ToolDefinition[] {
   const ifChecks = (properties: object): object => (withChecks ? properties : {});
   const reason = { type: "string", description: "Needed to block, cancel or replace a check" };
   if (rules.style === "list") {
-    const item = object(
-      { id: integer, content: string, status, ...ifChecks({ check: string, once }) },
-      "content",
-      "status",
-    );
+    const item = object({ id: integer, content: string, status, ...ifChecks({ check, once }) }, "content", "status");
     return [
       {
         name: "todo_write",
@@ -39,7 +36,7 @@ export function planTools(rules: Rules, withChecks: boolean): ToolDefinition[] {
       },
     ];
   }
-  const task = object({ text: string, ...ifChecks({ check: string, once, files }) }, "text");
+  const task = object({ text: string, ...ifChecks({ check, once, files }) }, "text");
   const before = { type: "integer", description: "Insert ahead of this task id" };
   return [
     {

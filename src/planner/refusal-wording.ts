@@ -10,7 +10,7 @@ export function describeFault(fault: Fault, style: PlanToolStyle): string {
   const { create, update } = toolNames(style);
   switch (fault.kind) {
     case "unknown_task":
-      return `There is no task #${fault.id}. Use an id from the list below, or add the task with ${create}.`;
+      return `There is no task #${fault.id}. Use an id from the list below, or call ${create} with only the tasks to add.`;
     case "out_of_turn": {
       const { id, author } = fault.blocker;
       const otherWay = author === "model" ? `, or drop it with ${statusCall(style, id, "cancelled")}` : "";

@@ -1,6 +1,7 @@
 // Each of these is something that a small real model, or its server, got wrong.
 import { expect, test } from "vitest";
 import { scriptedAgent } from "../support/agent.ts";
+import { call, reply } from "../support/moves.ts";
 import { scratch } from "../support/scratch.ts";
 
 test.each(["coder", "assistant"])(
@@ -28,4 +29,13 @@ test("notes are announced as the harness's to write, and one that the model writ
   expect((await agent.run("Fix it")).status).toBe("incomplete");
   expect(requests[0]?.system).toContain("not with a note");
   expect(events.filter((event) => event.type === "sent_back")).toHaveLength(3);
+});
+
+test("a first plan may be put ahead of task 1, and a refusal offers no sentence to repeat as the answer", async () => {
+  const create = (before: number) => call("todo_create", { tasks: ["A"], before });
+  const { agent, results, requests } = await scriptedAgent([reply(create(5), create(1))]);
+  await agent.run("Go");
+  expect(results()[0]).toMatch(/^Error: There is no task #5.*only the tasks to add\.\n\(0\/0 completed\)$/);
+  expect(results()[1]).toBe("[ ] #1: A\n(0/1 completed)");
+  expect(JSON.stringify(requests[0]?.tools)).toContain('"check":{"type":"string","description":"Shell command');
 });
