@@ -2,7 +2,11 @@ import { clipMiddle } from "../text/clip.ts";
 import { withNewlines } from "./line-ends.ts";
 
 const CONTEXT = 3;
-const MAX_CHARACTERS = 100_000;
+/** Past this, removed lines are folded. Added ones stay, since they are what a person is asked to approve. */
+const FOLD_CHARACTERS = 100_000;
+const KEPT_LINES = 20;
+/** More than a model can write in one reply. */
+const MAX_CHARACTERS = 1_000_000;
 const MAX_COMPARED_LINES = 50_000;
 const MAX_MILLISECONDS = 200;
 
@@ -31,6 +35,22 @@ async function hunksOf(before: string[], after: string[]): Promise<Hunk[]> {
   return [{ oldStart: 1, oldLines: before.length, newStart: 1, newLines: after.length, lines }];
 }
 
+function foldRemovals(diff: string): string {
+  const shown: string[][] = [];
+  let removed: string[] = [];
+  for (const line of diff.split("\n")) {
+    if (line.startsWith("-")) {
+      removed.push(line);
+      continue;
+    }
+    const count = removed.length - 2 * KEPT_LINES;
+    if (count > 1) removed.splice(KEPT_LINES, count, `[… ${count} more removed lines]`);
+    shown.push(removed, [line]);
+    removed = [];
+  }
+  return shown.flat().join("\n");
+}
+
 /** The change in unified form, bounded in time and size. `before` is undefined for a new file. */
 export async function unifiedDiff(path: string, before: string | undefined, after: string): Promise<string> {
   const header = `--- ${before === undefined ? "/dev/null" : `a/${path}`}\n+++ b/${path}\n`;
@@ -48,5 +68,6 @@ export async function unifiedDiff(path: string, before: string | undefined, afte
     (hunk) =>
       `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@\n${hunk.lines.join("\n")}\n`,
   );
-  return header + clipMiddle(hunks.join(""), MAX_CHARACTERS);
+  const whole = hunks.join("");
+  return header + clipMiddle(whole.length > FOLD_CHARACTERS ? foldRemovals(whole) : whole, MAX_CHARACTERS);
 }

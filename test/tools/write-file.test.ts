@@ -57,8 +57,14 @@ test("a diff turns the old text into the new", async () => {
   await fc.assert(property, { seed: 3, numRuns: 300 });
 });
 
+test("a long diff folds what is removed, and shows all that is added", async () => {
+  const diff = await unifiedDiff("f", "old\n".repeat(60_000), "new\n".repeat(30_000));
+  const kept = "-old\n".repeat(20);
+  expect(diff.split("@@\n")[1]).toBe(`${kept}[… 59960 more removed lines]\n${kept}${"+new\n".repeat(30_000)}`);
+});
+
 test("the diff of a huge rewrite is cut, and says so", async () => {
   const diff = await unifiedDiff("f", "old\n".repeat(200_000), "new\n".repeat(200_000));
-  expect(diff.length).toBeLessThan(101_000);
+  expect(diff.length).toBeLessThan(1_001_000);
   expect(diff).toMatch(/^-old$.*characters left out.*^\+new$/ms);
 });
