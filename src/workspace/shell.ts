@@ -10,7 +10,7 @@ export interface ShellOptions {
   cwd: string;
   /** Defaults to `process.env`. */
   env?: NodeJS.ProcessEnv;
-  /** Kept out of every command's environment and output, as the providers' keys are. */
+  /** Kept out of every command's environment and output, as the providers' keys are. The list may grow. */
   secrets?: readonly string[];
   sandbox?: Sandbox;
 }
@@ -68,7 +68,6 @@ function waitFor(job: Supervised, { timeoutMs, signal }: RunOptions): Promise<nu
 
 export function createShell({ cwd, env = process.env, secrets = [], sandbox }: ShellOptions): Shell {
   const bash = findBash(env);
-  const hidden = [...secrets, ...providerKeys(env)];
   const explain = (error: unknown): never => {
     const cause = codeOf(error) === "ENOENT" ? `${existsSync(cwd) ? bash : cwd} does not exist` : messageOf(error);
     throw new Error(`The command could not be started: ${cause}.`, { cause: error });
@@ -78,7 +77,7 @@ export function createShell({ cwd, env = process.env, secrets = [], sandbox }: S
     options.signal?.throwIfAborted();
     const variables = withoutSecrets({ ...env, ...options.env }, secrets);
     for (const name of MISLEADING_VARIABLES) delete variables[name];
-    const output = collectOutput(options.maxOutput ?? MAX_OUTPUT, hidden);
+    const output = collectOutput(options.maxOutput ?? MAX_OUTPUT, [...secrets, ...providerKeys(env)]);
     const started = performance.now();
     const job = supervise({ bash, argv, cwd, env: variables, onOutput: output.add });
     const exitCode = await waitFor(job, options).catch(explain);

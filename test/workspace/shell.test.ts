@@ -51,6 +51,14 @@ describe("a command", () => {
     expect(redact("no key", ["no", ""])).toBe("no key");
   });
 
+  it("shows no key that became known after the shell was made", async () => {
+    const ws = scratch({ file: KEY });
+    const secrets = [];
+    const shell = createShell({ cwd: ws.dir, env: ws.env, secrets });
+    secrets.push(KEY);
+    expect((await shell.run("cat file", { timeoutMs: 20_000 })).output).toBe("[redacted]");
+  });
+
   it("is readable in GBK, beside UTF-8 and colour codes", async () => {
     const { output } = await setUp().run(String.raw`printf '\304\343\272\303\r\n\033[31m世界\033[0m\n'`);
     expect(output).toBe("你好\n世界\n");
