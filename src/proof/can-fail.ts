@@ -158,9 +158,12 @@ function searchesItsOwnText([writer, reader, ...more]: Pipeline["commands"]): bo
 }
 
 /** Why `command` is useless as a check, in words for the model. Undefined for a check that can fail. */
-export async function whyCheckIsNoProof(command: string): Promise<string | undefined> {
-  const parser = await loadShellParser();
+export function flawOfCheck(parser: ShellParser, command: string): string | undefined {
   const fault = parser.errorIn(parser.parse(command));
   if (fault) return notBash(fault);
   return endingsOf(parser, command).every(({ ok }) => ok) ? CANNOT_FAIL : undefined;
+}
+
+export async function whyCheckIsNoProof(command: string): Promise<string | undefined> {
+  return flawOfCheck(await loadShellParser(), command);
 }
