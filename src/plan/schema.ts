@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { type Evidence, TASK_STATUSES, type Task } from "./task.ts";
 
-export const authorSchema = z.enum(["user", "model"]);
+const authorSchema = z.enum(["user", "model"]);
 export const verdictSchema = z.enum(["passed", "failed", "could_not_run"]);
 
 export const evidenceSchema = z.object({
