@@ -32,6 +32,7 @@ describe("a task", () => {
     "- [ x ] a",
     "- \\[x\\] a",
     "### [x] a",
+    "- **[x]** a",
     "- [x]\n  a",
     "- [x] a <!-- id 3 -->",
     "- [x] a\n- [ ] ",
@@ -54,6 +55,9 @@ describe("a task", () => {
       "- Check: the logs",
     ]);
   });
+
+  it("is found where emphasis covers its box", async () =>
+    expect(await read("- **[ ] a**\n- _[x] b_")).toEqual(["- **a**", "x _b_"]));
 
   it("is not found in code or comments", async () => {
     const text =
@@ -78,6 +82,8 @@ describe("a check", () => {
     "\n  **check**: t -f a",
     "\n  _check: `t -f a`_",
     "\n  > check: `t -f a`",
+    "\n  `check: t -f a`",
+    "\n  - `检查：t -f a`",
     "\n  check:\n  ```sh\n  t -f a\n  ```",
     "\n  check:\n\n  ~~~\n  t -f a\n  ~~~",
     "\n  check:\n        ```sh\n        t -f a\n        ```",

@@ -19,7 +19,7 @@ export interface Label {
 const TICKS = "xXｘＸ✓✔√☑✅×";
 /** `[-]`, `[/]`, `[~]`, `[>]`, `[!]` and `[?]` are other tools' ways to say "not done". `[x](url)` is a link. */
 const BOX = new RegExp(
-  `^(\\\\?[[［【])(\\s{0,3})([${TICKS}]\\ufe0f?|[-/~>!?])?\\s{0,3}\\\\?[\\]］】](?!\\(\\S*\\))`,
+  `^([*_]{0,3}\\\\?[[［【])(\\s{0,3})([${TICKS}]\\ufe0f?|[-/~>!?])?\\s{0,3}\\\\?[\\]］】](?!\\(\\S*\\))`,
   "u",
 );
 
@@ -28,6 +28,8 @@ const ONCE = "\\s?[(（]?(?:once|仅?一次性?)[)）]?";
 const NAME = `(?:checks?|(?:检查|檢查)(?:命令)?)(${ONCE})?`;
 /** The emphasis that opens a label may close before or after its colon. Any other `*` or `_` is the command's. */
 const LABEL = new RegExp(`^(${EMPHASIS})${NAME}(?:\\1\\s?[:：]|\\s?[:：]\\1|\\s?[:：](?=.*\\1$))`, "i");
+/** The backtick that opens the command may stand before the label: "`check: npm test`". */
+const LABEL_IN_CODE = new RegExp(`^\`(${NAME}\\s?[:：])\\s*(?=[^\`]+\`$)`, "i");
 /** On a task's own line a check must be set off and in backticks: "Add a health check: `GET /up`" is only text. */
 const TRAILING_CHECK = new RegExp(
   `(?:\\s[-–—|]\\s|——|[(（,，;；.。]\\s?|<br\\s?/?>\\s?|\\s\\s)(${EMPHASIS}${NAME}${EMPHASIS}[:：]${EMPHASIS}\\s?\`.*\`)[)）.。]{0,2}$`,
@@ -42,10 +44,15 @@ export function boxOf(content: string): Box | undefined {
   if (whole === undefined) return undefined;
   const start = bracket.length + (mark ? gap.length : 0);
   const end = start + (mark ? mark.length : Math.min(gap.length, 1));
-  return { start, end, ticked: TICKS.includes(mark?.[0] ?? " "), rest: content.slice(whole.length).trim() };
+  // Emphasis that opens before the box either closes right after it, or goes on over the text.
+  const emphasis = bracket.replace(/[^*_]/g, "");
+  const after = content.slice(whole.length).trim();
+  const rest = after.startsWith(emphasis) ? after.slice(emphasis.length).trim() : emphasis + after;
+  return { start, end, ticked: TICKS.includes(mark?.[0] ?? " "), rest };
 }
 
-export function labelOf(content: string): Label | undefined {
+export function labelOf(line: string): Label | undefined {
+  const content = line.replace(LABEL_IN_CODE, "$1`");
   const [whole, emphasis = "", once] = LABEL.exec(content) ?? [];
   if (whole === undefined) return undefined;
   const wrapsAll = emphasis !== "" && !whole.slice(emphasis.length).includes(emphasis);
