@@ -2,10 +2,11 @@ import { openAgent } from "../agent/agent.ts";
 import { type AgentEvent, failedOutcome, type Outcome } from "../agent/events.ts";
 import type { AgentSetup } from "../agent/session.ts";
 import { exitCodeOf } from "../plan/outcome.ts";
+import { reasons as flags } from "../plan/phrases.ts";
 import type { Evidence } from "../plan/task.ts";
 import { clipMiddle } from "../text/clip.ts";
 import { messageOf } from "../text/phrase.ts";
-import { type Board, type Tasks, unclaimed } from "./board.ts";
+import { type Board, givenBack, type Tasks } from "./board.ts";
 import { isHeldBy, whyOutdated, withEvidence } from "./claims.ts";
 import { working } from "./phrases.ts";
 import { type BoardTask, checkFrom } from "./task.ts";
@@ -24,16 +25,28 @@ interface Run {
   outcome: Outcome;
   /** The last run of the task's check. */
   evidence?: Evidence;
-  /** The agent changed a watched test at some point. */
-  bentTests: boolean;
+  /** The reason that each change to a watched test adds to the outcome, unless it was undone. */
+  testFlags: string[];
+}
+
+/** Stored at once, since the worker may be killed, and the next agent would take the tests for the original ones. */
+function noteBentTest(board: Board, claimed: BoardTask, reason: string): void {
+  board.change((tasks) => {
+    const task = tasks.get(claimed.id);
+    if (isHeldBy(task, claimed)) tasks.put({ ...task, reason, bentTestsIn: board.root });
+  });
 }
 
 async function runAgent(board: Board, task: BoardTask, setup: AgentSetup, signal: AbortSignal): Promise<Run> {
   const check = checkFrom(task, board.here);
-  const seen: Omit<Run, "outcome"> = { bentTests: false };
+  const seen: Omit<Run, "outcome"> = { testFlags: [] };
   function onEvent(event: AgentEvent): void {
     if (event.type === "check_finished" && event.evidence.command === check) seen.evidence = event.evidence;
-    if (event.type === "test_changed") seen.bentTests = true;
+    if (event.type === "test_changed") {
+      const flag = flags.testChanged(event.change)[setup.language ?? "en"];
+      seen.testFlags.push(flag);
+      noteBentTest(board, task, flag);
+    }
     setup.onEvent?.(event);
   }
   try {
@@ -76,18 +89,19 @@ function settle(tasks: Tasks, claimed: BoardTask, run: Run, setup: AgentSetup): 
     const lost = incomplete(outcome, [working.lost(now.id)[language]]);
     return { task: now, outcome: outcome.status === "error" ? outcome : lost };
   }
-  const task = { ...now, conversation: (setup.home && outcome.conversation) || undefined };
+  const isBent = stopsWork || run.testFlags.some((flag) => outcome.reasons.includes(flag));
+  const conversation = (setup.home && outcome.conversation) || undefined;
+  const task = { ...now, conversation, bentTestsIn: isBent ? now.bentTestsIn : undefined };
   const block = (blocked: BoardTask, ending: Outcome): Attempt => {
     const reasons = ending.status === "needs_input" ? [working.asked(ending.answer)[language]] : ending.reasons;
     const reason = clipMiddle(reasons.join("\n"), MAX_REASON_LENGTH);
-    return { task: tasks.put(unclaimed(blocked, "blocked", reason)), outcome: ending };
+    return { task: tasks.put(givenBack(blocked, reason)), outcome: ending };
   };
-  // The next agent would take weakened tests for the original ones, so a person has to look first.
-  if (stopsWork) return run.bentTests ? block(task, outcome) : { task: tasks.put(unclaimed(task, "pending")), outcome };
+  if (stopsWork) return { task: tasks.put(givenBack(task)), outcome };
   const outdated = whyOutdated(tasks, claimed, now);
   if (outdated) return block(task, incomplete(outcome, [outdated[language]]));
   const checked = withEvidence(task, evidence);
-  if (exitCodeOf(outcome.status, false) !== 0) return block(checked, outcome);
+  if (exitCodeOf(outcome.status, false) !== 0) return block({ ...task, evidence: checked.evidence }, outcome);
   if (checked.status !== "completed" || (requireProof && outcome.status !== "verified"))
     return block(checked, incomplete(outcome, [working.unproven[language], ...outcome.reasons]));
   // A goal makes `unverified` exit with 2, but here it only says that the check had passed before the agent began.

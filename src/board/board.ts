@@ -11,7 +11,7 @@ import { type Database, openDatabase } from "./database.ts";
 import { storage } from "./phrases.ts";
 import { type BoardTask, boardTaskSchema } from "./task.ts";
 
-/** The tasks as one transaction sees them. One whose worker has died is pending again. */
+/** The tasks as one transaction sees them. The claim of a worker that has died is gone. */
 export interface Tasks {
   /** In the order of their ids. Their evidence lacks its output, so a task to be changed comes from `get`. */
   all(): BoardTask[];
@@ -27,6 +27,8 @@ export interface Tasks {
 export interface Board {
   /** The SQLite file. */
   readonly path: string;
+  /** The top of the work tree that the board was opened in. */
+  readonly root: string;
   /** The folder that the board was opened in, from the top of its work tree. */
   readonly here: string;
   read<Value>(look: (tasks: Omit<Tasks, "put">) => Value): Value;
@@ -43,14 +45,21 @@ export interface BoardPlace {
 
 /** The task with no one holding it. */
 export function unclaimed(task: BoardTask, status: BoardTask["status"], reason?: string): BoardTask {
-  return { ...task, ...revise(task, { status }), reason, owner: undefined, worker: undefined };
+  return { ...task, ...revise(task, { status }), reason, owner: undefined, worker: undefined, bentTestsIn: undefined };
+}
+
+/** The task as its worker leaves it unfinished: blocked for `reason` or for the tests that it bent, or else pending. */
+export function givenBack(task: BoardTask, reason?: string): BoardTask {
+  const { bentTestsIn } = task;
+  if (reason === undefined && !bentTestsIn) return unclaimed(task, "pending");
+  return { ...unclaimed(task, "blocked", reason ?? task.reason), bentTestsIn };
 }
 
 function tasksIn(database: Database, path: string): Tasks {
   function parse(json: unknown): BoardTask {
     const { data: task } = boardTaskSchema.safeParse(json);
     if (!task) throw new UserError(storage.damaged(path));
-    return task.worker && !isAlive(task.worker) ? unclaimed(task, "pending") : task;
+    return task.worker && !isAlive(task.worker) ? givenBack(task) : task;
   }
   const json = (sql: string, ...ids: number[]): unknown => parseJson(String(database.value(sql, ...ids)));
   function select(condition: string): BoardTask[] {
@@ -91,6 +100,7 @@ export async function openBoard({ home, cwd }: BoardPlace): Promise<Board> {
   const tasks = tasksIn(database, path);
   return {
     path,
+    root,
     here: relative(root, realPath(resolve(cwd))) || ".",
     read: (look) => database.transaction("DEFERRED", () => look(tasks)),
     change: (move) => database.transaction("IMMEDIATE", () => move(tasks)),

@@ -81,7 +81,7 @@ export function whyOutdated(tasks: Pick<Tasks, "get">, seen: BoardTask, now: Boa
 export function withEvidence(task: BoardTask, evidence: Evidence | undefined): BoardTask {
   const passes = task.check === undefined || evidence?.verdict === "passed";
   const shown = { ...task, evidence: evidence && { ...evidence, author: task.author } };
-  return passes ? { ...shown, status: "completed", worker: undefined } : shown;
+  return passes ? { ...unclaimed(shown, "completed"), owner: task.owner } : shown;
 }
 
 /**

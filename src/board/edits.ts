@@ -36,12 +36,9 @@ export function taskOf({ after = [], ...draft }: Draft, id: number, author: Auth
 
 export async function refuseUselessCheck(check: string | null | undefined): Promise<void> {
   if (typeof check !== "string") return;
-  const [{ whyCheckIsNoProof }, { CANNOT_FAIL }] = await Promise.all([
-    import("../proof/can-fail.ts"),
-    import("../proof/check-wording.ts"),
-  ]);
-  const flaw = await whyCheckIsNoProof(check);
-  if (flaw) throw new UserError(flaw === CANNOT_FAIL ? refusals.cannotFail(check) : refusals.notBash(check));
+  const flawOf = await (await import("../proof/users-check.ts")).loadFlawFinder();
+  const flaw = flawOf(check);
+  if (flaw) throw new UserError(flaw.why);
 }
 
 function refuseCycle(tasks: readonly BoardTask[]): void {

@@ -33,14 +33,6 @@ export const storage = {
 };
 
 export const refusals = {
-  cannotFail: (check: string): Phrase => ({
-    en: `The check \`${oneLine(check, 120)}\` cannot fail, so it proves nothing. Give a command that fails until the task is done.`,
-    zh: `检查 \`${oneLine(check, 120)}\` 不可能失败，因此证明不了什么。请给出一条在任务完成前会失败的命令。`,
-  }),
-  notBash: (check: string): Phrase => ({
-    en: `The check \`${oneLine(check, 120)}\` is not valid bash.`,
-    zh: `检查 \`${oneLine(check, 120)}\` 不是有效的 bash 命令。`,
-  }),
   cycle(ids: readonly number[]): Phrase {
     const ring = `${idsShown(ids, " → ")} → #${ids[0]}`;
     return {
@@ -81,6 +73,10 @@ export const working = {
   lost: (id: number): Phrase => ({
     en: `Task #${id} was released, cancelled or completed by someone else while the agent worked on it.`,
     zh: `智能体工作期间，任务 #${id} 被他人释放、取消或完成。`,
+  }),
+  heldBack: (ids: readonly number[], cause: number): Phrase => ({
+    en: `Not started: ${idsShown(ids)}. The agent of task #${cause} changed this work tree's tests, so a pass here would prove little. Read the diff and undo what is wrong, then release or cancel task #${cause}.`,
+    zh: `未开始：${idsShown(ids, "、")}。任务 #${cause} 的智能体改动了此工作树中的测试，此时通过检查说明不了什么。请查看差异并撤销不当的改动，然后释放或取消任务 #${cause}。`,
   }),
   stillBlocked: (ids: readonly number[]): Phrase => ({
     en: `Blocked on the board: ${idsShown(ids)}. \`planproof tasks release ID\` offers a task again.`,

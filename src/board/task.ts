@@ -16,6 +16,8 @@ export interface BoardTask extends Task {
   worker?: string;
   /** The last agent's conversation on this task. */
   conversation?: string;
+  /** The work tree in which the task's agent changed a watched test. It is set at once, and ends with a person's move. */
+  bentTestsIn?: string;
 }
 
 export const boardTaskSchema = z.extend(taskSchema, {
@@ -24,6 +26,7 @@ export const boardTaskSchema = z.extend(taskSchema, {
   owner: z.optional(z.string()),
   worker: z.optional(z.string()),
   conversation: z.optional(z.string()),
+  bentTestsIn: z.optional(z.string()),
 }) satisfies z.ZodMiniType<BoardTask>;
 
 /** The way from the folder `here` to the task's. Empty where they are the same. */

@@ -3,10 +3,10 @@ import type { Outcome } from "../agent/events.ts";
 import type { AgentSetup } from "../agent/session.ts";
 import type { Status } from "../plan/outcome.ts";
 import { exitCodeOf } from "../plan/outcome.ts";
-import type { Language } from "../text/phrase.ts";
-import { acquireLock, type Lock } from "../workspace/lock.ts";
+import { UserError } from "../text/phrase.ts";
 import { processMark } from "../workspace/process-mark.ts";
 import { writerLockOf } from "../workspace/writer-lock.ts";
+import { inWritersTurn } from "../workspace/writer-turn.ts";
 import { type Attempt, attemptTask } from "./attempt.ts";
 import type { Board, BoardPlace } from "./board.ts";
 import { claimable, claimNext } from "./claims.ts";
@@ -40,52 +40,55 @@ export interface WorkOutcome {
   attempts: Attempt[];
 }
 
-/** Gives nothing when the signal aborts first. */
-async function turnInFolder({ home, cwd, signal, onEvent }: WorkOptions): Promise<Lock | undefined> {
-  const folder = writerLockOf(home, cwd);
-  try {
-    for (let waitMs = 500; !signal.aborted; waitMs = Number.POSITIVE_INFINITY) {
-      const lock = await acquireLock(folder, { waitMs, signal });
-      if ("release" in lock) return lock;
-      onEvent({ type: "folder_busy", holder: lock.holder });
-    }
-  } catch (error) {
-    if (!signal.aborted) throw error;
-  }
-  return undefined;
+/** Whether a check decides the task, which weakened tests could let pass. */
+const isJudged = (task: BoardTask, { until = [] }: AgentSetup): boolean =>
+  task.check !== undefined || [until].flat().length > 0;
+
+const benderOf = (board: Board, open: readonly BoardTask[]): BoardTask | undefined =>
+  open.find((task) => task.bentTestsIn === board.root);
+
+async function attemptNext(board: Board, { owner, setup, signal, onEvent }: WorkOptions): Promise<Attempt | undefined> {
+  const bender = board.read((tasks) => benderOf(board, tasks.open()));
+  const suits = (task: BoardTask): boolean => isWithin(task, board.here) && !(bender && isJudged(task, setup));
+  const claim = claimNext(board, { owner, worker: processMark() }, suits);
+  if ("refusal" in claim) return undefined;
+  onEvent({ type: "task_claimed", task: claim.task });
+  const attempt = await attemptTask(board, claim.task, setup, signal);
+  onEvent({ type: "task_ended", ...attempt });
+  return attempt;
 }
 
 /** The folder comes before the claim, so a worker that waits keeps no task from those in other work trees. */
 async function workOnNext(board: Board, options: WorkOptions): Promise<Attempt | undefined> {
-  const { owner, setup, signal, onEvent } = options;
-  const lock = await turnInFolder(options);
-  if (!lock) return undefined;
+  const { home, cwd, signal, onEvent } = options;
+  const onWait = (holder: number): void => onEvent({ type: "folder_busy", holder });
   try {
-    const claim = claimNext(board, { owner, worker: processMark() }, (task) => isWithin(task, board.here));
-    if ("refusal" in claim) return undefined;
-    onEvent({ type: "task_claimed", task: claim.task });
-    const attempt = await attemptTask(board, claim.task, setup, signal);
-    onEvent({ type: "task_ended", ...attempt });
-    return attempt;
-  } finally {
-    lock.release();
+    return await inWritersTurn(writerLockOf(home, cwd), { signal, onWait }, () => attemptNext(board, options));
+  } catch (error) {
+    if (signal.aborted && !(error instanceof UserError)) return undefined;
+    throw error;
   }
 }
 
-function outcomeOf(board: Board, attempts: Attempt[], wasInterrupted: boolean, language: Language): WorkOutcome {
+function outcomeOf(board: Board, attempts: Attempt[], { signal, setup }: WorkOptions): WorkOutcome {
+  const { language = "en" } = setup;
   const tasks = board.read((each) => each.open());
   const tried = new Set(attempts.map(({ task }) => task.id));
   const blocked = tasks.filter((task) => task.status === "blocked").map((task) => task.id);
-  const elsewhere = claimable(tasks).flatMap((task) => (isWithin(task, board.here) ? [] : task.id));
+  const ready = claimable(tasks);
+  const elsewhere = ready.flatMap((task) => (isWithin(task, board.here) ? [] : task.id));
+  const bender = benderOf(board, tasks);
+  const held = ready.flatMap((task) => (isWithin(task, board.here) && isJudged(task, setup) ? task.id : []));
   const statuses = new Set<Status>([
     ...attempts.map(({ outcome }) => (outcome.status === "answered" ? "unverified" : outcome.status)),
     ...(blocked.some((id) => !tried.has(id)) ? ["incomplete" as const] : []),
-    ...(wasInterrupted ? ["interrupted" as const] : []),
+    ...(signal.aborted ? ["interrupted" as const] : []),
   ]);
   const status = RANKING.find((each) => statuses.has(each)) ?? (attempts.length > 0 ? "verified" : "idle");
   const reasons = [
     ...attempts.flatMap(({ task, outcome }) => outcome.reasons.map((reason) => `#${task.id}: ${reason}`)),
     ...(blocked.length > 0 ? [working.stillBlocked(blocked)[language]] : []),
+    ...(bender && held.length > 0 ? [working.heldBack(held, bender.id)[language]] : []),
     ...(elsewhere.length > 0 ? [working.elsewhere(elsewhere)[language]] : []),
   ];
   return { status, exitCode: status === "idle" ? 0 : exitCodeOf(status, false), reasons, attempts };
@@ -93,12 +96,11 @@ function outcomeOf(board: Board, attempts: Attempt[], wasInterrupted: boolean, l
 
 /** Gives each ready task to a fresh agent, until none is ready, the signal aborts or the provider fails. */
 export async function workBoard(board: Board, options: WorkOptions): Promise<WorkOutcome> {
-  const { signal, setup } = options;
   const attempts: Attempt[] = [];
   for (let attempt = await workOnNext(board, options); attempt; attempt = await workOnNext(board, options)) {
     attempts.push(attempt);
     if (attempt.outcome.status === "error") break;
     await sleep(YIELD_MS);
   }
-  return outcomeOf(board, attempts, signal.aborted, setup.language ?? "en");
+  return outcomeOf(board, attempts, options);
 }

@@ -25,10 +25,6 @@ export const phrases = {
     en: `the plan stays as it was. ${cause.en}`,
     zh: `计划保持不变。${cause.zh}`,
   }),
-  cannotFail: (path: string, line: number): Phrase => ({
-    en: `${path}, line ${line}: this task's check cannot fail, so it proves nothing.`,
-    zh: `${path} 第 ${line} 行：这个任务的检查不可能失败，因此证明不了什么。`,
-  }),
   planned: (tasks: number, checked: number): Phrase => ({
     en: `Planned ${tasks} ${tasks === 1 ? "task" : "tasks"}, ${checked} with a check. Nothing was changed.`,
     zh: `已规划 ${tasks} 个任务，其中 ${checked} 个带有检查。没有做任何改动。`,

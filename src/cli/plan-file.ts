@@ -1,7 +1,6 @@
 import { isAbsolute, relative, resolve } from "node:path";
 import type { Command } from "commander";
 import type { AgentSetup } from "../agent/session.ts";
-import type { Mirror } from "../board/plan-file/mirror.ts";
 import { findJournal } from "../journal/find.ts";
 import type { Task } from "../plan/task.ts";
 import { type Language, type Phrase, UserError } from "../text/phrase.ts";
@@ -45,12 +44,6 @@ function forgiving(warn: Warn): <Value>(step: () => Value, explain: (cause: Phra
   };
 }
 
-async function warnOfIdleChecks(path: string, { items }: Mirror, warn: Warn): Promise<void> {
-  const { whyCheckIsNoProof } = await import("../proof/can-fail.ts");
-  for (const { check, line } of items)
-    if (check && (await whyCheckIsNoProof(check))) warn(phrases.cannotFail(path, line));
-}
-
 /**
  * The setup with the plan file `named` as its plan. Without a name, a resumed conversation keeps the file that it
  * had. Call it once for each agent.
@@ -68,12 +61,11 @@ export async function withPlanFile(
     import("../board/plan-file/follow.ts"),
   ]);
   const attempt = forgiving(warn);
-  const mirror = await openMirror(given).catch((error: unknown) => {
+  const mirror = await openMirror(given, warn).catch((error: unknown) => {
     if (named !== undefined || !(error instanceof UserError)) throw error;
     warn(phrases.notFollowed(error.phrase));
   });
   if (!mirror) return setup;
-  if (named !== undefined) await warnOfIdleChecks(named, mirror, warn);
 
   const path = relative(realPath(resolve(setup.cwd ?? ".")), realPath(resolve(given)));
   const isInside = !path.startsWith("../") && !isAbsolute(path);

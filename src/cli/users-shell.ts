@@ -5,7 +5,7 @@ const DEFAULT_CHECK_SECONDS = 600;
 
 export const checkTimeoutMs = ({ values }: Settings): number => (values.checkTimeout ?? DEFAULT_CHECK_SECONDS) * 1000;
 
-/** Lends `work` a shell for the commands of a file that the user has named. They need no permission. */
+/** Lends `work` a shell for the commands of a plan file, a workflow or the board. They need no permission. */
 export async function withUsersShell<Value>(
   settings: Settings,
   work: (shell: Shell) => Promise<Value>,

@@ -95,6 +95,10 @@ export const faults = {
     en: `these steps wait for each other in a cycle: ${ids.join(" → ")}. A step without "after" waits for all above it.`,
     zh: `这些步骤互相等待，形成了循环：${ids.join(" → ")}。没有 after 的步骤会等待它上面的所有步骤。`,
   }),
+  badOnce: {
+    en: '"once" is true or false, and is for a step with a "check".',
+    zh: "once 的值是 true 或 false，且只用于带有 check 的步骤。",
+  },
   unknownOutput: (variable: string): Phrase => ({
     en: `${variable} is the output of no step.`,
     zh: `${variable} 不是任何步骤的输出。`,
@@ -119,5 +123,4 @@ export const faults = {
     en: `The input "${name}" holds a provider's key. Those are kept from commands, and inputs are stored.`,
     zh: `输入“${name}”含有模型提供商的密钥。密钥不会传给命令，而且输入会被保存。`,
   }),
-  cannotFail: { en: "this check cannot fail, so it proves nothing.", zh: "这条检查不可能失败，因此证明不了什么。" },
 };

@@ -3,7 +3,7 @@ import { exitCodeOf, type Judgement, judge, STATUSES, type Status } from "../pla
 import { reasons } from "../plan/phrases.ts";
 import type { Evidence, Task, TaskStatus } from "../plan/task.ts";
 import { type PlanOutcome, taskOutcome } from "../planner/outcome.ts";
-import type { Language } from "../text/phrase.ts";
+import type { Language, Phrase } from "../text/phrase.ts";
 import { valuesFor } from "./decide.ts";
 import type { Run } from "./drive.ts";
 import { phrases } from "./phrases.ts";
@@ -48,58 +48,66 @@ const HALTS: Partial<Record<StepState, Status>> = {
 const needsProof = (step: Step): boolean => step.kind !== "approve" || step.check !== undefined;
 
 /**
- * Proof is about the final files, so a pass from before another step ended is renewed, where `verified` depends on it.
- * A later step may well undo an earlier one on purpose: a check that fails now costs the proof, and reopens nothing.
+ * Proof is about the final files. So where `verified` is within reach, a pass from before another step ended is
+ * renewed. Of the steps that share a command, the last answers for it. Gives the new evidence by the step's id.
  */
-async function finalLedger({ steps, records, inputs }: Run, closing: Closing): Promise<Ledger> {
+async function recheck({ steps, records, inputs }: Run, closing: Closing): Promise<Map<string, Evidence>> {
+  const renewed = new Map<string, Evidence>();
   const working = steps.filter(needsProof);
-  const isProvable = working.every((step) => step.check && !closing.idle.has(step));
+  const isOver = steps.every(({ id }) => records.get(id)?.state === "done");
+  if (!isOver || working.some((step) => !step.check || closing.idle.has(step))) return renewed;
   const isFresh = (step: Step, { time }: Evidence): boolean =>
     time >= closing.startedAt &&
     working.every((other) => other === step || (records.get(other.id)?.time ?? "") <= time);
-  const latest = new Map<string, Evidence>();
-  for (const step of working.toReversed()) {
-    const pass = records.get(step.id)?.evidence;
-    if (!pass || latest.has(pass.command)) continue;
-    const { variables } = valuesFor(step, steps, records, inputs);
-    const stands = !isProvable || isFresh(step, pass);
-    latest.set(pass.command, stands ? pass : await closing.recheck(step, pass.command, variables));
+  const seen = new Set<string>();
+  try {
+    for (const step of working.toReversed()) {
+      const pass = records.get(step.id)?.evidence;
+      if (!pass || step.once || seen.has(pass.command)) continue;
+      seen.add(pass.command);
+      if (isFresh(step, pass)) continue;
+      const { variables } = valuesFor(step, steps, records, inputs);
+      renewed.set(step.id, await closing.recheck(step, pass.command, variables));
+    }
+  } catch (error) {
+    if (!closing.signal.aborted) throw error;
   }
-  return [...latest.values()].reduce<Ledger>((ledger, evidence) => recordRun(ledger, evidence), []);
+  return renewed;
 }
 
-async function judgeRun(run: Run, tasks: readonly Task[], closing: Closing): Promise<Judgement> {
-  const { signal } = closing;
-  const halts = run.steps.flatMap(({ id }) => {
-    const { state = "running", reason = "" } = run.records.get(id) ?? {};
+function judgeRun({ steps, records }: Run, tasks: readonly Task[], signal: AbortSignal): Judgement {
+  if (signal.aborted) return { status: "interrupted", reasons: [reasons.interrupted] };
+  const halts = tasks.flatMap(({ text: id, evidence }): { status: Status; reason: Phrase }[] => {
+    const { state = "running", reason = "" } = records.get(id) ?? {};
+    if (state === "done" && evidence && evidence.verdict !== "passed")
+      return [{ status: "incomplete", reason: phrases.undone(id, evidence.command) }];
     const status = HALTS[state];
-    return status ? { status, reason: phrases.halted(id, state, reason) } : [];
+    return status ? [{ status, reason: phrases.halted(id, state, reason) }] : [];
   });
-  const interrupted: Judgement = { status: "interrupted", reasons: [reasons.interrupted] };
-  if (signal.aborted) return interrupted;
   const status = STATUSES.find((each) => halts.some((halt) => halt.status === each));
   if (status) return { status, reasons: halts.map(({ reason }) => reason) };
-  const ledger = await finalLedger(run, closing).catch((error: unknown) => {
-    if (!signal.aborted) throw error;
-  });
-  if (!ledger) return interrupted;
-  const judged = tasks.filter((_, index) => run.steps.slice(index, index + 1).every(needsProof));
+  const judged = tasks.filter((_, index) => steps.slice(index, index + 1).every(needsProof));
+  const ledger = judged.reduce<Ledger>((known, { evidence }) => (evidence ? recordRun(known, evidence) : known), []);
   return judge({ tasks: judged, goal: [], ledger, changed: true, protectedChanges: [], testChanges: [], dodges: [] });
 }
 
 /** How the run stands once no step is ready. */
 export async function closeRun(run: Run, closing: Closing): Promise<WorkflowOutcome> {
   const { steps, records } = run;
+  const renewed = await recheck(run, closing);
   const statusOf = ({ id }: Step): TaskStatus => {
+    // The step stays done, since to repeat a deployment is no way to mend a check.
+    if (renewed.has(id)) return renewed.get(id)?.verdict === "passed" ? "completed" : "pending";
     const state = records.get(id)?.state ?? "running";
     return state === "done" ? "completed" : HALTS[state] ? "blocked" : "pending";
   };
   const idle = new Set([...closing.idle].map(({ id }) => id));
   const tasks = tasksOf(steps, statusOf).map((task) => {
-    const { evidence, reason } = records.get(task.text) ?? {};
+    const { reason, evidence: own } = records.get(task.text) ?? {};
+    const evidence = renewed.get(task.text) ?? own;
     return { ...task, reason, evidence: idle.has(task.text) && evidence?.verdict === "passed" ? undefined : evidence };
   });
-  const judgement = await judgeRun(run, tasks, closing);
+  const judgement = judgeRun(run, tasks, closing.signal);
   return {
     status: judgement.status,
     exitCode: exitCodeOf(judgement.status, closing.requireProof),

@@ -8,7 +8,7 @@ import { type Field, readYaml, type YamlReader } from "./yaml-reader.ts";
 export const KEYS = {
   workflow: ["$schema", "version", "name", "description", "inputs", "steps"],
   input: ["description", "default"],
-  step: ["id", "name", ...STEP_KINDS, "check", "retries", "after"],
+  step: ["id", "name", ...STEP_KINDS, "check", "once", "retries", "after"],
 } as const;
 
 export const MAX_STEPS = 1000;
@@ -44,6 +44,13 @@ function readRetries(yaml: YamlReader, field: Field | undefined): number {
     : yaml.fail(field.line, faults.badRetries(MAX_RETRIES));
 }
 
+function readOnce(yaml: YamlReader, field: Field | undefined, hasCheck: boolean): true | undefined {
+  if (!field) return undefined;
+  const word = yaml.text(field).text.toLowerCase();
+  if (!hasCheck || (word !== "true" && word !== "false")) yaml.fail(field.line, faults.badOnce);
+  return word === "true" || undefined;
+}
+
 /** `waits` has the line of each entry of `after`. */
 function readStep(yaml: YamlReader, entry: Field): { step: Step; waits: { text: string; line: number }[] } {
   const fields = yaml.fields(entry, KEYS.step);
@@ -63,6 +70,7 @@ function readStep(yaml: YamlReader, entry: Field): { step: Step; waits: { text: 
     kind,
     body,
     check: check && yaml.text(check),
+    once: readOnce(yaml, fields.get("once"), check !== undefined),
     retries: readRetries(yaml, fields.get("retries")),
     after: after && [...new Set(waits.map(({ text }) => text))],
   };

@@ -29,9 +29,9 @@ export const phrases = {
     en: `${variable} is over ${limit} characters, too long for a variable. Have that step write a file.`,
     zh: `${variable} 超过 ${limit} 个字符，无法放入变量。请让那个步骤改为写入文件。`,
   }),
-  waitsForWriter: (holder: number): Phrase => ({
-    en: `Another agent (process ${holder}) is writing in this folder. Waiting for it.`,
-    zh: `另一个智能体（进程 ${holder}）正在写入此文件夹，等待它结束。`,
+  undone: (id: string, command: string): Phrase => ({
+    en: `The check of step "${id}" passed earlier, but not on the final files: ${command}\nIf a later step undoes it on purpose, give "${id}" the key "once: true".`,
+    zh: `步骤“${id}”的检查此前通过了，但在最终文件上未通过：${command}\n如果后面的步骤是有意撤销它，请给“${id}”加上 once: true。`,
   }),
   busy: (path: string, holder: number): Phrase => ({
     en: `${path} is already running in this folder, in process ${holder}.`,

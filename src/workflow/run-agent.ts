@@ -3,7 +3,6 @@ import type { AgentSetup } from "../agent/session.ts";
 import { listJournals } from "../journal/find.ts";
 import type { Status } from "../plan/outcome.ts";
 import type { Evidence } from "../plan/task.ts";
-import { acquireLock, type Lock } from "../workspace/lock.ts";
 import type { Assignment } from "./drive.ts";
 import type { StepResult, StepState } from "./record.ts";
 import { asOutput } from "./run-command.ts";
@@ -12,13 +11,10 @@ import { GO_ON, tryAgain } from "./wording.ts";
 
 export interface AgentMeans {
   setup: AgentSetup;
-  /** The folder of the lock that lets one agent write in the workspace. */
-  writerLock: string;
   /** The person's answer to what the agent asked in an earlier run. */
   answer?: string;
   signal: AbortSignal;
   keep(result: StepResult): Promise<void>;
-  onWait(holder: number): void;
   onRetry(result: StepResult): Promise<void>;
 }
 
@@ -34,14 +30,8 @@ const STATES: Record<Status, StepState> = {
   interrupted: "running",
 };
 
-async function takeTurn({ writerLock, signal, onWait }: AgentMeans): Promise<Lock> {
-  let lock = await acquireLock(writerLock, { signal });
-  if ("holder" in lock) onWait(lock.holder);
-  while ("holder" in lock) lock = await acquireLock(writerLock, { signal, waitMs: 60_000 });
-  return lock;
-}
-
-async function converse({ step, variables, earlier }: Assignment, means: AgentMeans): Promise<StepResult> {
+/** The step's check is the agent's goal. A retry is a further turn of the same conversation. */
+export async function runAgent({ step, variables, earlier }: Assignment, means: AgentMeans): Promise<StepResult> {
   const { setup, signal } = means;
   const { openAgent } = await import("../agent/agent.ts");
   const journals = setup.home && earlier?.conversation ? listJournals(setup.home) : [];
@@ -80,15 +70,5 @@ async function converse({ step, variables, earlier }: Assignment, means: AgentMe
     }
   } finally {
     await agent.close();
-  }
-}
-
-/** The step's check is the agent's goal. A retry is a further turn of the same conversation. */
-export async function runAgent(assignment: Assignment, means: AgentMeans): Promise<StepResult> {
-  const lock = await takeTurn(means);
-  try {
-    return await converse(assignment, means);
-  } finally {
-    lock.release();
   }
 }

@@ -5,6 +5,7 @@ import { runCheck } from "../proof/check.ts";
 import { tail } from "../text/clip.ts";
 import { type Language, messageOf, type Phrase } from "../text/phrase.ts";
 import type { Shell } from "../workspace/shell.ts";
+import { inWritersTurn, waitingForWriter } from "../workspace/writer-turn.ts";
 import type { Assignment, Engine } from "./drive.ts";
 import { phrases } from "./phrases.ts";
 import type { StepResult } from "./record.ts";
@@ -115,15 +116,11 @@ export function createStepRunner(means: StepMeans): Engine["run"] {
     if (earlier?.state === "needs_review")
       return means.approved.has(step.id) ? { ...earlier, state: "done", reason: undefined } : earlier;
     if (earlier?.state === "needs_input" && answer === undefined) return earlier;
-    return runAgent(assignment, {
-      setup: means.agentSetup(step),
-      writerLock: means.writerLock,
-      answer,
-      signal,
-      keep,
-      onWait: (holder) => means.onNotice(step, phrases.waitsForWriter(holder)),
-      onRetry: (result) => pause(step, result, signal),
-    });
+    const onWait = (holder: number): void => means.onNotice(step, waitingForWriter(holder));
+    const onRetry = (result: StepResult): Promise<void> => pause(step, result, signal);
+    return inWritersTurn(means.writerLock, { signal, onWait }, () =>
+      runAgent(assignment, { setup: means.agentSetup(step), answer, signal, keep, onRetry }),
+    );
   };
 
   const runners: Record<Step["kind"], Engine["run"]> = { run: command, approve: approval, prompt: agent };

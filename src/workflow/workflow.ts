@@ -16,6 +16,8 @@ export interface Step {
   /** The command, the request or the question. */
   body: Located;
   check?: Located;
+  /** The check holds only when the step ends, so it is never run again. */
+  once?: boolean;
   retries: number;
   /** The ids that this step waits for. Without it, the step waits for every step before it. */
   after?: string[];
@@ -41,6 +43,7 @@ export function tasksOf(steps: readonly Step[], statusOf: (step: Step) => TaskSt
     status: statusOf(step),
     author: "user",
     check: step.check?.text,
+    once: step.once,
     after: step.after?.flatMap((id) => places.get(id) ?? []),
   }));
 }

@@ -14,6 +14,7 @@ import { scratch } from "../support/scratch.ts";
 import { boardWith, inFolder, repository, worktreeOf } from "./boards.ts";
 
 type Made = Awaited<ReturnType<typeof boardWith>>;
+const TESTS = "assert(one());\nassert(two());\n";
 const STOP = { text: "Finished." };
 
 async function work(made: Made, script: Script, options: Partial<AgentSetup> = {}) {
@@ -59,12 +60,30 @@ describe("a worker", () => {
     ["finishes", 4, () => STOP],
     ["is cut off", 1, () => Promise.reject(new Error("no connection"))],
   ])("blocks a task whose agent weakens a test and %s", async (_, code, then) => {
-    const ws = scratch({ "test/a.test.js": "assert(one());\nassert(two());\n" });
+    const ws = scratch({ "test/a.test.js": TESTS });
     const bend = reply(write("test/a.test.js", "assert(one());\n"));
     const made = await boardWith([{ text: "Mend", check: "! grep -q two test/a.test.js" }], ws);
     const { exitCode, get } = await work(made, (_request, index) => (index === 0 ? bend : then()));
     expect([exitCode, get(1).status]).toEqual([code, "blocked"]);
     expect(get(1).reason).toContain("test/a.test.js");
+  });
+
+  test("starts no task with a check beside weakened tests, until a person has moved the task that bent them", async () => {
+    const ws = scratch({ "test/a.test.js": TESTS });
+    const made = await boardWith(["Mend", makes("b"), "Think"], ws);
+    const first = await work(made, [reply(write("test/a.test.js", "\n"))]);
+    expect([first.exitCode, first.statuses()]).toEqual([4, ["blocked", "pending", "completed"]]);
+    const again = await work(made, [reply(write("b"))]);
+    expect([again.exitCode, again.requests]).toEqual([2, []]);
+    expect(again.reasons.at(-1)).toMatch(/^Not started: #2\. The agent of task #1 /);
+    cancelTask(made.board, 1);
+    expect((await work(made, [reply(write("b"))])).status).toBe("verified");
+  });
+
+  test("holds nothing back for a test that was changed and then restored", async () => {
+    const made = await boardWith([makes("a"), makes("test/a.test.js")], scratch({ "test/a.test.js": TESTS }));
+    const bend = [reply(write("test/a.test.js", "\n")), reply(write("test/a.test.js", TESTS))];
+    expect((await work(made, bend)).statuses()).toEqual(["blocked", "completed"]);
   });
 
   test.each<[string, Draft]>([
@@ -122,11 +141,14 @@ describe("planproof work", () => {
   const fileOf = (request: SeenRequest) => /Create (\w+)/.exec(request.entries[0]?.text ?? "")?.[1] ?? "";
   const obeys = (request: SeenRequest) => (request.results.length > 0 ? STOP : reply(write(fileOf(request))));
 
-  /** A worker whose model never answers. Resolves once it has asked. */
-  async function stalled(ws: Made["ws"]) {
+  /** A worker whose model hangs, after its `first` reply if it has one. Resolves once it has asked. */
+  async function stalled(ws: Made["ws"], first?: ReturnType<typeof reply>) {
     const started = vi.fn<(child: ChildProcess) => void>();
     const asked = vi.fn(() => ({ fail: "hang" as const }));
-    const ended = runScripted(asked, WORK, { ws, started });
+    const ended = runScripted((request) => (first && request.results.length === 0 ? first : asked()), WORK, {
+      ws,
+      started,
+    });
     await vi.waitFor(() => expect(asked).toHaveBeenCalled(), 30_000);
     return { ended, kill: (signal: NodeJS.Signals) => started.mock.lastCall?.[0].kill(signal) };
   }
@@ -143,6 +165,14 @@ describe("planproof work", () => {
     const { code, outcome } = await second;
     expect([code, (await first.ended).code]).toEqual([0, null]);
     expect(outcome.tasks).toMatchObject([1, 2].map((id) => ({ id, status: "completed", verdict: "passed" })));
+  });
+
+  test("the task of a worker that is killed after it weakened a test is blocked", async () => {
+    const { ws, get } = await boardWith([makes("a")], scratch({ "test/a.test.js": TESTS }));
+    const worker = await stalled(ws, reply(write("test/a.test.js", "\n")));
+    worker.kill("SIGKILL");
+    await worker.ended;
+    expect(get(1)).toMatchObject({ status: "blocked", reason: expect.stringContaining("test/a.test.js") });
   });
 
   test("a worker in another work tree does not wait, and an interrupt gives a task back", async () => {

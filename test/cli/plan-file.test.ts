@@ -63,9 +63,12 @@ describe("ticking", () => {
     ["GBK", (each: string) => iconv.encode(each, "gbk")],
   ])("changes only the marks in %s, and tells tasks with one text apart", async (_, encode) => {
     const ws = scratch({ "PLAN.md": encode(text("√", "")) });
-    const mirror = await openMirror(join(ws.dir, "PLAN.md"));
-    mirror.tick(mirror.follow([]).map((task) => ({ ...task, status: task.id === 1 ? "pending" : "completed" })));
+    const mirror = await openMirror(join(ws.dir, "PLAN.md"), () => {});
+    const tasks = mirror.follow([]);
+    mirror.tick(tasks.map((task) => ({ ...task, status: task.id === 1 ? "pending" : "completed" })));
     expect(ws.bytes("PLAN.md")).toEqual(encode(text(" ", "x")));
+    mirror.tick(tasks.map((task) => ({ ...task, status: task.id === 2 ? "pending" : "completed" })));
+    expect(ws.bytes("PLAN.md")).toEqual(encode(text("x", " ")));
   });
 });
 
@@ -76,6 +79,20 @@ describe("--plan-file", () => {
     const { outcome, requests, ws } = await runScripted(script, WITH_FILE, { files: { "PLAN.md": item(" ", "a") } });
     expect(requests[1]?.results.map((text) => text.startsWith("Error:"))).toEqual([true, true, false]);
     expect([outcome.status, ws.read("PLAN.md")]).toEqual(["verified", item("x", "a")]);
+  });
+
+  test("a check that cannot fail is no proof, and one that is not bash is a mistake", async () => {
+    const carryOut = (check: string) =>
+      runScripted([reply(write("a"), done(1))], WITH_FILE, { files: { "PLAN.md": `- [ ] A\n  check: ${check}\n` } });
+    const idle = await carryOut("test -f a || true");
+    expect([idle.outcome.status, idle.ws.read("PLAN.md")]).toEqual([
+      "unverified",
+      "- [x] A\n  check: test -f a || true\n",
+    ]);
+    expect(idle.stderr).toContain("PLAN.md, line 1: The check `test -f a || true` cannot fail");
+    const broken = await carryOut("grep 'a");
+    expect([broken.code, broken.requests]).toEqual([1, []]);
+    expect(broken.outcome.reasons).toEqual(["PLAN.md, line 1: The check `grep 'a` is not valid bash."]);
   });
 
   test("unticks a box whose check is false", async () => {

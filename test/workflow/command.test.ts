@@ -58,12 +58,30 @@ describe("commands", () => {
     expect(outcome.reasons[0]).toMatch(/^Step "a" failed: exit code \d\nls: .*missing/);
   });
 
-  test("a check decides, and verified needs every check to hold at the end", async () => {
+  test("a check decides whether a step is finished", async () => {
     const make = { id: "a", run: "echo x >> a", check: "test $(wc -l < a) -ge 2", retries: 1 };
     const kept = await flow(scratch(file(make, { id: "b", run: "touch b", check: "test -f b" })));
     expect(kept.outcome).toMatchObject({ status: "verified", steps: [{ attempts: 2 }, { attempts: 1 }] });
-    const undone = await flow(scratch(file(make, { id: "b", run: ": > a", check: "test ! -s a" })));
-    expect([undone.code, undone.outcome.status]).toEqual([0, "unverified"]);
+  });
+
+  test("a check that a later step breaks fails the run and repeats no step, unless it is marked once", async () => {
+    const make = logs("a", { run: "touch a; echo a >> log", check: "test -f a" });
+    const undo = logs("b", { run: "rm a; echo b >> log", check: "test ! -e a" });
+    const ws = scratch(file(make, undo));
+    const { code, outcome } = await flow(ws);
+    expect([code, outcome.status]).toEqual([2, "incomplete"]);
+    expect(outcome.tasks).toMatchObject([{ status: "pending", verdict: "failed" }, { status: "completed" }]);
+    expect(outcome.reasons).toEqual([expect.stringContaining('give "a" the key "once: true"')]);
+    expect((await flow(ws, ["--resume"])).code).toBe(2);
+    ws.put("f.yaml", file({ ...make, once: true }, undo)["f.yaml"]);
+    expect([(await flow(ws, ["--resume"])).outcome.status, ws.read("log")]).toEqual(["verified", "a\nb\n"]);
+  });
+
+  test("a check that is not bash is found before anything runs", async () => {
+    const ws = scratch({ "f.yaml": "steps:\n  - id: a\n    run: touch log\n    check: grep 'a\n" });
+    const { code, outcome } = await flow(ws);
+    expect([code, ws.has("log")]).toEqual([1, false]);
+    expect(outcome.reasons).toEqual(["f.yaml, line 4: The check `grep 'a` is not valid bash."]);
   });
 
   test("--jobs runs free steps side by side", async () => {
@@ -180,6 +198,23 @@ describe("agents", () => {
     expect(flagged.requests[1]?.results[0]).toMatch(/^Error:.*protected/);
     expect([flagged.code, (await flow(ws, ["--resume"])).code, ws.has("log")]).toEqual([4, 4, false]);
     expect([(await flow(ws, ["--resume", "--approve", "a"])).code, ws.read("log")]).toEqual([0, "b\n"]);
+  });
+
+  test("an agent waits while another process's agent writes in the folder, and goes on when that is killed", async () => {
+    const flows = { "f.yaml": file({ id: "a", prompt: "Write a." })["f.yaml"] };
+    const ws = scratch({ ...flows, "g.yaml": flows["f.yaml"] });
+    const holder = vi.fn<(child: ChildProcess) => void>();
+    const asked = vi.fn(() => ({ fail: "hang" as const }));
+    const first = runScripted(asked, ["workflow", "g.yaml", "--json"], { ws, started: holder });
+    await vi.waitFor(() => expect(asked).toHaveBeenCalled(), 30_000);
+    const child = holder.mock.lastCall?.[0];
+    let said = "";
+    const started = (waiter: ChildProcess) => void waiter.stderr?.on("data", (text) => (said += text));
+    const second = runScripted([reply(write("a"))], FLOW, { ws, started });
+    await vi.waitFor(() => expect(said).toContain(`(process ${child?.pid}) is writing in this folder`), 30_000);
+    expect(ws.has("a")).toBe(false);
+    child?.kill("SIGKILL");
+    expect([(await first).code, (await second).code, ws.has("a")]).toEqual([null, 0, true]);
   });
 
   test("the example releases a repository", async () => {

@@ -30,6 +30,8 @@ it.each([
   [`${A}\tcheck: x`, "line 4: YAML is indented with spaces"],
   [`\`\`\`yaml\n${A}\`\`\``, "line 1: this is a Markdown code fence"],
   [`${A}    retries: -1`, 'line 4: "retries" must be'],
+  [`${A}    once: true`, 'line 4: "once" is true or false, and is for a step with a "check"'],
+  [`${A}    check: y\n    once: maybe`, 'line 5: "once" is true or false'],
   [`${A}    prompt: y`, "line 2: a step needs exactly one"],
   [`${A}  - run: y`, 'line 4: this step needs an "id"'],
   [`${A}  - echo`, 'line 4: expected "key: value"'],

@@ -1,11 +1,12 @@
 import { readFileSync } from "node:fs";
 import type { Task } from "../../plan/task.ts";
-import { UserError } from "../../text/phrase.ts";
+import { loadFlawFinder } from "../../proof/users-check.ts";
+import { type Phrase, UserError } from "../../text/phrase.ts";
 import { writeAtomically } from "../../workspace/atomic-write.ts";
 import { readUserFile } from "../../workspace/user-file.ts";
 import { followItems } from "./follow.ts";
 import { type LocatedItem, loadPlanParser, MAX_PLAN_BYTES, type PlanItem } from "./parse.ts";
-import { noTasks } from "./phrases.ts";
+import { atLine, noTasks } from "./phrases.ts";
 import { tickBoxes } from "./tick.ts";
 
 /** Keeps a plan and its file in step. Each call reads the file anew, and throws a `UserError` if it cannot. */
@@ -17,14 +18,27 @@ export interface Mirror {
   follow(tasks: readonly Task[]): Task[];
 }
 
-export async function openMirror(path: string): Promise<Mirror> {
-  const parse = await loadPlanParser();
+export async function openMirror(path: string, warn: (warning: Phrase) => void): Promise<Mirror> {
+  const [parse, flawOf] = await Promise.all([loadPlanParser(), loadFlawFinder()]);
+  const warnedOf = new Set<string>();
   let last: { text: string; items: LocatedItem[] } | undefined;
   let followed: LocatedItem[] | undefined;
 
+  /** A check that cannot fail counts as none, as it does for `verify`. One that cannot run would trap the model. */
+  function vetted(item: LocatedItem): LocatedItem {
+    const flaw = item.check === undefined ? undefined : flawOf(item.check);
+    if (!flaw) return item;
+    const fault = atLine(path, item.line, flaw.why);
+    if (flaw.kind === "not_bash") throw new UserError(fault);
+    if (!warnedOf.has(fault.en)) warn(fault);
+    warnedOf.add(fault.en);
+    return { ...item, check: undefined, once: undefined };
+  }
+
+  const readText = (): string => readUserFile(path, { maxBytes: MAX_PLAN_BYTES });
   function read(): LocatedItem[] {
-    const text = readUserFile(path, { maxBytes: MAX_PLAN_BYTES });
-    if (text !== last?.text) last = { text, items: parse(text, path) };
+    const text = readText();
+    if (text !== last?.text) last = { text, items: parse(text, path).map(vetted) };
     return last.items;
   }
 
@@ -36,8 +50,9 @@ export async function openMirror(path: string): Promise<Mirror> {
       const items = read();
       const ticked = tickBoxes(readFileSync(path), items, tasks);
       if (!ticked) return;
-      writeAtomically(path, ticked);
-      if (followed === items) followed = read();
+      writeAtomically(path, ticked.bytes);
+      last = { text: readText(), items: ticked.items };
+      if (followed === items) followed = ticked.items;
     },
     follow(tasks): Task[] {
       const earlier = followed;

@@ -28,11 +28,6 @@ export const faults = {
   },
 } satisfies Record<string, Phrase>;
 
-export const cannotFail = (id: number, command: string): Phrase => ({
-  en: `The check of task #${id} cannot fail, so it proves nothing: ${command}`,
-  zh: `任务 #${id} 的检查不可能失败，因此证明不了什么：${command}`,
-});
-
 export const ranOnce = (id: number): Phrase => ({
   en: `The check of task #${id} is marked once, so it was not run.`,
   zh: `任务 #${id} 的检查标记为 once，因此没有运行。`,

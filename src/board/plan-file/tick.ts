@@ -6,12 +6,21 @@ import type { LocatedItem } from "./parse.ts";
 /** The line ends of `readUserFile`, whose text the items were read from. */
 const LINE_END = /\r+\n|\r|\n/g;
 
-/** The file with each box as its task's status has it, or undefined where no box need change. Every other byte stays. */
+const flipped = (item: LocatedItem): LocatedItem => ({
+  ...item,
+  completed: !item.completed,
+  mark: { start: item.mark.start, end: item.mark.start + 1 },
+});
+
+/**
+ * The file with each box as its task's status has it, and its items as they then are. Undefined where no box need
+ * change. Every other byte stays.
+ */
 export function tickBoxes(
   bytes: Uint8Array,
   items: readonly LocatedItem[],
   tasks: readonly Task[],
-): Uint8Array | undefined {
+): { bytes: Uint8Array; items: LocatedItem[] } | undefined {
   const wrong = [...pair(items, tasks)].filter(([item, task]) => item.completed !== (task.status === "completed"));
   const decoded = wrong.length > 0 ? decodeText(bytes) : undefined;
   if (!decoded) return undefined;
@@ -30,5 +39,9 @@ export function tickBoxes(
     parts.push(bytes.subarray(kept, locate(lineStart + mark.start)), Uint8Array.from(unit));
     kept = locate(lineStart + mark.end);
   }
-  return Buffer.concat([...parts, bytes.subarray(kept)]);
+  const changed = new Set(wrong.map(([item]) => item));
+  return {
+    bytes: Buffer.concat([...parts, bytes.subarray(kept)]),
+    items: items.map((item) => (changed.has(item) ? flipped(item) : item)),
+  };
 }

@@ -4,10 +4,10 @@ import { createTask } from "../../plan/revise.ts";
 import { type CheckResult, type Evidence, proofOf, type Task } from "../../plan/task.ts";
 import type { PlannerEvent } from "../../planner/events.ts";
 import { type PlanOutcome, type TaskOutcome, taskOutcome } from "../../planner/outcome.ts";
-import { whyCheckIsNoProof } from "../../proof/can-fail.ts";
+import { loadFlawFinder } from "../../proof/users-check.ts";
 import type { Language, Phrase } from "../../text/phrase.ts";
 import type { PlanItem } from "./parse.ts";
-import { cannotFail, ranOnce } from "./phrases.ts";
+import { ranOnce } from "./phrases.ts";
 
 /** How a box compares with its check. `unchecked` is a tick that no check backs or contradicts. */
 export type Finding = "proven" | "ticked_but_false" | "open" | "unchecked";
@@ -69,15 +69,16 @@ export async function verifyPlan(items: readonly PlanItem[], options: VerifyOpti
     claims.map(({ task }) => task),
     options,
   );
+  const flawOf = await loadFlawFinder();
   const notes: Phrase[] = [];
   const judged: Task[] = [];
   const tasks: VerifiedTask[] = [];
   for (const { item, task } of claims) {
     const evidence = task.check && !task.once ? found.get(task.check) : undefined;
-    const isIdle = evidence?.verdict === "passed" && (await whyCheckIsNoProof(evidence.command)) !== undefined;
+    const flaw = evidence?.verdict === "passed" ? flawOf(evidence.command) : undefined;
     const status = item.completed && (evidence?.verdict ?? "passed") === "passed" ? "completed" : "pending";
-    const counted: Task = { ...task, status, evidence: isIdle ? undefined : evidence };
-    if (isIdle) notes.push(cannotFail(task.id, evidence.command));
+    const counted: Task = { ...task, status, evidence: flaw ? undefined : evidence };
+    if (flaw) notes.push(flaw.why);
     if (task.once && item.completed) notes.push(ranOnce(task.id));
     judged.push(counted);
     const finding = findingOf(counted, item.completed);

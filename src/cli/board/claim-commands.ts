@@ -4,7 +4,6 @@ import type { Invocation } from "../command.ts";
 import { addSettingOptions } from "../settings/options.ts";
 import { readId, readOwner, readReason } from "./arguments.ts";
 import { atDesk, type Desk } from "./desk.ts";
-import { finishTask } from "./done.ts";
 import { help } from "./phrases.ts";
 
 function claim({ board, look, print, printTask, fail }: Desk, id: number | undefined, owner: string): void {
@@ -37,7 +36,7 @@ export function defineClaims(tasks: Command, invocation: Invocation): void {
     .argument("<id>", help.id[language], readId)
     .requiredOption("--owner <name>", help.owner[language], readOwner)
     .action((id: number, { owner }: { owner: string }, command: Command) =>
-      atDesk(command, invocation, (desk) => finishTask(desk, id, owner)),
+      atDesk(command, invocation, async (desk) => (await import("./done.ts")).finishTask(desk, id, owner)),
     );
   addSettingOptions(done, language, ["checkTimeout", "sandbox", "sandboxNetwork", "trust"]);
   tasks

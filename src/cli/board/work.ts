@@ -1,10 +1,10 @@
 import { addUsage, NO_USAGE } from "../../agent/events.ts";
 import { withBoard } from "../../board/board.ts";
 import { type WorkEvent, type WorkOutcome, workBoard } from "../../board/work.ts";
-import { boardWords } from "../../ui/board/phrases.ts";
 import { headline, type Look } from "../../ui/board/tasks.ts";
 import { renderWork } from "../../ui/board/work.ts";
 import { styleFor } from "../../ui/style.ts";
+import { waitingForWriter } from "../../workspace/writer-turn.ts";
 import type { Invocation } from "../command.ts";
 import { interruptible } from "../interrupt.ts";
 import { printJson } from "../output.ts";
@@ -20,7 +20,7 @@ const say = (lines: string[]): void => void process.stderr.write(`${lines.join("
 const printEvent = (event: object): void => printJson({ ...event, time: new Date().toISOString() });
 
 function show(event: WorkEvent, flags: OutputFlags, look: Look, saved: boolean): void {
-  if (event.type === "folder_busy") say([boardWords.folderBusy(event.holder)[look.language]]);
+  if (event.type === "folder_busy") say([waitingForWriter(event.holder)[look.language]]);
   if (event.type === "task_claimed") say(["", headline(event.task, look)]);
   // With `--json`, standard output is kept for the one object at the end.
   if (event.type === "task_ended") {

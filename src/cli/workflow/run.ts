@@ -1,9 +1,9 @@
-import { whyCheckIsNoProof } from "../../proof/can-fail.ts";
-import type { Phrase } from "../../text/phrase.ts";
+import { loadFlawFinder } from "../../proof/users-check.ts";
+import { type Phrase, UserError } from "../../text/phrase.ts";
 import { plain } from "../../text/plain.ts";
 import { fingerprintsOf, standingRecords } from "../../workflow/decide.ts";
 import { drive, type Run } from "../../workflow/drive.ts";
-import { atLine, faults } from "../../workflow/file-phrases.ts";
+import { atLine } from "../../workflow/file-phrases.ts";
 import { bindInputs, givenInputs } from "../../workflow/inputs.ts";
 import { closeRun } from "../../workflow/outcome.ts";
 import { readWorkflow } from "../../workflow/parse.ts";
@@ -22,11 +22,16 @@ import { createView } from "./view.ts";
 
 type Warn = (warning: Phrase) => void;
 
+/** The steps whose check cannot fail. A check that is not bash is a mistake in the file. */
 async function idleChecks({ path, steps }: Workflow, warn: Warn): Promise<Set<Step>> {
+  const flawOf = await loadFlawFinder();
   const idle = new Set<Step>();
   for (const step of steps) {
-    if (!step.check || !(await whyCheckIsNoProof(step.check.text))) continue;
-    warn(atLine(path, step.check.line, faults.cannotFail));
+    const flaw = step.check && flawOf(step.check.text);
+    if (!step.check || !flaw) continue;
+    const fault = atLine(path, step.check.line, flaw.why);
+    if (flaw.kind === "not_bash") throw new UserError(fault);
+    warn(fault);
     idle.add(step);
   }
   return idle;

@@ -8,7 +8,7 @@ import { createProgress } from "../../ui/progress.ts";
 import { styleFor, type Tone } from "../../ui/style.ts";
 import { renderVerdict } from "../../ui/summary.ts";
 import type { StepEvent } from "../../workflow/drive.ts";
-import type { StepOutcome, WorkflowOutcome } from "../../workflow/outcome.ts";
+import type { WorkflowOutcome } from "../../workflow/outcome.ts";
 import { STATE_WORDS } from "../../workflow/phrases.ts";
 import type { StepResult } from "../../workflow/record.ts";
 import type { Step } from "../../workflow/workflow.ts";
@@ -30,7 +30,7 @@ export interface View {
 
 const word = (text: string): string => (/^[\p{L}\p{N}_./-]+$/u.test(text) ? text : quote(text));
 
-function waysOn(steps: readonly StepOutcome[], path: string, language: Language): string[] {
+function waysOn({ steps, tasks }: WorkflowOutcome, path: string, language: Language): string[] {
   const resume = `planproof workflow ${word(path)} --resume`;
   const replies = steps.flatMap(({ id, state, conversation }) => {
     const approve = `${phrases.toApprove[language]}${resume} --approve ${word(id)}`;
@@ -39,7 +39,7 @@ function waysOn(steps: readonly StepOutcome[], path: string, language: Language)
     if (state !== "needs_review") return [];
     return conversation ? [`${phrases.toReview[language]}planproof report ${conversation}`, approve] : [approve];
   });
-  return replies.length > 0 || steps.every(({ state }) => state === "done")
+  return replies.length > 0 || tasks.every(({ status }) => status === "completed")
     ? replies
     : [phrases.toGoOn[language] + resume];
 }
@@ -106,7 +106,7 @@ export function createView(language: Language): View {
     },
     confirm: process.stdin.isTTY && process.stderr.isTTY ? confirm : undefined,
     close(outcome, path): void {
-      const hints = waysOn(outcome.steps, path, language).map((hint) => plain(hint));
+      const hints = waysOn(outcome, path, language).map((hint) => plain(hint));
       print(["", ...renderVerdict(outcome, style, language), ...hints]);
     },
   };

@@ -18,8 +18,4 @@ export const boardWords = {
     en: `${grouped(completed)}/${grouped(total)} completed, ${grouped(ready)} ready`,
     zh: `已完成 ${grouped(completed)}/${grouped(total)}，可认领 ${grouped(ready)} 个`,
   }),
-  folderBusy: (holder: number): Phrase => ({
-    en: `Another agent (process ${holder}) is writing in this folder. Waiting for it.`,
-    zh: `另一个智能体（进程 ${holder}）正在写入此文件夹，等待中。`,
-  }),
 };
