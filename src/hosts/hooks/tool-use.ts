@@ -2,6 +2,7 @@ import { isRecord } from "../../text/json.ts";
 import type { Effect } from "../../tools/tool.ts";
 import { type Host, PLAN_TOOL_PREFIX } from "./host.ts";
 import type { HostCall } from "./input.ts";
+import { onlyReads } from "./only-reads.ts";
 
 export interface HostToolUse {
   effect: Effect;
@@ -22,17 +23,16 @@ const READS: HostToolUse = { effect: "read", paths: [] };
 const RUNS: HostToolUse = { effect: "run", paths: [] };
 
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
-const READING_VERB = /^(?:[Gg]et|[Ll]ist|[Rr]ead|[Ss]earch|[Ff]ind|[Ff]etch|[Vv]iew|[Dd]escribe)(?![a-z])/;
-const READER =
-  /^(?:(?:cat|ls|pwd|head|tail|wc|nl|grep|rg|find|stat|which|git (?:status|diff|log|show|blame|ls-files))(?: |$)|sed -n '?[\d,$]+p'?(?: [^-\s]\S*)*$)/;
-const MAY_ACT = /[>`\n]|[$<]\(|(?<!&)&(?!&)|--(?:output|pre|ext-diff)| -(?:exec|ok|delete|fprint|fls)/;
+const READING_VERBS = ["get", "list", "read", "search", "find", "fetch", "view", "describe"];
+/** As in `find_and_replace`, `getOrCreate` and `search_replace`. */
+const SECOND_ACTION = /^(and|or|then|replace|write|edit|create|update|delete|remove|save|apply|run|exec|execute)$/;
 
-/**
- * Codex reads files through its shell, and a question about the code must not count as work on it. In doubt this says
- * no. It grants nothing, and should it err, the look at all files before a pass is reused still finds the change.
- */
-const onlyReads = (command: string): boolean =>
-  !MAY_ACT.test(command) && command.split(/&&|\|\|?|;/).every((part) => READER.test(part.trim()));
+/** A hook is not told what another server's tool does, so only its name can speak for it. */
+function isNamedAsReader(name: string): boolean {
+  const words = name.slice(name.lastIndexOf("__") + 2).split(/[^a-zA-Z]+|(?<=[a-z])(?=[A-Z])/);
+  const [verb = "", ...rest] = words.map((word) => word.toLowerCase());
+  return READING_VERBS.includes(verb) && !rest.some((word) => SECOND_ACTION.test(word));
+}
 
 function field({ input }: HostCall, ...names: string[]): string | undefined {
   const values = isRecord(input) ? names.map((name) => input[name]) : [input];
@@ -60,8 +60,5 @@ export function toolUseOf(call: HostCall): HostToolUse {
     if (/^apply_patch\s/.test(command)) return { effect: "run", paths: patchedFiles(command) };
     return onlyReads(command) ? READS : RUNS;
   }
-  // A hook is not told what another server's tool does, so only its name can speak for it.
-  if (name.startsWith("mcp__") && !isPlanCall(call))
-    return READING_VERB.test(name.slice(name.lastIndexOf("__") + 2)) ? READS : RUNS;
-  return READS;
+  return name.startsWith("mcp__") && !isPlanCall(call) && !isNamedAsReader(name) ? RUNS : READS;
 }
