@@ -34,9 +34,11 @@ test("no pass is reused, since the client's other tools may have changed anythin
 });
 
 test("a check that no rule of the user's matches never runs, whatever the project's files say", async () => {
-  const ws = scratch({ "planproof.json": '{"allow":["touch *"]}' });
+  const ws = scratch({ "planproof.json": '{"allow":["touch *", "test *"]}' });
   const { call } = await connect(ws);
-  const { text } = await call("todo_write", { todos: [{ content: "A", status: "completed", check: "touch ran" }] });
+  const { text } = await call("todo_write", {
+    todos: [{ content: "A", status: "completed", check: "touch ran && test -f a" }],
+  });
   expect(text).toMatch(/^Error: .*--allow/s);
   expect(text).not.toContain("ask_user");
   expect(ws.has("ran")).toBe(false);
@@ -52,4 +54,24 @@ test("the server ends with its input, and says which flags need hooks", async ()
   const { code, stdout, stderr } = await runCli(scratch(), ["mcp", "--protect", "a"]);
   expect([code, stdout]).toEqual([0, ""]);
   expect(stderr).toContain("need hooks");
+});
+
+test("requests that are piped in are answered, and a long check ends with the input", async () => {
+  const clientInfo = { name: "pipe", version: "1" };
+  const todo = (content: string, check: string) => ({ content, check, status: "completed" });
+  const write = (...todos: object[]) => ({
+    method: "tools/call",
+    params: { name: "todo_write", arguments: { todos } },
+  });
+  const input = [
+    { method: "initialize", params: { protocolVersion: "2025-06-18", capabilities: {}, clientInfo } },
+    { method: "tools/call", params: { name: "todo_create", arguments: { tasks: ["Quick"] } } },
+    write({ content: "Quick", status: "completed" }, todo("Slow", "sleep 600 && test -f a")),
+  ].map((request, id) => `${JSON.stringify({ jsonrpc: "2.0", id, ...request })}\n`);
+  const { code, stdout } = await runCli(scratch(), ["mcp", "--allow", "sleep *", "--allow", "test *"], {
+    input: `not JSON\n${input.join("")}`,
+  });
+  expect(code).toBe(0);
+  expect(stdout).toContain("[ ] #1: Quick");
+  expect(stdout).not.toContain("[x] #2");
 });

@@ -1,8 +1,13 @@
+import { PassThrough } from "node:stream";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { Server } from "@modelcontextprotocol/server";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { ToolDefinition } from "../../models/model.ts";
 import type { ToolResult } from "../../tools/tool.ts";
 import { SERVER_NAME } from "../hooks/host.ts";
+
+/** How long the calls that came before the end of the input may still take. */
+const GRACE_MS = 2000;
 
 export interface PlanCall {
   name: string;
@@ -29,9 +34,16 @@ export async function serve(service: PlanService, version: string, signal: Abort
   const left = new AbortController();
   const ended = AbortSignal.any([signal, left.signal]);
   let last: Promise<unknown> = Promise.resolve();
-  process.stdin.once("close", () => left.abort()).once("end", () => left.abort());
 
-  const connection = serveStdio(() => {
+  /** The SDK drops what is unanswered when its input ends, which is all of it for requests that are piped in. */
+  async function leave(): Promise<void> {
+    await nextTurn();
+    await Promise.race([last, sleep(GRACE_MS, undefined, { ref: false })]);
+    await nextTurn();
+    left.abort();
+  }
+
+  function createServer(): Server {
     const server = new Server(
       { name: SERVER_NAME, version },
       { capabilities: { tools: {} }, instructions: service.instructions },
@@ -52,9 +64,12 @@ export async function serve(service: PlanService, version: string, signal: Abort
       return { content: [text, ...notes].map((each) => ({ type: "text", text: each })), isError };
     });
     return server;
-  });
+  }
 
+  const input = process.stdin.once("end", leave).once("error", leave).pipe(new PassThrough(), { end: false });
+  const connection = serveStdio(createServer, { transport: new StdioServerTransport(input) });
   if (!ended.aborted) await new Promise((resolve) => ended.addEventListener("abort", resolve));
   await last;
   await connection.close();
+  process.stdin.destroy();
 }
