@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { askServer, describeInstallation } from "../../src/cli/hosts/relay.ts";
@@ -152,4 +152,69 @@ test("a running server takes the steps of its own hooks, but neither their check
   await hook(flags, "PreToolUse", { tool_name: "Bash", tool_input: { command: "make" } });
   ws.put("made.txt", "");
   expect(await hook(flags, "Stop")).toContain("Status: verified");
+});
+
+test("a server and hooks that were set up by hand, with no flags, share the plan", async () => {
+  const ws = scratch();
+  const { call } = await connect(ws);
+  const hook = async (hook_event_name: string, fields = {}) => {
+    const input = JSON.stringify({ session_id: "one", cwd: ws.dir, hook_event_name, ...fields });
+    return (await runCli(ws, ["hook"], { input })).stdout;
+  };
+  const tool_input = { tasks: ["First"] };
+  await hook("PreToolUse", { tool_name: "mcp__planproof__todo_create", tool_input });
+  await call("todo_create", tool_input);
+  for (const file_path of ["a", "b"])
+    expect(await hook("PreToolUse", { tool_name: "Write", tool_input: { file_path } })).toBe("");
+  expect(JSON.parse(await hook("Stop"))).toEqual({ decision: "block", reason: expect.stringContaining("#1: First") });
+});
+
+test("what a command changes in the host's plan mode is put down to the model", async () => {
+  const ws = scratch({ "locked.txt": "x" });
+  const chat = startHost(ws, "claude-code", ["--protect", "locked.txt"]).conversation("one");
+  const planning = { permission_mode: "plan" };
+  const command = { tool_name: "Bash", tool_input: { command: "make" }, ...planning };
+  await chat.event("PreToolUse", command);
+  expect(await chat.event("Stop", planning)).toBeUndefined();
+  await chat.event("PreToolUse", command);
+  ws.put("locked.txt", "y");
+  expect((await chat.event("Stop", planning)).systemMessage).toMatch(/incomplete.*locked.txt/s);
+});
+
+test("a key that only the hook has stays out of the journal that the server writes", async () => {
+  const ws = scratch();
+  await connect(ws, ["--host", "codex"]);
+  const prompt = "Use sk-dummy-123456.";
+  const input = JSON.stringify({ session_id: "one", cwd: ws.dir, hook_event_name: "UserPromptSubmit", prompt });
+  await runCli(ws, ["hook", "--host", "codex"], { input, env: { OPENAI_API_KEY: "sk-dummy-123456" } });
+  const folder = join(ws.env.PLANPROOF_HOME, "conversations");
+  const [journal] = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) =>
+    name.endsWith(".jsonl"),
+  );
+  expect(readFileSync(join(folder, journal), "utf8")).toContain("Use [redacted].");
+});
+
+test.each<[string, (path: string) => void]>([
+  ["that others may write", (path) => chmodSync(path, 0o666)],
+  ["that is cut short", (path) => writeFileSync(path, readFileSync(path).subarray(0, 500))],
+])("compiled code %s is not used, but replaced", async (_, spoil) => {
+  const ws = scratch();
+  const chat = startHost(ws, "claude-code").conversation("one");
+  await chat.event("SessionStart");
+  const cache = join(ws.env.PLANPROOF_HOME, "cache/hook");
+  const path = join(cache, readdirSync(cache)[0], "hook.cjs");
+  const { ino } = statSync(path);
+  await chat.event("SessionStart");
+  expect(statSync(path).ino).toBe(ino);
+  spoil(path);
+  await chat.event("SessionStart");
+  expect(statSync(path).size).toBeGreaterThan(500);
+  expect(statSync(path).mode & 0o777).toBe(0o600);
+});
+
+test("the goal holds for a model whose present folder is gone", async () => {
+  const ws = scratch();
+  const chat = startHost(ws, "codex", ["--until", "test -f done.txt"]).conversation("one");
+  await chat.write("a.txt", "a");
+  expect((await chat.event("Stop", { cwd: join(ws.dir, "deleted") })).decision).toBe("block");
 });

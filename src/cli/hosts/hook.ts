@@ -5,6 +5,7 @@ import { conversationId, isProjects, markAsProjects, workspaceOf } from "../../h
 import { describeCall, leaveTicket } from "../../hosts/hooks/tickets.ts";
 import { isPlanCall, toolUseOf } from "../../hosts/hooks/tool-use.ts";
 import { codeOf, messageOf, UserError } from "../../text/phrase.ts";
+import { providerKeys, redact } from "../../workspace/secrets.ts";
 import { languageOf } from "../settings/language.ts";
 import { homeOf } from "./home.ts";
 import { phrases } from "./hook-phrases.ts";
@@ -64,12 +65,14 @@ async function answer(words: readonly string[], env: NodeJS.ProcessEnv): Promise
   const workspace = workspaceOf(host, input.cwd, env);
   if (call && isPlanCall(call)) {
     const described = describeCall(call.name.slice(PLAN_TOOL_PREFIX.length), call.input);
-    return void leaveTicket(home, { session: input.session, workspace, callId: call.id, call: described });
+    return void leaveTicket(home, { host, session: input.session, workspace, callId: call.id, call: described });
   }
   const language = languageOf(words, env);
   const installation = describeInstallation(host, workspace, terms);
   const server = findServer(home, env);
-  const relayed = server && (await askServer(server, { installation, language, event }));
+  // The server keeps the journal, but Codex gives it none of the keys that must stay out of it.
+  const relayed =
+    server && (await askServer(server, { installation, language, event: redact(event, providerKeys(env)) }));
   if (relayed) return relayed.output;
   const { answerWithPlanner } = await import("./hook-answer.ts");
   return answerWithPlanner({ host, home, terms, language }, input, workspace);

@@ -2,9 +2,8 @@ import { realpathSync } from "node:fs";
 import manifest from "../../../package.json" with { type: "json" };
 import type { Host } from "../../hosts/hooks/host.ts";
 import { workspaceOf } from "../../hosts/hooks/places.ts";
-import { installedService } from "../../hosts/mcp/installed.ts";
 import { type PlanService, serve } from "../../hosts/mcp/server.ts";
-import { standaloneService } from "../../hosts/mcp/standalone.ts";
+import { planService } from "../../hosts/mcp/service.ts";
 import { providerKeys } from "../../workspace/secrets.ts";
 import type { Invocation } from "../command.ts";
 import { interruptible } from "../interrupt.ts";
@@ -20,14 +19,14 @@ export type McpFlags = SettingValues & { host?: Host };
 
 const NEED_HOOKS = ["until", "protect", "mayChange", "requireProof", "remindAfter"] as const;
 
-function withoutHooks(flags: SettingValues, cwd: string): PlanService {
+function bySettings(flags: SettingValues, cwd: string): PlanService {
   const { values, warnings, ...settings } = loadSettings({ flags, env: process.env, cwd });
   const unheld = NEED_HOOKS.some((key) => flags[key] !== undefined) || flags.plan === "required";
   for (const warning of [...warnings, ...(unheld ? [phrases.needsHooks] : [])])
     printWarning(warning, settings.language);
   const { allow, until, plan, planTools, maxTasks, checkTimeout } = values;
   const terms = { allow, until, plan: plan === "required" ? undefined : plan, planTools, maxTasks, checkTimeout };
-  return standaloneService({ ...settings, terms }, cwd);
+  return planService({ ...settings, terms }, cwd, process.env);
 }
 
 /** Beside hooks only the flags count, as they do for the hooks: both must hold the model to the same terms. */
@@ -35,7 +34,7 @@ export async function runMcp({ host, ...flags }: McpFlags, { language }: Invocat
   const { env } = process;
   const cwd = realpathSync(process.cwd());
   const setup = host && { host, home: await homeOf(env), terms: termsIn(flags), language, secrets: providerKeys(env) };
-  const service = setup ? installedService(setup, cwd, env) : withoutHooks(flags, cwd);
+  const service = setup ? planService(setup, cwd, env) : bySettings(flags, cwd);
   const stopAnswering = setup && answerHooks(setup, workspaceOf(setup.host, cwd, env));
   await interruptible(({ signal }) => serve(service, manifest.version, signal)).finally(stopAnswering);
 }

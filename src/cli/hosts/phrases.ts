@@ -1,14 +1,17 @@
 export const phrases = {
   mcp: {
-    en: "Serve the plan tools to another agent, over MCP on stdio",
+    en: "serve the plan tools to another agent, over MCP on stdio",
     zh: "通过 stdio 上的 MCP 向其他智能体提供计划工具",
   },
   hook: {
-    en: "Answer an event of Claude Code or Codex (`install` sets this up)",
+    en: "answer an event of Claude Code or Codex (`install` sets this up)",
     zh: "响应 Claude Code 或 Codex 的事件（由 `install` 配置）",
   },
-  install: { en: "Hold Claude Code or Codex to a proven plan", zh: "让 Claude Code 或 Codex 按经过验证的计划工作" },
-  uninstall: { en: "Take Planproof out of Claude Code or Codex", zh: "从 Claude Code 或 Codex 中移除 Planproof" },
+  install: {
+    en: "hold Claude Code or Codex to a proven plan",
+    zh: "让 Claude Code 或 Codex 按计划工作，并用检查证明完成",
+  },
+  uninstall: { en: "take Planproof out of Claude Code or Codex", zh: "从 Claude Code 或 Codex 中移除 Planproof" },
   host: { en: "claude-code or codex", zh: "claude-code 或 codex" },
   sharedWithHooks: {
     en: "share each conversation's plan with the hooks of claude-code or codex",
@@ -29,6 +32,6 @@ export const phrases = {
   },
   needsHooks: {
     en: "A server alone enforces order and checks. Plan first, reminders, the goal and protected files need hooks: see `planproof install --help`.",
-    zh: "单独的服务器只能保证任务顺序和检查。先计划、提醒、目标和受保护的文件都需要钩子，参见 `planproof install --help`。",
+    zh: "只用 MCP 服务器时，只能保证任务顺序和检查。“先做计划”规则、提醒、目标和文件保护都要靠钩子，参见 `planproof install --help`。",
   },
 };

@@ -15,9 +15,12 @@ function cacheFolder(entry: string, { PLANPROOF_HOME, HOME }: NodeJS.ProcessEnv)
   return `${home}/cache/hook/${process.version}-${process.arch}-${ino}-${ctimeMs}`;
 }
 
+/** What is read here gets run, so a file that another account could have written counts as none. */
 function readCache(path: string): Buffer | undefined {
+  const fs = builtIn("node:fs");
   try {
-    return builtIn("node:fs").readFileSync(path);
+    const { uid, mode } = fs.lstatSync(path);
+    return uid === process.geteuid?.() && (mode & 0o022) === 0 ? fs.readFileSync(path) : undefined;
   } catch {
     return undefined;
   }
@@ -29,7 +32,7 @@ function writeCache(folder: string, scripts: ReadonlyMap<string, Script>): void 
     fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
     for (const [name, script] of scripts) {
       // V8 does not verify what it is given, so a file must be whole before it gets its name.
-      fs.writeFileSync(`${folder}/${process.pid}`, script.createCachedData(), { flush: true });
+      fs.writeFileSync(`${folder}/${process.pid}`, script.createCachedData(), { flush: true, mode: 0o600 });
       fs.renameSync(`${folder}/${process.pid}`, `${folder}/${name}`);
     }
     const all = builtIn("node:path").dirname(folder);

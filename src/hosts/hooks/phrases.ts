@@ -3,7 +3,7 @@ import type { Phrase } from "../../text/phrase.ts";
 export const phrases = {
   notAnEvent: {
     en: "standard input is not a JSON object. Claude Code and Codex call this command with an event: see `planproof install --help`.",
-    zh: "标准输入不是 JSON 对象。此命令由 Claude Code 和 Codex 携带事件调用，参见 `planproof install --help`。",
+    zh: "标准输入不是 JSON 对象。此命令供 Claude Code 和 Codex 调用，事件从标准输入传入，参见 `planproof install --help`。",
   },
   missingField: (name: string): Phrase => ({
     en: `the event has no text in "${name}".`,
@@ -15,7 +15,7 @@ export const phrases = {
   }),
   damagedState: (path: string, cause: Phrase = { en: "", zh: "" }): Phrase => ({
     en: `the state of this conversation is damaged. ${cause.en && `${cause.en} `}Start a new conversation, or delete ${path} to begin again without a plan.`,
-    zh: `此对话的状态已损坏。${cause.zh}请开始新的对话，或删除 ${path}，从没有计划的状态重新开始。`,
+    zh: `此对话的状态已损坏。${cause.zh}请开始新的对话，或删除 ${path}，清空计划后继续。`,
   }),
   newerState: (path: string, found: number, known: number): Phrase => ({
     en: `${path} has version ${found}, and this Planproof reads up to version ${known}. Update Planproof.`,
@@ -23,6 +23,6 @@ export const phrases = {
   }),
   noHooks: {
     en: "Planproof's hooks are not running, so only the tasks' checks are enforced: there is no finish gate, goal or report. Review and trust the hooks with /hooks.",
-    zh: "Planproof 的钩子没有运行，因此只有任务的检查生效：没有结束关卡、目标和报告。请用 /hooks 审查并信任这些钩子。",
+    zh: "Planproof 的钩子没有运行，因此只有任务的检查生效：结束前不会把关，目标和报告也不起作用。请用 /hooks 审查并信任这些钩子。",
   },
 };

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { Host } from "./host.ts";
 
 /** It ends in the host's own id, so that `planproof report` finds a conversation by that. */
@@ -29,5 +29,7 @@ function codexProject(folder: string, userFolder: string | undefined): string | 
 /** The workspace of a conversation that begins now. It keeps that one, wherever the model goes later. */
 export function workspaceOf(host: Host, cwd: string, env: NodeJS.ProcessEnv): string {
   const project = host === "codex" ? codexProject(cwd, env.HOME) : env.CLAUDE_PROJECT_DIR;
-  return realpathSync.native(project || cwd);
+  const folder = project || cwd;
+  // A model that deletes the folder it stands in has not thereby left its conversation's gates.
+  return existsSync(folder) ? realpathSync.native(folder) : resolve(folder);
 }

@@ -71,9 +71,8 @@ async function onPrompt(conversation: Conversation, setup: HostSetup, input: At<
 }
 
 /** The host's own files, such as its plans and its memory, lie outside the workspace and are no part of the job. */
-function changeIn({ workspace }: Conversation, { call, cwd, inPlanMode }: At<"before_tool">): ToolUse | undefined {
+function changeIn({ workspace }: Conversation, { call, cwd }: At<"before_tool">): ToolUse | undefined {
   const { effect, paths } = toolUseOf(call);
-  if (effect === "run" && inPlanMode) return undefined;
   const inside = paths
     .map((path) => realPath(resolve(cwd, path)))
     .filter((path) => !`${relative(workspace, path)}/`.startsWith("../"));
@@ -83,7 +82,8 @@ function changeIn({ workspace }: Conversation, { call, cwd, inPlanMode }: At<"be
 async function beforeTool(conversation: Conversation, turn: Turn, input: At<"before_tool">): Promise<Verdict> {
   const use = changeIn(conversation, input);
   if (!use) return { kind: "go_on" };
-  const refusal = await conversation.planner.beforeTool(use);
+  // The host's plan mode is for looking round before there is a plan, yet a command in it can change files too.
+  const refusal = await conversation.planner.beforeTool(use, { planned: input.inPlanMode && use.effect === "run" });
   if (!refusal) {
     conversation.record({ type: "tool_started", ...named(input.call), effect: use.effect });
     return { kind: "go_on" };
@@ -120,7 +120,9 @@ async function onStop(conversation: Conversation, input: At<"stop">): Promise<Ve
     return { kind: "send_back", reason };
   }
   const { touchedPlan, usedChangingTool } = planner.save().turn;
-  return { kind: "ended", outcome: await endTurn(conversation, input.answer), worked: touchedPlan || usedChangingTool };
+  const outcome = await endTurn(conversation, input.answer);
+  const hasChanged = input.inPlanMode ? outcome.filesChanged.length > 0 : usedChangingTool;
+  return { kind: "ended", outcome, worked: touchedPlan || hasChanged };
 }
 
 /** A cautious guess, which decides only in which process the step is taken. */

@@ -2,14 +2,19 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, unl
 import { join } from "node:path";
 import { isRecord, parseJson } from "../../text/json.ts";
 import { codeOf } from "../../text/phrase.ts";
+import { HOSTS, type Host } from "./host.ts";
 
 const VERSION = 1;
 
 /** A call that the host never passed on leaves its ticket behind. One that awaits a person's approval needs it. */
 const MAX_AGE_MS = 24 * 3600 * 1000;
 
+/** Without ids only the arguments tie a call to a ticket, and a later call of any client may have the same. */
+const MAX_AGE_WITHOUT_ID_MS = 10 * 60 * 1000;
+
 /** MCP does not say which conversation a call comes from. The hook before it knows, and leaves this for the server. */
 export interface Ticket {
+  host: Host;
   session: string;
   workspace: string;
   callId: string;
@@ -45,22 +50,25 @@ function unlessGone<Value>(act: () => Value): Value | undefined {
   }
 }
 
-function readTicket(path: string): Ticket | undefined {
-  if (Date.now() - statSync(path).mtimeMs > MAX_AGE_MS) return void rmSync(path);
+function readTicket(path: string): (Ticket & { ageMs: number }) | undefined {
+  const ageMs = Date.now() - statSync(path).mtimeMs;
+  if (ageMs > MAX_AGE_MS) return void rmSync(path);
   const value = path.endsWith(".json") ? parseJson(readFileSync(path, "utf8")) : undefined;
   if (!isRecord(value)) return undefined;
   const { session, workspace, callId, call } = value;
+  const host = HOSTS.find((name) => name === value.host);
   const isWhole =
     typeof session === "string" &&
     typeof workspace === "string" &&
     typeof callId === "string" &&
     typeof call === "string";
-  return isWhole ? { session, workspace, callId, call } : undefined;
+  return host && isWhole ? { host, session, workspace, callId, call, ageMs } : undefined;
 }
 
-function fits(ticket: Ticket, claim: Claim): boolean {
+function fits(ticket: Ticket & { ageMs: number }, claim: Claim): boolean {
   if (claim.callId && ticket.callId) return claim.callId === ticket.callId;
-  return ticket.call === claim.call && `${claim.workspace}/`.startsWith(`${ticket.workspace}/`);
+  const isHere = `${claim.workspace}/`.startsWith(`${ticket.workspace}/`);
+  return isHere && ticket.call === claim.call && ticket.ageMs < MAX_AGE_WITHOUT_ID_MS;
 }
 
 /** Some model servers number their calls, so two conversations can have the same id in flight. */

@@ -1,7 +1,7 @@
 import { messageOf } from "../../text/phrase.ts";
 import { refusal } from "../../tools/tool.ts";
 import { withConversation } from "../hooks/conversation.ts";
-import type { HostSetup } from "../hooks/host.ts";
+import type { Host, HostSetup } from "../hooks/host.ts";
 import { phrases } from "../hooks/phrases.ts";
 import { currentTurn } from "../hooks/steps.ts";
 import { type Claim, describeCall, type Ticket, takeTicket } from "../hooks/tickets.ts";
@@ -33,26 +33,34 @@ function answerIn(setup: HostSetup, ticket: Ticket, { name, input, signal }: Pla
   });
 }
 
-/** Answers each call from the plan of the conversation that made it, which the hooks share. */
-export function installedService(setup: HostSetup, cwd: string, env: NodeJS.ProcessEnv): PlanService {
+/**
+ * Answers a call that a hook has announced from that conversation's plan, and any other from a plan of its own. With
+ * `host`, an installation has started the server, and every call should come with a hook.
+ */
+export function planService(
+  setup: Omit<HostSetup, "host"> & { host?: Host },
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+): PlanService {
   const fallback = standaloneService(setup, cwd);
-  let hasWarned = false;
+  let owesWarning = setup.host !== undefined;
 
   /** Codex skips hooks in silence until the user trusts them, and the user must not believe in gates that are off. */
   async function withoutHooks(call: PlanCall): Promise<PlanAnswer> {
     const { notes = [], ...result } = await fallback.answer(call);
-    const warning = hasWarned ? [] : [tellTheUser(phrases.noHooks[setup.language])];
-    hasWarned = true;
+    const warning = owesWarning ? [tellTheUser(phrases.noHooks[setup.language])] : [];
+    owesWarning = false;
     return { ...result, notes: [...warning, ...notes] };
   }
 
   return {
-    instructions: fallback.instructions && `${fallback.instructions}\n${WHICH_TOOLS}`,
+    instructions:
+      setup.host && fallback.instructions ? `${fallback.instructions}\n${WHICH_TOOLS}` : fallback.instructions,
     tools: fallback.tools,
     async answer(call): Promise<PlanAnswer> {
       try {
         const ticket = takeTicket(setup.home, claimOf(call, cwd, env));
-        return await (ticket ? answerIn(setup, ticket, call) : withoutHooks(call));
+        return await (ticket ? answerIn({ ...setup, host: ticket.host }, ticket, call) : withoutHooks(call));
       } catch (error) {
         call.signal.throwIfAborted();
         return refusal(planUnavailable(messageOf(error)));
