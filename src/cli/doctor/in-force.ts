@@ -20,10 +20,10 @@ function shownValue({ values }: Settings, key: SettingKey): string {
 
 /** Every setting that something sets, and where. It can be pasted into a bug report: no key is in it. */
 export function settingsInForce(settings: Settings, connection: ConnectOptions | undefined): Row[] {
-  const { values, sources, secrets, language, home } = settings;
+  const { sources, secrets, language, home } = settings;
   const byDefault = phrases.byDefault[language];
   const hidden = phrases.hidden[language];
-  const set = SETTING_KEYS.filter((key) => values[key] !== undefined).map(
+  const set = SETTING_KEYS.filter((key) => shownValue(settings, key) !== "").map(
     (key): Row => ({ name: key, value: redact(shownValue(settings, key), secrets), source: sources[key] ?? byDefault }),
   );
   const endpoint = connection && resolveTarget(connection).shownUrl;

@@ -134,12 +134,12 @@ export function projectLayer(around: Surroundings): Layer {
   return { ...jsonLayer(readFields(join(around.cwd, file), file), file, around.cwd, around), workspaceFile: file };
 }
 
-/** `planproof install` lists Planproof itself there, for another agent. Its own agent has the planner already. */
+/** Planproof itself may be listed there, for another agent. Its own agent has the planner already. */
 function withoutOwnServer(servers: unknown): unknown {
   if (!isRecord(servers) || !isRecord(servers.planproof)) return servers;
   const { planproof: _, ...others } = servers;
   const { args } = servers.planproof;
-  return Array.isArray(args) && args.includes("mcp") && args.includes("--host") ? others : servers;
+  return Array.isArray(args) && args.includes("mcp") ? others : servers;
 }
 
 export function mcpLayer(around: Surroundings): Layer {

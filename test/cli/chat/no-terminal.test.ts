@@ -81,6 +81,8 @@ describe("planproof doctor", () => {
     const own = { command: "planproof", args: ["mcp", "--host", "claude-code"] };
     const ws = scratch({ ".mcp.json": JSON.stringify({ mcpServers: { planproof: own, docs: { command: "x" } } }) });
     expect((await runCli(ws, ["doctor", "--trust"])).stdout).toMatch(/mcpServers +docs +←/);
+    ws.put(".mcp.json", JSON.stringify({ mcpServers: { planproof: { ...own, args: ["mcp"] } } }));
+    expect((await runCli(ws, ["doctor", "--trust"])).stdout).not.toContain("mcpServers");
   });
 
   it("says how to set up a model where there is none", async () => {
