@@ -100,7 +100,7 @@ export async function chat(request: string, found: Settings, given: ChatFlags): 
     async changeModel(name): Promise<void> {
       const chosen = await chooseModel(person, name, { settings, flags }, signal);
       [settings, flags] = [chosen.settings, chosen.flags];
-      open.setModel(chosen.model);
+      open.setModel(chosen.model, settings.secrets);
       view.show(textBlock(commandPhrases.modelIs(chosen.model.name)[language], look));
     },
   });

@@ -5,7 +5,7 @@ export const ABOUT = {
   goal: { en: "set a command that must pass; off removes it", zh: "设置必须通过的目标命令；off 表示取消" },
   verify: { en: "run the checks and the goal again", zh: "重新运行各项检查和目标" },
   model: { en: "show or change the model", zh: "查看或更换模型" },
-  compact: { en: "summarise the history, to make room", zh: "把历史压缩为摘要，腾出上下文" },
+  compact: { en: "summarise the history, to make room", zh: "把对话历史压缩为摘要，腾出上下文" },
   clear: { en: "start a new conversation", zh: "开始新的对话" },
   memory: { en: "show what is remembered", zh: "查看已记住的内容" },
   skills: { en: "list the skills", zh: "列出可用的技能" },
@@ -37,7 +37,7 @@ export const phrases = {
   },
   added: { en: "Added to the plan.", zh: "已加入计划。" },
   cancelled: (id: number): Phrase => ({ en: `Task #${id} is cancelled.`, zh: `任务 #${id} 已取消。` }),
-  reopened: (id: number): Phrase => ({ en: `Task #${id} is open again.`, zh: `任务 #${id} 已重新打开。` }),
+  reopened: (id: number): Phrase => ({ en: `Task #${id} is open again.`, zh: `任务 #${id} 已恢复为待办。` }),
   noGoal: { en: "There is no goal. Set one as in: /goal npm test", zh: "没有目标。设置方法：/goal npm test" },
   goalIs: { en: "The work cannot finish until this passes:", zh: "以下命令通过之后，工作才能结束：" },
   nothingToVerify: {
@@ -54,7 +54,7 @@ export const phrases = {
   emptyProfile: { en: "The profile is empty. You can write in it yourself.", zh: "档案还是空的，你也可以自己编辑。" },
   recallable: (count: number): Phrase => ({
     en: `Earlier conversations that can be recalled: ${count}`,
-    zh: `可回忆的历史对话：${count} 段`,
+    zh: `可供检索的历史对话：${count} 段`,
   }),
   noSkills: {
     en: "No skills were found. A skill is a folder with a SKILL.md, under .agents/skills or .claude/skills.",

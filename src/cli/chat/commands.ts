@@ -75,7 +75,12 @@ async function verify(desk: Desk): Promise<void> {
 }
 
 async function model(desk: Desk, name: string): Promise<void> {
-  if (name) return desk.changeModel(name);
+  try {
+    if (name) return await desk.changeModel(name);
+  } catch (error) {
+    if (!(error instanceof UserError) || desk.signal.aborted) throw error;
+    desk.view.show(textBlock(error.phrase[desk.look.language], desk.look, "red"));
+  }
   say(desk, phrases.modelIs(desk.agent.model.name));
   say(desk, phrases.modelUsage);
 }
@@ -128,7 +133,7 @@ export const commandHints = (language: Language): CommandHint[] =>
 
 /** Undefined for a message, such as one that starts with a path. Throws for a command that does not exist. */
 export function commandIn(text: string): { command: SlashCommand; argument: string } | undefined {
-  const [, word, argument = ""] = /^\/([a-z]+)(?:\s+([\s\S]*))?$/i.exec(text) ?? [];
+  const [, word, argument = ""] = /^[/／]([a-z]+)(?:\s+([\s\S]*))?$/i.exec(text) ?? [];
   if (!word) return undefined;
   const name = word.toLowerCase() === "quit" ? "exit" : word.toLowerCase();
   const command = COMMANDS.find((each) => each.name === name);

@@ -22,7 +22,7 @@ export interface Conversation {
   /** The id to resume it by, once there is something to come back to. */
   savedAs(): string | undefined;
   run(request: string, signal: AbortSignal): Promise<void>;
-  setModel(model: Model): void;
+  setModel(model: Model, secrets: readonly string[]): void;
   /** Brings the screen up to date with the agent. */
   sync(): void;
 }
@@ -102,7 +102,7 @@ export async function openConversation(
     agent,
     sync,
     savedAs: () => (hasJournal && setup.home !== undefined ? agent.conversation : undefined),
-    setModel: (model) => agent.setModel(heldForReview(model)),
+    setModel: (model, keys) => agent.setModel(heldForReview(model), keys),
     async run(request, signal): Promise<void> {
       hasEnded = false;
       const outcome = await agent.run(request, { signal });

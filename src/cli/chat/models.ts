@@ -1,6 +1,7 @@
 import type { Model } from "../../models/model.ts";
 import type { Settings } from "../settings/load.ts";
-import type { SettingValues } from "../settings/table.ts";
+import { readValue, type SettingValues } from "../settings/table.ts";
+import { modelName } from "../settings/values.ts";
 import { modelOf } from "../setup.ts";
 import { providerChoices, setUpProvider } from "./first-start.ts";
 import { settingsIn } from "./opening.ts";
@@ -20,7 +21,9 @@ export async function chooseModel(
   const { home, workspace, values } = present.settings;
   const question = { title: firstStart.provider[look.language], choices: providerChoices(look) };
   const isSetUp = name === "setup";
-  const model = isSetUp ? await setUpProvider(person, await view.choose(question, signal), home, signal) : name;
+  const model = isSetUp
+    ? await setUpProvider(person, await view.choose(question, signal), home, signal)
+    : readValue(modelName, name, "/model");
   const isSameServer = !isSetUp && providerOf(model) === providerOf(values.model);
   const dropped = isSameServer ? {} : { baseUrl: undefined, contextWindow: undefined };
   const flags = { ...present.flags, ...dropped, model, trust: values.trust };

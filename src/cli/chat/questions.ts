@@ -79,9 +79,9 @@ export async function reviewFlagged(
     { label: asking.acceptChange[language], value: true, words: YES },
   ];
   const title = asking.flagged(named(path))[language];
-  if (!(await person.inTurn(() => view.choose({ about, title, choices }, signal), signal))) return;
-  await agent.withPlanner((planner) => planner.acceptFile(path));
-  showAnswer(person, asking.changeAccepted(path)[language]);
+  const isAccepted = await person.inTurn(() => view.choose({ about, title, choices }, signal), signal);
+  if (isAccepted) await agent.withPlanner((planner) => planner.acceptFile(path));
+  showAnswer(person, (isAccepted ? asking.changeAccepted(path) : asking.flagKept)[language]);
 }
 
 type Trust = "no" | "now" | "for_good";

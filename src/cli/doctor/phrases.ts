@@ -36,6 +36,6 @@ export const ADVICE = {
   },
   no_tools: {
     en: "Planproof works through tool calls, so it cannot use this model as it is served. Choose one that supports tools, and turn them on in the server: --jinja for llama-server, --enable-auto-tool-choice and --tool-call-parser for vLLM.",
-    zh: "Planproof 依靠工具调用工作，因此无法按现状使用这个模型。请选用支持工具的模型，并在服务端开启工具调用：llama-server 加 --jinja；vLLM 加 --enable-auto-tool-choice 和 --tool-call-parser。",
+    zh: "Planproof 依靠工具调用工作，而这个模型目前无法调用工具。请选用支持工具的模型，并在服务端开启工具调用：llama-server 加 --jinja；vLLM 加 --enable-auto-tool-choice 和 --tool-call-parser。",
   },
 };

@@ -108,7 +108,7 @@ export function notTrusted(file: string, names: readonly string[]): Phrase {
     en: `This folder is not trusted, so these settings in ${file} are held back: ${names.join(", ")}.${
       hasUrl ? " Its base URL gets no key from outside that file." : ""
     } Read the file, and pass --trust if you agree.`,
-    zh: `当前目录未受信任，${file} 中的这些设置未获采纳：${names.join("、")}。${
+    zh: `当前文件夹未受信任，${file} 中的这些设置没有生效：${names.join("、")}。${
       hasUrl ? "该文件以外的密钥不会发往它指定的地址。" : ""
     }请先查看该文件，同意的话加上 --trust。`,
   };

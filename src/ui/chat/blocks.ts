@@ -14,7 +14,10 @@ const DIFF_TONES: Record<string, Tone> = { "+": "green", "-": "red", "@": "cyan"
 export const linesBlock = (lines: readonly string[], isStep = false): Block => ({
   isStep,
   lines: (width) =>
-    lines.flatMap((line) => wrap(line.replace(/^ +/, ""), width, { lead: /^ */.exec(line)?.[0] ?? "" })),
+    lines.flatMap((line) => {
+      const [lead = ""] = /^ *(?:- )?/.exec(line) ?? [];
+      return wrap(line.slice(lead.length), width, { lead });
+    }),
 });
 
 export const textBlock = (text: string, { style }: Look, tone?: Tone): Block =>

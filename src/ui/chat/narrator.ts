@@ -13,6 +13,8 @@ import { phrases } from "./phrases.ts";
 import type { ChatView, Live, Look } from "./view.ts";
 
 const DIFF_LINES = 40;
+/** How the result of a command that failed ends. It is no error of the call. */
+const EXIT_CODE = /\n\(exit code (\d+)\)$/;
 
 export interface Narrator {
   /** Adds to the transcript what the event has to tell, and keeps `Live` up to date. */
@@ -63,13 +65,16 @@ export function createNarrator(view: ChatView, live: Live, look: Look): Narrator
     if (isTold) return;
     const call = `${brief(name)} ${isPlanCall ? "" : brief(subject)}`.trim();
     const why = brief(text.replace(/^Error: /, "").split("\n")[0] ?? "");
-    const line = isError ? `${style("red", "✗")} ${call} ${style("dim", why)}` : `${style("cyan", "→")} ${call}`;
+    const line = isError ? `${style("red", "✗")} ${call} ${style("dim", `· ${why}`)}` : `${style("cyan", "→")} ${call}`;
     const ms = performance.now() - since;
     const ending = endings.get(callId);
-    const aside = ending ? style(STATUS_TONES[ending], STATUS_WORDS[ending][language]) : style("dim", duration(ms));
-    view.show(
-      ending || ms >= 1000 ? { isStep: true, lines: (width) => [spread(line, aside, width)] } : stepBlock(line),
-    );
+    const exitCode = name === "bash" && EXIT_CODE.exec(text)?.[1];
+    const aside = [
+      ...(ending ? [style(STATUS_TONES[ending], STATUS_WORDS[ending][language])] : []),
+      ...(exitCode ? [style("red", shared.exitCode(Number(exitCode))[language])] : []),
+      ...(!ending && ms >= 1000 ? [style("dim", duration(ms))] : []),
+    ].join(" ");
+    view.show(aside ? { isStep: true, lines: (width) => [spread(line, aside, width)] } : stepBlock(line));
     if (diff && !isError) view.show(diffBlock(diff, look, DIFF_LINES));
   }
 

@@ -46,7 +46,7 @@ function taskRows(task: Task, panel: Panel, width: number, maxRows: number, look
   const words = brief(task.text);
   const text =
     task.status === "in_progress" ? style("bold", words) : task.status === "cancelled" ? style("dim", words) : words;
-  const reason = task.reason ? style("dim", ` (${brief(task.reason)})`) : "";
+  const reason = task.reason ? style("dim", phrases.why(brief(task.reason))[language]) : "";
   const tag = tagOf(task, panel, look);
   const tail = tag && ` ${tag}`;
   const all = wrap(text + reason, width, { lead });
@@ -56,7 +56,7 @@ function taskRows(task: Task, panel: Panel, width: number, maxRows: number, look
   const last = `${rows.pop()}${all.length > maxRows ? "…" : ""}`;
   rows.push(cut(cut(last, Math.max(1, width - visibleWidth(tail))) + tail, width));
   if (!panel.detailed || !task.check) return rows;
-  const check = `${shared.byAuthor[task.author][language]}: ${brief(task.check)}`;
+  const check = shared.byAuthor[task.author][language] + phrases.colon[language] + brief(task.check);
   return [...rows, ...wrap(style("dim", check), width, { lead: indent })];
 }
 

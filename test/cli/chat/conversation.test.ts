@@ -156,6 +156,17 @@ describe("a conversation in a terminal", () => {
     await chat.sees("goal: test -f a\n");
   });
 
+  it("shows a command's exit code, takes a full-width slash, and says what to do about a model without a key", async () => {
+    const script = [{ calls: [call("bash", { command: "exit 3" })] }];
+    const chat = await openChat(scratch(), script, { args: ["--yes", "try the command"] });
+    await chat.sees(/→ bash exit 3 +exit code 3[\s\S]*All done/);
+    await chat.idle();
+    chat.say("／model anthropic");
+    await chat.sees(/no API key[\s\S]*The model is compat\/scripted[\s\S]*\/model setup/);
+    chat.say("/model nope/x");
+    await chat.sees("/model must be PROVIDER/ID");
+  });
+
   it("shows a sub-agent at work, and the status that it ended with", async () => {
     const ws = scratch();
     const script = [

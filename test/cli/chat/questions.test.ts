@@ -119,6 +119,26 @@ describe("starting", () => {
     expect(chat.raw()).not.toContain("sk-dummy");
   });
 
+  it("keeps a key that /model setup has just stored out of tool results", async () => {
+    const ws = scratch({ "notes.txt": "my key is sk-dummy-123456\n" });
+    const chat = await openChat(ws, [{ calls: [call("read_file", { path: "notes.txt" })] }]);
+    await chat.idle();
+    chat.say("/model setup");
+    await chat.choose("Which provider?", "7");
+    for (const [question, answer] of [
+      ["address", chat.server.url],
+      ["API key", "sk-dummy-123456"],
+      ["model's name", "other"],
+    ]) {
+      await chat.sees(question);
+      chat.say(answer);
+    }
+    await chat.sees("The model is compat/other");
+    chat.say("read the notes");
+    await chat.sees("All done.");
+    expect(chat.server.requests[1]?.latest).toContain("my key is [redacted]");
+  });
+
   it("hides the key with TERM=dumb too", async () => {
     const ws = scratch();
     const terminal = openTerminal(ws, { env: { TERM: "dumb" } });
