@@ -55,10 +55,9 @@ export function runUnattended(setup: AgentSetup, request: string, flags: OutputF
     const agent = await openAgent({ ...setup, signal: interrupt.signal, onEvent: watcherFor(flags, language) });
     try {
       const outcome = await agent.run(request, interrupt);
-      const exitCode = (outcome.status === "interrupted" && interrupt.exitCode()) || outcome.exitCode;
-      if (end) return end({ ...outcome, exitCode });
-      printOutcome({ ...outcome, exitCode }, flags, language, { saved: home !== undefined });
-      return exitCode;
+      if (end) return end(outcome);
+      printOutcome(outcome, flags, language, { saved: home !== undefined });
+      return outcome.exitCode;
     } finally {
       await agent.close();
     }
