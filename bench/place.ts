@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
+import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -39,19 +39,19 @@ export interface Ended {
 
 /** Runs this Node.js with `args`. Throws unless it exits with 0, at most a minute after `limitMs`. */
 export async function runNode(place: Place, args: readonly string[], { input = "", limitMs = 0 } = {}): Promise<Ended> {
+  // Progress goes to a file: reading it from a pipe would take this process away from serving the model.
+  const log = join(place.home, "..", "stderr");
+  const file = openSync(log, "w");
+  const options = { cwd: place.cwd, env: environmentOf(place), timeout: limitMs + HUNG_MS };
   const start = performance.now();
-  const child = spawn(process.execPath, args, {
-    cwd: place.cwd,
-    env: environmentOf(place),
-    timeout: limitMs + HUNG_MS,
-  });
-  const output = { stdout: "", stderr: "" };
-  for (const name of ["stdout", "stderr"] as const)
-    child[name].setEncoding("utf8").on("data", (text) => {
-      output[name] += text;
-    });
-  child.stdin.on("error", () => {}).end(input);
+  const child = spawn(process.execPath, args, { ...options, stdio: ["pipe", "pipe", file] });
+  closeSync(file);
+  const chunks: Buffer[] = [];
+  child.stdout?.on("data", (chunk) => chunks.push(chunk));
+  child.stdin?.on("error", () => {}).end(input);
   const [code, signal] = await once(child, "close");
-  if (code !== 0) throw new Error(`node ${args.join(" ")} ended with ${signal ?? code}\n${output.stderr.slice(-2000)}`);
-  return { ms: performance.now() - start, ...output };
+  const ms = performance.now() - start;
+  const stderr = readFileSync(log, "utf8");
+  if (code !== 0) throw new Error(`node ${args.join(" ")} ended with ${signal ?? code}\n${stderr.slice(-2000)}`);
+  return { ms, stdout: Buffer.concat(chunks).toString(), stderr };
 }
