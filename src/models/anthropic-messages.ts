@@ -2,7 +2,7 @@ import { BaseAnthropic } from "@anthropic-ai/sdk/client";
 import { Stream } from "@anthropic-ai/sdk/core/streaming";
 import type { MessageCreateParamsStreaming } from "@anthropic-ai/sdk/resources/messages";
 import * as z from "zod/mini";
-import { bodyOf, createWireCache, toJson, type WireCache, wellFormed } from "./body.ts";
+import { createBodyMaker, createWireCache, toJson, type WireCache, wellFormed } from "./body.ts";
 import { idIn, validName } from "./calls.ts";
 import type { AssistantMessage, Message, ModelRequest, Reply, ToolCall } from "./model.ts";
 import {
@@ -192,9 +192,10 @@ async function read(target: Target, events: Events, onText: (text: string) => vo
 
 export function anthropicMessages(target: Target): Protocol {
   const cache = createWireCache((message) => encodeBlocks(target, message));
+  const bodyOf = createBodyMaker("messages");
   let maxTokens = MAX_TOKENS;
   return {
-    encode: (request) => bodyOf(fieldsOf(target, request, maxTokens), "messages", encodeTurns(request.messages, cache)),
+    encode: (request) => bodyOf(fieldsOf(target, request, maxTokens), encodeTurns(request.messages, cache)),
     open: (body, fetch) => open(target, body, fetch),
     read: (events, onText) => read(target, events, onText),
     adapt(complaint, { messages }): boolean {

@@ -22,9 +22,25 @@ export function joined(items: readonly Buffer[]): Buffer[] {
   return pieces;
 }
 
-/** A request body: `fields`, and then under `key` a list that is already encoded. */
-export function bodyOf(fields: { model: string }, key: string, list: readonly Buffer[]): Buffer {
-  return Buffer.concat([Buffer.from(`${toJson(fields).slice(0, -1)},"${key}":[`), ...list, END]);
+/**
+ * Makes request bodies: `fields`, and then under `key` a list that is already encoded. The pieces that a body shares
+ * with the last one are copied from that in one go, since copying thousands of them singly costs more than the round.
+ */
+export function createBodyMaker(key: string): (fields: { model: string }, list: readonly Buffer[]) => Buffer {
+  let last: { list: readonly Buffer[]; bytes: Buffer } = { list: [], bytes: Buffer.alloc(0) };
+  return (fields, list) => {
+    let shared = 0;
+    let sharedBytes = 0;
+    for (const piece of list) {
+      if (piece !== last.list[shared]) break;
+      shared += 1;
+      sharedBytes += piece.length;
+    }
+    const head = Buffer.from(`${toJson(fields).slice(0, -1)},"${key}":[`);
+    const body = Buffer.concat([head, last.bytes.subarray(0, sharedBytes), ...list.slice(shared), END]);
+    last = { list, bytes: body.subarray(head.length) };
+    return body;
+  };
 }
 
 export interface WireCache {

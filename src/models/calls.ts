@@ -34,10 +34,10 @@ export function createCallSettler(): (draft: Draft, history: readonly Message[])
   const taken = new Set<string>();
   const counted = new WeakSet<Message>();
   return ({ calls, stop }, history) => {
-    for (const message of history) {
-      if (message.role !== "assistant" || counted.has(message)) continue;
+    // A history grows only at its end, so all before a message that was counted has been counted too.
+    for (const message of history.slice(history.findLastIndex((each) => counted.has(each)) + 1)) {
       counted.add(message);
-      for (const { id } of message.calls) taken.add(id);
+      if (message.role === "assistant") for (const { id } of message.calls) taken.add(id);
     }
     return calls.map((call, index) => {
       let { id } = call;

@@ -1,8 +1,8 @@
-import { bodyOf, createWireCache, joined, toJson, type WireCache, wellFormed } from "./body.ts";
+import { createBodyMaker, createWireCache, joined, toJson, type WireCache, wellFormed } from "./body.ts";
 import { idIn, validName } from "./calls.ts";
 import { ChatReplay, readChatStream } from "./chat-stream.ts";
 import type { AssistantMessage, Message, ModelRequest } from "./model.ts";
-import { openWithOpenAI } from "./openai-client.ts";
+import { openAiOpener } from "./openai-client.ts";
 import { type Protocol, replayOf } from "./protocol.ts";
 import type { Target } from "./target.ts";
 
@@ -120,14 +120,15 @@ function foldUserMessages(messages: readonly Message[], cache: WireCache): Buffe
 export function chatCompletions(target: Target): Protocol {
   const quirks = new Set(knownQuirks(target));
   const cache = createWireCache((message) => encodeMessage(target, message, quirks));
+  const bodyOf = createBodyMaker("messages");
   return {
     encode(request): Buffer {
       const { system, messages } = request;
       const opening = Buffer.from(system ? toJson({ role: "system", content: system }) : "");
       const items = quirks.has("strict_turns") ? foldUserMessages(messages, cache) : messages.map(cache.of);
-      return bodyOf(fieldsOf(target, request, quirks), "messages", joined([opening, ...items]));
+      return bodyOf(fieldsOf(target, request, quirks), joined([opening, ...items]));
     },
-    open: (body, fetch) => openWithOpenAI(target, body, fetch),
+    open: openAiOpener(target),
     read: (events, onText) => readChatStream(target, events, onText),
     adapt(complaint, { messages }): boolean {
       const [quirk] = COMPLAINTS.find(([known, sign]) => !quirks.has(known) && sign.test(complaint)) ?? [];

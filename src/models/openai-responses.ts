@@ -1,10 +1,10 @@
 import type { ResponseCreateParamsStreaming } from "openai/resources/responses/responses";
 import * as z from "zod/mini";
-import { bodyOf, createWireCache, joined, toJson, wellFormed } from "./body.ts";
+import { createBodyMaker, createWireCache, joined, toJson, wellFormed } from "./body.ts";
 import { idIn, validName } from "./calls.ts";
 import { reportedFailure } from "./failure.ts";
 import type { AssistantMessage, Message, ModelRequest, Reply } from "./model.ts";
-import { openWithOpenAI } from "./openai-client.ts";
+import { openAiOpener } from "./openai-client.ts";
 import { type Draft, type Events, type Protocol, parseEvent, replayOf } from "./protocol.ts";
 import type { Target } from "./target.ts";
 
@@ -152,10 +152,11 @@ async function read(target: Target, events: Events, onText: (text: string) => vo
 
 export function openaiResponses(target: Target): Protocol {
   const cache = createWireCache((message) => encodeItems(target, message));
+  const bodyOf = createBodyMaker("input");
   let canReason = true;
   return {
-    encode: (request) => bodyOf(fieldsOf(target, request, canReason), "input", joined(request.messages.map(cache.of))),
-    open: (body, fetch) => openWithOpenAI(target, body, fetch),
+    encode: (request) => bodyOf(fieldsOf(target, request, canReason), joined(request.messages.map(cache.of))),
+    open: openAiOpener(target),
     read: (events, onText) => read(target, events, onText),
     adapt(complaint, { messages }): boolean {
       if (canReason && /encrypted content is not supported/i.test(complaint)) {

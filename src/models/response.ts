@@ -57,10 +57,16 @@ export async function eventStream(target: Target, chunks: AsyncGenerator<Buffer>
   }
   const isJson = /^[[{]/.test(opening);
   async function* whole(): AsyncGenerator<Buffer> {
-    yield start;
-    yield* chunks;
+    try {
+      yield start;
+      yield* chunks;
+    } finally {
+      await chunks.return(undefined);
+    }
   }
-  return new Response(isJson ? asEvents(target, await textOf(whole())) : whole());
+  if (isJson) return new Response(asEvents(target, await textOf(whole())));
+  // Both SDKs read any async iterable, and a web stream around it would cost a tenth of the round.
+  return Object.defineProperty(new Response(), "body", { value: whole() });
 }
 
 /** Lets a response whose closing event has come run out, so that its connection can serve the next request. */
