@@ -34,8 +34,20 @@ const declarations: UserConfig = {
   ],
 };
 
+const licences = notices("dist/THIRD-PARTY-NOTICES.txt");
+
 export default defineConfig([
-  { ...shared, entry: { cli: "src/cli/main.ts", ...library }, dts: false, plugins: [notices()] },
+  { ...shared, entry: { cli: "src/cli/main.ts", ...library }, dts: false, plugins: [licences] },
+  // All commands but the hook: see src/cli/main.ts.
+  {
+    ...shared,
+    entry: { program: "src/cli/program.ts" },
+    format: "cjs",
+    outDir: "dist/program",
+    dts: false,
+    plugins: [licences],
+    outputOptions: { strict: true, comments: false },
+  },
   ...(Object.keys(library).length > 0 ? [declarations] : []),
   // The hook again, as CommonJS: see src/cli/hosts/quick-start.ts.
   {

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Rolldown } from "tsdown";
 
@@ -28,12 +28,13 @@ function noticeOf(root: string, modules: string[]): string {
   return [`${name} ${version} (${license ?? "see below"})`, ...(texts.length > 0 ? texts : [fallback])].join("\n\n");
 }
 
-/** Writes the licence of every package that has code in the bundle. */
-export function notices(): Rolldown.Plugin {
+/** Writes the licence of every package that has code in one of the bundles that share this plugin. */
+export function notices(path: string): Rolldown.Plugin {
+  const modules: string[] = [];
   return {
     name: "notices",
-    generateBundle(_options, bundle): void {
-      const modules = Object.values(bundle).flatMap((file) => (file.type === "chunk" ? file.moduleIds : []));
+    writeBundle(_options, bundle): void {
+      modules.push(...Object.values(bundle).flatMap((file) => (file.type === "chunk" ? file.moduleIds : [])));
       const roots = new Set(modules.flatMap((module) => PACKAGE_ROOT.exec(module) ?? []));
       const sections = [...roots].sort().map((root) =>
         noticeOf(
@@ -42,7 +43,7 @@ export function notices(): Rolldown.Plugin {
         ),
       );
       const source = `${["Planproof includes these packages.", ...sections].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
-      this.emitFile({ type: "asset", fileName: "THIRD-PARTY-NOTICES.txt", source });
+      writeFileSync(path, source);
     },
   };
 }

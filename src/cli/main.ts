@@ -9,5 +9,8 @@ if (words[0] === "hook" && !words.includes("--help") && !words.includes("-h")) {
 } else {
   // A reader that has left, such as `head`, is no reason to give up the job.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
-  process.exitCode = await (await import("./program.ts")).runProgram(words);
+  // The program is bundled as CommonJS, whose many small chunks Node.js loads in a fraction of the time.
+  const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);
+  const program: typeof import("./program.ts") = require("./program/program.cjs");
+  process.exitCode = await program.runProgram(words);
 }
