@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { defineConfig, type UserConfig } from "tsdown";
+import { defineConfig, type Rolldown, type UserConfig } from "tsdown";
 import { notices } from "./scripts/notices.ts";
 
 /** Each file at the top of src/ is an entry of the library, and has its line under `exports` in package.json. */
@@ -34,6 +34,16 @@ const declarations: UserConfig = {
   ],
 };
 
+/** The MCP server imports `process` and exports it again, which the bundler makes `undefined` in CommonJS. */
+const globalProcess: Rolldown.Plugin = {
+  name: "global-process",
+  resolveId: {
+    order: "pre",
+    handler: (id, importer) => (id === "node:process" && importer?.endsWith("shimsNode.mjs") ? "\0process" : undefined),
+  },
+  load: (id) => (id === "\0process" ? "export default process;" : undefined),
+};
+
 const licences = notices("dist/THIRD-PARTY-NOTICES.txt");
 
 export default defineConfig([
@@ -45,7 +55,7 @@ export default defineConfig([
     format: "cjs",
     outDir: "dist/program",
     dts: false,
-    plugins: [licences],
+    plugins: [licences, globalProcess],
     outputOptions: { strict: true, comments: false },
   },
   ...(Object.keys(library).length > 0 ? [declarations] : []),
