@@ -2,6 +2,7 @@ import { isAbsolute, relative, resolve } from "node:path";
 import type { Command } from "commander";
 import type { AgentSetup } from "../agent/session.ts";
 import { findJournal } from "../journal/find.ts";
+import { mayHaveField } from "../journal/read.ts";
 import type { Task } from "../plan/task.ts";
 import { type Language, type Phrase, UserError } from "../text/phrase.ts";
 import { realPath } from "../workspace/real-path.ts";
@@ -24,7 +25,9 @@ export const planFileRequest = ({ planFile, language = "en" }: AgentSetup): stri
 /** The plan file of the conversation that is being resumed, while its plan is not finished. */
 async function rememberedPath({ home, resume, cwd = "." }: AgentSetup): Promise<string | undefined> {
   if (home === undefined || resume === undefined) return undefined;
-  const { planner } = (await import("../agent/stored.ts")).readConversation(findJournal(home, resume).path);
+  const { path } = findJournal(home, resume);
+  if (!mayHaveField(path, "planFile")) return undefined;
+  const { planner } = (await import("../agent/stored.ts")).readConversation(path);
   const isUnderWay = Array.isArray(planner?.tasks) && planner.tasks.length > 0;
   return isUnderWay && typeof planner.planFile === "string" ? resolve(cwd, planner.planFile) : undefined;
 }

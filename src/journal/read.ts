@@ -58,6 +58,10 @@ export function readFirstLine(path: string): string {
 
 export const readHeader = (path: string): JournalHeader => parseHeader(path, readFirstLine(path));
 
+/** Whether any record may have a field of this name. No record is parsed to find out. */
+export const mayHaveField = (path: string, field: string): boolean =>
+  reading(path, () => readFileSync(path)).includes(`"${field}"`);
+
 /**
  * Hands each record to `take`, which returns false for one that it cannot read. A last line that was never finished
  * was never acknowledged either, so it is passed over. Damage anywhere else is a `UserError`.

@@ -64,11 +64,10 @@ export function createIndex(store: Store, saved: string[] = []): FileIndex {
     for (const [path, value] of data.entries) load(path, value ?? undefined);
   }
 
-  function write(paths: Iterable<string>): string {
+  function write(changes: Iterable<[string, Entry | undefined]>): string {
     const bare: string[] = [];
     const data: z.infer<typeof page> = { paths: "", stamps: [], entries: [] };
-    for (const path of paths) {
-      const value = entries.get(path);
+    for (const [path, value] of changes) {
       if (value?.id === "" && Object.keys(value).length === 2) {
         bare.push(path);
         data.stamps.push(value.stamp);
@@ -87,9 +86,9 @@ export function createIndex(store: Store, saved: string[] = []): FileIndex {
     save(): string[] {
       if (isSaved) return names;
       const [whole] = names;
-      if (whole && delta.size <= MAX_DELTA) names = [whole, write(delta)];
+      if (whole && delta.size <= MAX_DELTA) names = [whole, write([...delta].map((path) => [path, entries.get(path)]))];
       else {
-        names = [write(entries.keys())];
+        names = [write(entries)];
         delta.clear();
       }
       isSaved = true;

@@ -17,6 +17,7 @@ type Scan = Pick<WatchState, "rules" | "scannedAt">;
 /** Keeps the index in step with the disk, and knows whose doing each change was. Paths are relative to the root. */
 export interface Tracker {
   walk(): Walk;
+  isPartial(): boolean;
   isProtected(path: string): boolean;
   /** Like `statsOf`, but finds nothing behind a linked folder. */
   locate(path: string): Stats | undefined;
@@ -39,8 +40,14 @@ export function createTracker(
 ): Tracker {
   const { index, store, protect, exclude } = options;
   const { wants: isProtected, enters } = protectedScope(protect);
-  const walk = createWalker(root, { exclude, enters, wants: (path) => isProtected(path) || isSettings(path) });
+  const walker = createWalker(root, { exclude, enters, wants: (path) => isProtected(path) || isSettings(path) });
+  let lastWalk: Walk | undefined;
   let last: Scan = { rules: options.last?.rules ?? "", scannedAt: options.last?.scannedAt ?? 0 };
+
+  function walk(): Walk {
+    lastWalk = walker();
+    return lastWalk;
+  }
 
   function locate(path: string): Stats | undefined {
     const absolute = join(root, path);
@@ -153,6 +160,7 @@ export function createTracker(
 
   return {
     walk,
+    isPartial: () => (lastWalk ?? walk()).isPartial,
     isProtected,
     locate,
     takeBaseline: () =>

@@ -56,7 +56,7 @@ export interface Watch {
   diff(path: string): Promise<string>;
   /** Makes the present content the baseline. That is no change by the model. */
   accept(path: string): void;
-  /** The workspace is too large to be watched whole. */
+  /** The workspace was too large to be watched whole, when it was last walked. */
   isPartial(): boolean;
   /** The same object as last time while nothing has changed. */
   save(): WatchState;
@@ -138,7 +138,7 @@ export function createWatch(options: WatchOptions): Watch {
       return patch ?? `Files a/${path} and b/${path} differ\n`;
     },
     accept: (path) => namesOf(path).forEach(tracker.accept),
-    isPartial: () => tracker.walk().isPartial,
+    isPartial: tracker.isPartial,
     save(): WatchState {
       const pages = index.save();
       if (saved?.index === pages) return saved;
