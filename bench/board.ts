@@ -2,19 +2,15 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { type BoardPlace, withBoard } from "../src/board/board.ts";
 import { withEvidence } from "../src/board/claims.ts";
 import { taskOf } from "../src/board/edits.ts";
-
-const BINARY = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
+import { BINARY } from "./place.ts";
 
 /** Medians in milliseconds, from the start of the process to its end. */
-export interface BoardTimes {
+interface BoardTimes {
   tasks: number;
-  runs: number;
   listMs: number;
-  listJsonMs: number;
   claimMs: number;
 }
 
@@ -58,9 +54,7 @@ export async function measureBoard({ tasks = 10_000, runs = 7 } = {}): Promise<B
     await fill(place, tasks);
     return {
       tasks,
-      runs,
       listMs: median(["list"], (output) => output.trimEnd().split("\n").length === tasks + 1),
-      listJsonMs: median(["list", "--json"], (output) => JSON.parse(output).tasks.length === tasks),
       claimMs: median(
         ["claim", "--owner", "bench", "--json"],
         (output, run) => JSON.parse(output).id === (tasks >> 1) + run + 1,
@@ -70,5 +64,3 @@ export async function measureBoard({ tasks = 10_000, runs = 7 } = {}): Promise<B
     rmSync(root, { recursive: true, force: true });
   }
 }
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) console.log(await measureBoard());

@@ -58,7 +58,8 @@ async function timeBesideServer(place: Place, runs: number): Promise<Times> {
   const closed = once(server, "close");
   try {
     server.stdin.write('{"jsonrpc":"2.0","id":1,"method":"ping"}\n');
-    await once(server.stdout, "data", { signal: AbortSignal.timeout(30_000) });
+    await Promise.race([once(server.stdout, "data"), closed]);
+    if (server.exitCode !== null) throw new Error(`The MCP server ended with ${server.exitCode}`);
     return await timeEvents(place, runs);
   } finally {
     server.kill();

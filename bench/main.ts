@@ -96,6 +96,8 @@ async function main(): Promise<void> {
   execFileSync(process.execPath, ["-e", setup], { cwd: ROOT, stdio: ["ignore", "ignore", "inherit"] });
   const terms: Terms = { scratch: mkdtempSync(join(tmpdir(), "pp-bench-")), contenders, runs, limitMs };
   const findings: Record<string, Findings> = {};
+  process.once("exit", () => rmSync(terms.scratch, { recursive: true, force: true }));
+  for (const signal of ["SIGINT", "SIGTERM"] as const) process.once(signal, () => process.exit(1));
   try {
     for (const [name, measure] of MEASURES.filter(([each]) => only.includes(each))) {
       const peers = RACES.includes(name) ? contenders.filter(isPeer) : [];
@@ -104,7 +106,6 @@ async function main(): Promise<void> {
       findings[name] = peers.length > 0 && !hasLoopbackAlone() ? inIsolation(name, terms) : await measure(terms);
     }
   } finally {
-    rmSync(terms.scratch, { recursive: true, force: true });
     // What was measured before a failure is still shown.
     if (values.json) console.log(JSON.stringify(findings));
     else if (Object.keys(findings).length > 0) console.log(markdownOf(Object.values(findings), load));
