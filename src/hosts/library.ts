@@ -4,8 +4,10 @@ import { connectModel as connect } from "../models/connect.ts";
 import type { Model } from "../models/model.ts";
 import { PROVIDERS, parseModelName } from "../models/providers.ts";
 import type { Effort } from "../models/target.ts";
+import { isRecord } from "../text/json.ts";
 import { UserError } from "../text/phrase.ts";
-import { missingBaseUrl, missingKey } from "./library-phrases.ts";
+import type { Tool } from "../tools/tool.ts";
+import { missingBaseUrl, missingKey, NOT_A_MODEL, notATool } from "./library-phrases.ts";
 
 export interface ModelOptions {
   /** `PROVIDER/ID`, or a provider's name alone for its default model. */
@@ -32,8 +34,25 @@ export function connectModel({ model, effort, contextWindow, ...given }: ModelOp
   return connect({ model, apiKey, keySource, baseUrl, effort, contextWindow });
 }
 
+/** Plain JavaScript has no compiler to say that a tool is incomplete, or that it returns no text. */
+function checked(tool: Tool, index: number): Tool {
+  const isWhole = typeof tool?.name === "string" && typeof tool.run === "function" && isRecord(tool.parameters);
+  if (!isWhole) throw new UserError(notATool(index));
+  return {
+    ...tool,
+    effect: tool.effect ?? "run",
+    preview: tool.preview?.bind(tool),
+    async run(input, context): Promise<string> {
+      const result: unknown = await tool.run(input, context);
+      return typeof result === "string" ? result : (JSON.stringify(result) ?? "");
+    },
+  };
+}
+
 /** The whole agent: a model, the workspace tools and the planner, in a loop. Its code is loaded by the first call. */
 export async function createAgent(options: AgentOptions): Promise<Agent> {
+  if (typeof options?.model?.reply !== "function") throw new UserError(NOT_A_MODEL);
+  const tools = [options.tools ?? []].flat().map(checked);
   const { openAgent } = await import("../agent/agent.ts");
-  return openAgent(options);
+  return openAgent({ ...options, tools });
 }

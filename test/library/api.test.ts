@@ -88,3 +88,19 @@ test("connectModel takes the provider's usual variables, unless it is given othe
     "Bearer dummy-given",
   ]);
 });
+
+test("a tool's result that is no text reaches the model as JSON", async () => {
+  const { agent, model } = await start([{ calls: [{ name: "count" }] }], {
+    tools: [ownTool("count", () => ({ rows: 2 }))],
+  });
+  await agent.run("Count the rows");
+  expect(model.requests[1].messages.at(-1).text).toBe('{"rows":2}');
+});
+
+test.each([
+  [undefined, "needs a model"],
+  [{ model: "deepseek" }, "connectModel"],
+  [{ model: scriptedModel([]), tools: [ownTool("a", () => ""), { name: "b" }] }, "tools[1] needs"],
+])("createAgent names what is wrong with its options: %#", async (options, cause) => {
+  await expect(createAgent(options)).rejects.toThrow(cause);
+});
