@@ -58,6 +58,8 @@ export async function loadHook(): Promise<Hook> {
   const uncached = new Map<string, Script>();
 
   function load(specifier: string): object | undefined {
+    // It takes a tenth of a hook's time to load, and most steps hash nothing.
+    if (specifier === "node:crypto") return new Proxy({}, { get: (_, key) => Reflect.get(builtIn(specifier), key) });
     if (!specifier.startsWith("./")) return builtIn(specifier);
     const name = specifier.slice("./".length);
     const known = modules.get(name);
