@@ -38,9 +38,13 @@ export function connectModel({ model, effort, contextWindow, ...given }: ModelOp
 function checked(tool: Tool, index: number): Tool {
   const isWhole = typeof tool?.name === "string" && typeof tool.run === "function" && isRecord(tool.parameters);
   if (!isWhole) throw new UserError(notATool(index));
+  const { name, description, parameters, effect = "run", concurrent } = tool;
   return {
-    ...tool,
-    effect: tool.effect ?? "run",
+    name,
+    description,
+    parameters,
+    effect,
+    concurrent,
     preview: tool.preview?.bind(tool),
     async run(input, context): Promise<string> {
       const result: unknown = await tool.run(input, context);

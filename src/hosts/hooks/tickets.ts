@@ -1,4 +1,14 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, unlinkSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { isRecord, parseJson } from "../../text/json.ts";
 import { codeOf } from "../../text/phrase.ts";
@@ -80,7 +90,7 @@ const likeness = (ticket: Ticket, claim: Claim): number =>
 /** Takes the ticket that fits best, and of equals the newest. No two servers get the same one. */
 export function takeTicket(home: string, claim: Claim): Ticket | undefined {
   const folder = folderIn(home);
-  const candidates = (unlessGone(() => readdirSync(folder)) ?? [])
+  const candidates = (existsSync(folder) ? readdirSync(folder) : [])
     .sort()
     .reverse()
     .flatMap((name) => {
