@@ -34,11 +34,10 @@ function askForNewPlan(context: Context): string | undefined {
 }
 
 /** Announces the tests that are newly bent. One that is mended and bent again is announced again. */
-export function announceTestChanges(context: Context): string | undefined {
+export function announceTestChanges(context: Context, changes = testChanges(context)): string | undefined {
   if (!context.watch) return undefined;
   const keyOf = (change: TestChange): string => `${change.kind} ${change.path}`;
   const { told } = context.state;
-  const changes = testChanges(context);
   const fresh = changes.filter((change) => !told.tests.includes(keyOf(change)));
   if (fresh.length > 0 || changes.length !== told.tests.length)
     update(context, { told: { ...told, tests: changes.map(keyOf) } });

@@ -82,7 +82,8 @@ function startNewJob(context: Context): void {
 export async function outcomeOf(context: Context, stop?: Stop, onlyVerifying = false): Promise<PlanOutcome> {
   await catchUp(context);
   const watch = await existingWatch(context);
-  announceTestChanges(context);
+  const bentTests = testChanges(context);
+  announceTestChanges(context, bentTests);
   const { tasks, goal, ledger, dodges, rules, turn } = context.state;
   const filesChanged = watch?.changedFiles() ?? [];
   const judgement = judge({
@@ -93,7 +94,7 @@ export async function outcomeOf(context: Context, stop?: Stop, onlyVerifying = f
     dodges,
     changed: onlyVerifying || filesChanged.length > 0,
     protectedChanges: protectedChanges(context).map((change) => change.path),
-    testChanges: testChanges(context),
+    testChanges: bentTests,
   });
   const { status } = judgement;
   const flags = turn.neededRules.map((rule) => `--allow ${quote(rule)}`).join(" ");
