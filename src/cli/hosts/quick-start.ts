@@ -49,10 +49,9 @@ function writeCache(folder: string, scripts: ReadonlyMap<string, Script>): void 
  * Loads the hook from its own CommonJS bundle, with the code that V8 compiled for it last time. Loading it as ES
  * modules takes longer than a whole hook may, and Node.js 20 has no compile cache of its own.
  */
-export async function loadHook(): Promise<Hook> {
+export function loadHook(): Hook {
   const fs = builtIn("node:fs");
   const bundle = `${import.meta.dirname}/hook`;
-  if (!fs.existsSync(`${bundle}/hook.cjs`)) return import("./hook.ts");
   const cache = cacheFolder(`${bundle}/hook.cjs`, process.env);
   const modules = new Map<string, { exports: object }>();
   const uncached = new Map<string, Script>();
@@ -79,5 +78,6 @@ export async function loadHook(): Promise<Hook> {
   process.once("exit", () => cache && uncached.size > 0 && writeCache(cache, uncached));
   const isHook = (value: object | undefined): value is Hook => value !== undefined && "runHook" in value;
   const hook = load("./hook.cjs");
-  return isHook(hook) ? hook : import("./hook.ts");
+  if (isHook(hook)) return hook;
+  throw new Error(`${bundle}/hook.cjs is damaged. Install Planproof again.`);
 }
