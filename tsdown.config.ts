@@ -44,6 +44,12 @@ const globalProcess: Rolldown.Plugin = {
   load: (id) => (id === "\0process" ? "export default process;" : undefined),
 };
 
+/** Each is one chunk with all that it imports. Left alone, the bundler spreads what `run` needs over eighty files. */
+const eagerGroups = [
+  { name: "start", test: /src\/cli\/program\.ts$/, priority: 2 },
+  { name: "agent", test: /src\/cli\/commands\/run\.ts$/, priority: 1 },
+];
+
 const licences = notices("dist/THIRD-PARTY-NOTICES.txt");
 
 export default defineConfig([
@@ -56,7 +62,8 @@ export default defineConfig([
     outDir: "dist/program",
     dts: false,
     plugins: [licences, globalProcess],
-    outputOptions: { strict: true, comments: false },
+    checks: { ...shared.checks, ineffectiveDynamicImport: false },
+    outputOptions: { strict: true, comments: false, codeSplitting: { groups: eagerGroups } },
   },
   ...(Object.keys(library).length > 0 ? [declarations] : []),
   // The hook again, as CommonJS: see src/cli/hosts/quick-start.ts.
