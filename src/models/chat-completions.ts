@@ -121,12 +121,14 @@ export function chatCompletions(target: Target): Protocol {
   const quirks = new Set(knownQuirks(target));
   const cache = createWireCache((message) => encodeMessage(target, message, quirks));
   const bodyOf = createBodyMaker("messages");
+  let opening = { system: "", bytes: Buffer.alloc(0) };
   return {
     encode(request): Buffer {
       const { system, messages } = request;
-      const opening = Buffer.from(system ? toJson({ role: "system", content: system }) : "");
+      if (system !== opening.system)
+        opening = { system, bytes: Buffer.from(system ? toJson({ role: "system", content: system }) : "") };
       const items = quirks.has("strict_turns") ? foldUserMessages(messages, cache) : messages.map(cache.of);
-      return bodyOf(fieldsOf(target, request, quirks), joined([opening, ...items]));
+      return bodyOf(fieldsOf(target, request, quirks), joined([opening.bytes, ...items]));
     },
     open: openAiOpener(target),
     read: (events, onText) => readChatStream(target, events, onText),
