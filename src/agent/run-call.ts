@@ -71,7 +71,7 @@ async function runTool(
   return runToEnd(tool, call, signal).then((text) => ({ text: text || NO_OUTPUT, isError: false }), failure);
 }
 
-export function createCallRunner(means: Means): CallRunner & { refuse(name: string, why: string): ToolResult } {
+export function createCallRunner(means: Means): CallRunner {
   const { thread, planner, tools, secrets } = means;
   /** Sub-agents run side by side, but any other call must see the files as those before it left them. */
   let delegated: Promise<unknown> = Promise.resolve();

@@ -20,6 +20,8 @@ export interface CallRunner {
   /** Rejects only to end the turn. A call that fails has that as its result. */
   run(call: Call, signal: AbortSignal): Promise<ToolResult>;
   isConcurrent(name: string): boolean;
+  /** The result of a call whose arguments cannot be read. */
+  refuse(name: string, why: string): ToolResult;
 }
 
 function readCall({ id, name, arguments: text }: ToolCall): Call {
@@ -67,7 +69,7 @@ export async function runCalls(
     signal.throwIfAborted();
     const running = group.map((sent) => {
       const call = readCall(sent);
-      const fault = sent.fault && refusal(sent.fault === "cut_off" ? CUT_OFF : NOT_JSON);
+      const fault = sent.fault && runner.refuse(call.name, sent.fault === "cut_off" ? CUT_OFF : NOT_JSON);
       return { call, result: fault ?? runner.run(call, signal) };
     });
     const allSettled = Promise.allSettled(running.map(({ result }) => result));

@@ -34,11 +34,16 @@ const needsProof = (task: Task, old?: Task): boolean =>
   task.status === "completed" && (old?.status !== "completed" || hasOtherCheck(old, task));
 
 /** Returns why the new checks of an edit, or a new plan as a whole, cannot be accepted. */
-async function vet(context: Context, after: readonly Task[], signal: AbortSignal): Promise<string | undefined> {
+async function vet(
+  context: Context,
+  tool: PlanToolName,
+  after: readonly Task[],
+  signal: AbortSignal,
+): Promise<string | undefined> {
   const written = checkedTasks(context, after, hasNewCheck).filter((task) => !context.functions.has(task.check));
   for (const { check } of written) {
     const flaw = await (await import("../proof/can-fail.ts")).whyCheckIsNoProof(check);
-    if (flaw) return checkRefused(check, flaw);
+    if (flaw) return checkRefused(check, flaw, tool);
   }
   if (context.planOnly)
     return after.some((task) => task.status !== "pending" && task.status !== "cancelled") ? PLAN_ONLY : undefined;
@@ -46,17 +51,22 @@ async function vet(context: Context, after: readonly Task[], signal: AbortSignal
   if (objection) return objection;
   for (const { check } of written) {
     const denied = await permitCheck(context, check, signal);
-    if (denied) return checkRefused(check, denied);
+    if (denied) return checkRefused(check, denied, tool);
   }
   return undefined;
 }
 
 /** Applies an edit whole or not at all. Its result does not yet end with the list. */
-async function edit(context: Context, planEdit: PlanEdit, signal: AbortSignal): Promise<ToolResult> {
+async function edit(
+  context: Context,
+  tool: PlanToolName,
+  planEdit: PlanEdit,
+  signal: AbortSignal,
+): Promise<ToolResult> {
   const { style } = context.state.rules;
   const proposed = applyEdit(context.state.tasks, planEdit, termsFor(context, "model"));
   if (!Array.isArray(proposed)) return refusal(describeFault(proposed, style));
-  const objection = await vet(context, proposed, signal);
+  const objection = await vet(context, tool, proposed, signal);
   if (objection) return refusal(objection);
 
   const completing = checkedTasks(context, proposed, needsProof);
@@ -96,7 +106,7 @@ async function answer(context: Context, name: PlanToolName, input: unknown, sign
   } catch (error) {
     return refusal(messageOf(error));
   }
-  return edit(context, planEdit, signal);
+  return edit(context, name, planEdit, signal);
 }
 
 /** Answers a call to a plan tool. Every answer, a refusal too, ends with the list. */

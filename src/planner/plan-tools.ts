@@ -11,7 +11,7 @@ export const isPlanToolName = (name: string): name is PlanToolName => PLAN_TOOL_
 const string = { type: "string" };
 const integer = { type: "integer" };
 const status = { type: "string", enum: TASK_STATUSES };
-const check = { type: "string", description: "Shell command that proves it" };
+const check = { type: "string", description: "Shell command that fails until done, not echo" };
 const once = { type: "boolean", description: "The check holds only at that moment" };
 const files = { type: "array", items: string, description: "Globs it will change" };
 

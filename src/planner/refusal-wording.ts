@@ -35,8 +35,8 @@ export function describeFault(fault: Fault, style: PlanToolStyle): string {
   }
 }
 
-export const checkRefused = (check: string, why: string): string =>
-  `The check \`${oneLine(check, 200)}\` is refused, and the plan is unchanged. ${why} Send the call again with another check, or with none.`;
+export const checkRefused = (check: string, why: string, tool: string): string =>
+  `The check \`${oneLine(check, 200)}\` is refused, and the plan is unchanged. ${why} Call ${tool} again now, with another check or with none.`;
 
 /** How a check ended, and the end of its output. */
 export function describeRun({ command, verdict, exitCode, output }: Evidence): string {

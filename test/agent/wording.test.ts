@@ -1,7 +1,7 @@
 // Each of these is something that a small real model, or its server, got wrong.
 import { expect, test } from "vitest";
 import { scriptedAgent } from "../support/agent.ts";
-import { call, reply } from "../support/moves.ts";
+import { call, plan, reply } from "../support/moves.ts";
 import { scratch } from "../support/scratch.ts";
 
 test.each(["coder", "assistant"])(
@@ -38,4 +38,11 @@ test("a first plan may be put ahead of task 1, and a refusal offers no sentence 
   expect(results()[0]).toMatch(/^Error: There is no task #5.*only the tasks to add\.\n\(0\/0 completed\)$/);
   expect(results()[1]).toBe("[ ] #1: A\n(0/1 completed)");
   expect(JSON.stringify(requests[0]?.tools)).toContain('"check":{"type":"string","description":"Shell command');
+});
+
+test("echo is ruled out as a check beforehand, and its refusal names the call to make", async () => {
+  const { agent, results, requests } = await scriptedAgent([reply(plan({ text: "A", check: "echo hello" }))]);
+  await agent.run("Go");
+  expect(JSON.stringify(requests[0]?.tools)).toContain("not echo");
+  expect(results()[0]).toContain("Call todo_create again now");
 });

@@ -73,6 +73,12 @@ test("- reads the request from standard input, however it was saved", async () =
   expect(requests[0]?.entries).toEqual([{ kind: "user", text: "第一行\n第二行" }]);
 });
 
+test("a plan call that was cut off is not run, and its refusal ends with the list too", async () => {
+  const cutOff = { calls: [{ name: "todo_update", raw: '{"task_id":1,"new_status":"comp' }], stop: "length" as const };
+  const { requests } = await runScripted([reply(plan("A")), cutOff], JOB);
+  expect(requests[2]?.results[1]).toMatch(/^Error: Not run.*\n\[ \] #1: A\n\(0\/1 completed\)$/);
+});
+
 test("--guide replaces the planning guide", async () => {
   const { requests } = await runScripted([], [...JOB, "--guide", "mine.md"], {
     files: { "mine.md": "\ufeffAlways use {{create}}.\r\n" },
