@@ -10,7 +10,7 @@ import { type Equipment, equip } from "./equipment.ts";
 import type { AgentEvent, Outcome } from "./events.ts";
 import type { Agent } from "./interface.ts";
 import { profileIfReadable, profilePath, recallable } from "./memory/memory.ts";
-import { type AgentOptions, checkLimits } from "./options.ts";
+import { checkLimits } from "./options.ts";
 import { phrases } from "./phrases.ts";
 import { answerRequest, type Interruption, startRecording } from "./request.ts";
 import { type AgentSetup, createSession, type Session, type SessionParts } from "./session.ts";
@@ -137,6 +137,3 @@ export async function openAgent(setup: AgentSetup): Promise<FullAgent> {
     throw error;
   }
 }
-
-/** The whole agent: a model, the workspace tools and the planner, in a loop. */
-export const createAgent = (options: AgentOptions): Promise<Agent> => openAgent(options);

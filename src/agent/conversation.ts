@@ -2,7 +2,7 @@ import { findJournal } from "../journal/find.ts";
 import { belongingsOf, newConversationId } from "../journal/places.ts";
 import { type Journal, openJournal } from "../journal/write.ts";
 import { UserError } from "../text/phrase.ts";
-import type { AgentEvent } from "./events.ts";
+import type { EventOf } from "./events.ts";
 import { keepOutOfMemory } from "./memory/memory.ts";
 import type { AgentOptions } from "./options.ts";
 import { phrases } from "./phrases.ts";
@@ -15,7 +15,7 @@ export interface Conversation {
   folder?: string;
   stored?: StoredConversation;
   /** How a stored conversation began, which is how it goes on. */
-  opening?: Extract<AgentEvent, { type: "prompt" }>;
+  opening?: EventOf<"prompt">;
   /** A new conversation gets its journal with its first event, so that one in which nothing is said leaves none. */
   journal(): Promise<Journal | undefined>;
   close(): Promise<void>;

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Phrase } from "../text/phrase.ts";
+import type { Phrase, Warn } from "../text/phrase.ts";
 import type { Conversation } from "./conversation.ts";
 import type { Connection } from "./mcp/connect.ts";
 import type { Memory } from "./memory/memory.ts";
@@ -20,8 +20,6 @@ export interface Equipment {
   servers: Connection[];
   warnings: Phrase[];
 }
-
-type Warn = (warning: Phrase) => void;
 
 /** A resumed conversation keeps its profile, whatever is asked for now and whatever has become of the file. */
 async function profileFor(setup: AgentSetup, { opening }: Conversation, cwd: string, warn: Warn): Promise<Profile> {

@@ -30,6 +30,13 @@ export type Happening =
 /** Later releases add types of event and fields, so pass over those that you do not know. `time` is in ISO 8601. */
 export type AgentEvent = Happening & { time: string };
 
+export type EventOf<Type> = Extract<AgentEvent, { type: Type }>;
+
+export const stamped = <Event extends object>(event: Event): Event & { time: string } => ({
+  ...event,
+  time: new Date().toISOString(),
+});
+
 export const NO_USAGE: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
 
 export const addUsage = (a: Usage, b: Usage): Usage => ({

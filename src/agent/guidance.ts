@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import type { Phrase } from "../text/phrase.ts";
+import { phraseOf, type Warn } from "../text/phrase.ts";
 import { createPaths } from "../workspace/paths.ts";
 import { readUserFile } from "../workspace/user-file.ts";
-import { phraseOf, phrases } from "./phrases.ts";
+import { phrases } from "./phrases.ts";
 import { projectGuidance } from "./wording.ts";
 
 const MAX_BYTES = 256 * 1024;
@@ -19,7 +19,7 @@ function foldersOf(workspace: string): string[] {
 }
 
 /** The project's `AGENTS.md` files, as sections of the system prompt. */
-export function readGuidance(workspace: string, warn: (warning: Phrase) => void): string[] {
+export function readGuidance(workspace: string, warn: Warn): string[] {
   const folders = foldersOf(workspace);
   const project = createPaths(folders[0] ?? workspace);
   return folders.flatMap((folder) => {

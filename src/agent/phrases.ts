@@ -1,6 +1,4 @@
-import { messageOf, type Phrase } from "../text/phrase.ts";
-
-export const phraseOf = (error: unknown): Phrase => ({ en: messageOf(error), zh: messageOf(error, "zh") });
+import type { Phrase } from "../text/phrase.ts";
 
 export const phrases = {
   roundLimit: (limit: number): Phrase => ({

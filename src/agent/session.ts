@@ -5,12 +5,12 @@ import type { Surroundings } from "../planner/context.ts";
 import { isFunctionCheck } from "../planner/function-check.ts";
 import { type FullPlanner, openPlanner } from "../planner/planner.ts";
 import { parseState } from "../planner/state.ts";
-import type { Phrase } from "../text/phrase.ts";
+import type { Phrase, Warn } from "../text/phrase.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { Conversation } from "./conversation.ts";
 import type { Equipment } from "./equipment.ts";
 import { essentialsOf } from "./essentials.ts";
-import type { AgentEvent, Happening } from "./events.ts";
+import { type AgentEvent, type Happening, stamped } from "./events.ts";
 import { profileForPrompt } from "./memory/memory.ts";
 import type { AgentOptions } from "./options.ts";
 import { phrases } from "./phrases.ts";
@@ -53,12 +53,7 @@ export interface Session extends SessionParts, Omit<TurnMeans, "options"> {
   emit(happening: Happening): void;
 }
 
-function newPrompt(
-  parts: SessionParts,
-  planner: FullPlanner,
-  tools: Session["tools"],
-  warn: (warning: Phrase) => void,
-): Prompt {
+function newPrompt(parts: SessionParts, planner: FullPlanner, tools: Session["tools"], warn: Warn): Prompt {
   const { profile, hasShell, memory } = parts.equipment;
   const persona = parts.options.attended ? profile.persona : `${profile.persona}\n${UNATTENDED}`;
   const aboutUser = memory && profileForPrompt(memory, warn);
@@ -66,11 +61,7 @@ function newPrompt(
 }
 
 /** The plan mode to go on with. The tools of a stored conversation are fixed, and with them whether it plans at all. */
-function planModeOf(
-  { plan }: AgentSetup,
-  { stored }: Conversation,
-  warn: (warning: Phrase) => void,
-): AgentSetup["plan"] {
+function planModeOf({ plan }: AgentSetup, { stored }: Conversation, warn: Warn): AgentSetup["plan"] {
   if (!plan || !stored?.planner || (plan === "off") === (parseState(stored.planner).rules.mode === "off")) return plan;
   warn(phrases.planModeStays);
   return undefined;
@@ -100,7 +91,7 @@ export function createSession(parts: SessionParts): Session {
   }
 
   function emit(happening: Happening): void {
-    const event = { ...happening, time: new Date().toISOString() };
+    const event = stamped(happening);
     absorb(event);
     if (session.turn) tally(session.turn, event);
     try {

@@ -1,4 +1,4 @@
-import type { AgentEvent, Outcome } from "./events.ts";
+import { type AgentEvent, type Outcome, stamped } from "./events.ts";
 
 /** The events of one turn, ending with a `turn_ended` that holds the very outcome which `run` gave. */
 export async function* streamOf(
@@ -29,7 +29,7 @@ export async function* streamOf(
           wake = resolve;
         });
     }
-    yield { type: "turn_ended", outcome: await outcome, time: new Date().toISOString() };
+    yield stamped({ type: "turn_ended", outcome: await outcome });
   } finally {
     left.abort();
     await ended;

@@ -6,12 +6,12 @@ import type { Usage } from "../models/model.ts";
 import type { Stop } from "../plan/outcome.ts";
 import type { FullPlanner } from "../planner/planner.ts";
 import { messageOf, type Phrase } from "../text/phrase.ts";
+import { LONGEST_TIMER_MS } from "../workspace/timers.ts";
 import { addUsage, type Happening, NO_USAGE, type Outcome } from "./events.ts";
 import type { AgentOptions } from "./options.ts";
 import { phrases } from "./phrases.ts";
 
 const DEFAULT_MAX_ROUNDS = 200;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** One request of the user's, from the moment it is made until the agent hands back. */
 export interface Turn {

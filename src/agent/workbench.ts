@@ -21,12 +21,9 @@ async function sandboxFor(
   protect: () => readonly string[],
 ): Promise<Sandbox | undefined> {
   if (!options.sandbox) return undefined;
-  const [{ openSandbox }, { protectedPaths }] = await Promise.all([
-    import("../workspace/sandbox.ts"),
-    import("../proof/watch.ts"),
-  ]);
+  const { openProtectingSandbox } = await import("../proof/protecting-sandbox.ts");
   const network = options.sandbox !== true && options.sandbox.network;
-  return openSandbox({ cwd, network, env: options.env, readOnly: () => protectedPaths(cwd, protect()) });
+  return openProtectingSandbox({ cwd, network, env: options.env }, protect);
 }
 
 /** `protect` gives the globs of the files that a sandbox makes read-only. */

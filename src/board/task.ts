@@ -2,6 +2,7 @@ import { relative } from "node:path";
 import * as z from "zod/mini";
 import { taskSchema } from "../plan/schema.ts";
 import type { Task } from "../plan/task.ts";
+import { leadsOut } from "../workspace/inside.ts";
 import { quote } from "../workspace/shell-syntax.ts";
 
 /** A task as the board keeps it. */
@@ -33,7 +34,7 @@ export const boardTaskSchema = z.extend(taskSchema, {
 export const wayTo = ({ folder }: BoardTask, here: string): string =>
   folder === here ? "" : relative(`/${here}`, `/${folder}`);
 
-export const isWithin = (task: BoardTask, here: string): boolean => wayTo(task, here).split("/")[0] !== "..";
+export const isWithin = (task: BoardTask, here: string): boolean => !leadsOut(wayTo(task, here));
 
 /** The task's check as a command for the folder `here`. `npm test` in another package would prove something else. */
 export function checkFrom(task: BoardTask, here: string): string | undefined {

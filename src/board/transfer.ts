@@ -1,9 +1,9 @@
 import { isOpen } from "../plan/task.ts";
 import { UserError } from "../text/phrase.ts";
+import { atLine } from "../workspace/file-phrases.ts";
 import type { Board } from "./board.ts";
 import { refuseUselessCheck, taskOf } from "./edits.ts";
 import { type PlanItem, readPlanFile } from "./plan-file/parse.ts";
-import { atLine } from "./plan-file/phrases.ts";
 import { renderPlan } from "./plan-file/render.ts";
 import { type BoardTask, checkFrom } from "./task.ts";
 

@@ -1,4 +1,4 @@
-import { failedOutcome } from "../agent/events.ts";
+import { failedOutcome, stamped } from "../agent/events.ts";
 import { type Language, messageOf, type Phrase } from "../text/phrase.ts";
 import { plain } from "../text/plain.ts";
 import { phrases } from "./phrases.ts";
@@ -21,5 +21,5 @@ export function printFailure(error: unknown, argv: readonly string[], language: 
   if (process.env.PLANPROOF_DEBUG && error instanceof Error) process.stderr.write(`${error.stack}\n`);
   const outcome = failedOutcome(message);
   if (flags.includes("--json")) printJson(outcome);
-  else if (flags.includes("--events")) printJson({ type: "turn_ended", outcome, time: new Date().toISOString() });
+  else if (flags.includes("--events")) printJson(stamped({ type: "turn_ended", outcome }));
 }

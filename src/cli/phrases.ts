@@ -72,3 +72,8 @@ To see Planproof work without a model: planproof demo`,
 想不用模型先看看效果：planproof demo`,
   },
 };
+
+export const mistyped = (word: string, command: string): Phrase => ({
+  en: `There is no command "${word}". Did you mean \`planproof ${command}\`? To send it as a request, put \`chat\` before it.`,
+  zh: `没有“${word}”这个命令。是想用 \`planproof ${command}\` 吗？如果要把它作为请求发送，请在前面加上 \`chat\`。`,
+});

@@ -1,4 +1,5 @@
 import type { Phrase } from "../text/phrase.ts";
+import { counted } from "../ui/figures.ts";
 
 export const phrases = {
   planFile: {
@@ -26,7 +27,7 @@ export const phrases = {
     zh: `计划保持不变。${cause.zh}`,
   }),
   planned: (tasks: number, checked: number): Phrase => ({
-    en: `Planned ${tasks} ${tasks === 1 ? "task" : "tasks"}, ${checked} with a check. Nothing was changed.`,
+    en: `Planned ${counted(tasks, "task")}, ${checked} with a check. Nothing was changed.`,
     zh: `已规划 ${tasks} 个任务，其中 ${checked} 个带有检查。没有做任何改动。`,
   }),
   toCarryOut: {

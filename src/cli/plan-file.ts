@@ -1,15 +1,14 @@
-import { isAbsolute, relative, resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import type { Command } from "commander";
 import type { AgentSetup } from "../agent/session.ts";
 import { findJournal } from "../journal/find.ts";
 import { mayHaveField } from "../journal/read.ts";
 import type { Task } from "../plan/task.ts";
-import { type Language, type Phrase, UserError } from "../text/phrase.ts";
+import { type Language, type Phrase, UserError, type Warn } from "../text/phrase.ts";
+import { leadsOut } from "../workspace/inside.ts";
 import { realPath } from "../workspace/real-path.ts";
 import { printWarning } from "./output.ts";
 import { phrases } from "./plan-file-phrases.ts";
-
-type Warn = (warning: Phrase) => void;
 
 export interface PlanFileFlags {
   planFile?: string;
@@ -71,7 +70,7 @@ export async function withPlanFile(
   if (!mirror) return setup;
 
   const path = relative(realPath(resolve(setup.cwd ?? ".")), realPath(resolve(given)));
-  const isInside = !path.startsWith("../") && !isAbsolute(path);
+  const isInside = !leadsOut(path);
   // Nothing watches a file outside, so an edit may be the model's: it counts only when the user names the file.
   let mayFollow = isInside || named !== undefined;
   const planFile = {

@@ -4,7 +4,7 @@ import { phrases } from "./phrases.ts";
 
 const MAX_MEGABYTES = 16;
 
-export async function readStandardInput(): Promise<string> {
+async function readStandardInput(): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of process.stdin) {

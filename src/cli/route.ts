@@ -1,15 +1,11 @@
-import { type Phrase, UserError } from "../text/phrase.ts";
+import { UserError } from "../text/phrase.ts";
+import { mistyped } from "./phrases.ts";
 import { editDistance } from "./settings/nearest.ts";
 
 export const DEFAULT_COMMAND = "chat";
 const PROGRAM_FLAGS = ["--help", "-h", "--version", "-V"];
 /** A longer run of words is a request, whatever its first word looks like. */
 const MOST_WORDS_OF_A_SLIP = 3;
-
-const mistyped = (word: string, command: string): Phrase => ({
-  en: `There is no command "${word}". Did you mean \`planproof ${command}\`? To send it as a request, put \`chat\` before it.`,
-  zh: `没有“${word}”这个命令。是想用 \`planproof ${command}\` 吗？如果要把它作为请求发送，请在前面加上 \`chat\`。`,
-});
 
 /** One wrong, missing, extra or swapped letter. A first letter that differs makes another word: "what", "fun". */
 function isSlipFor(word: string, command: string): boolean {

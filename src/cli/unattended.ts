@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { openAgent } from "../agent/agent.ts";
-import type { AgentEvent, Outcome } from "../agent/events.ts";
+import { type AgentEvent, type Outcome, stamped } from "../agent/events.ts";
 import type { AgentSetup } from "../agent/session.ts";
 import type { Language } from "../text/phrase.ts";
 import { plain } from "../text/plain.ts";
@@ -34,7 +34,7 @@ export function watcherFor(flags: OutputFlags, language: Language): (event: Agen
 
 export function printAnswer(outcome: Outcome, flags: OutputFlags): void {
   if (flags.json) printJson(outcome);
-  else if (flags.events) printJson({ type: "turn_ended", outcome, time: new Date().toISOString() });
+  else if (flags.events) printJson(stamped({ type: "turn_ended", outcome }));
   else if (outcome.answer) process.stdout.write(`${plain(outcome.answer)}\n`);
 }
 

@@ -1,7 +1,6 @@
+import { DEFAULT_CHECK_SECONDS } from "../planner/rules.ts";
 import { createShell, type Shell } from "../workspace/shell.ts";
 import type { Settings } from "./settings/load.ts";
-
-const DEFAULT_CHECK_SECONDS = 600;
 
 export const checkTimeoutMs = ({ values }: Settings): number => (values.checkTimeout ?? DEFAULT_CHECK_SECONDS) * 1000;
 
@@ -12,12 +11,9 @@ export async function withUsersShell<Value>(
 ): Promise<Value> {
   const { workspace: cwd, secrets, values } = settings;
   if (!values.sandbox) return work(createShell({ cwd, secrets }));
-  const [{ openSandbox }, { protectedPaths }] = await Promise.all([
-    import("../workspace/sandbox.ts"),
-    import("../proof/protected-files.ts"),
-  ]);
-  const readOnly = (): string[] => protectedPaths(cwd, values.protect ?? []);
-  const sandbox = await openSandbox({ cwd, network: values.sandboxNetwork ?? false, readOnly });
+  const { openProtectingSandbox } = await import("../proof/protecting-sandbox.ts");
+  const network = values.sandboxNetwork ?? false;
+  const sandbox = await openProtectingSandbox({ cwd, network }, () => values.protect ?? []);
   try {
     return await work(createShell({ cwd, secrets, sandbox }));
   } finally {

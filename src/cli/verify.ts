@@ -1,4 +1,4 @@
-import { NO_USAGE } from "../agent/events.ts";
+import { NO_USAGE, stamped } from "../agent/events.ts";
 import { readPlanFile } from "../board/plan-file/parse.ts";
 import { verifyPlan } from "../board/plan-file/verify.ts";
 import { runCheck } from "../proof/check.ts";
@@ -24,7 +24,7 @@ export async function verifyFile(path: string, settings: Settings, json: boolean
         signal,
         runCheck: (command) => runCheck(command, { shell, signal, timeoutMs: checkTimeoutMs(settings) }),
         onEvent(event): void {
-          for (const line of progress({ ...event, time: new Date().toISOString() })) process.stderr.write(`${line}\n`);
+          for (const line of progress(stamped(event))) process.stderr.write(`${line}\n`);
         },
       }),
     );

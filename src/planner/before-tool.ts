@@ -2,6 +2,7 @@ import { relative, resolve } from "node:path";
 import { nextTask, taskInProgress } from "../plan/order.ts";
 import { revise } from "../plan/revise.ts";
 import { isOpen } from "../plan/task.ts";
+import { leadsOut } from "../workspace/inside.ts";
 import type { Denial } from "../workspace/permissions.ts";
 import { realPath } from "../workspace/real-path.ts";
 import { runGoal } from "./checks.ts";
@@ -22,7 +23,7 @@ export interface ToolCircumstances {
 /** The paths inside the workspace, as the watch spells them. What lies outside is no part of the job. */
 function workspacePaths(context: Context, paths: readonly string[]): string[] {
   const inside = paths.map((path) => relative(context.cwd, realPath(resolve(context.cwd, path))));
-  return [...new Set(inside)].filter((path) => path !== ".." && !path.startsWith("../"));
+  return [...new Set(inside)].filter((path) => !leadsOut(path));
 }
 
 function missingPlan(context: Context, paths: readonly string[]): string | undefined {

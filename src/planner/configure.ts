@@ -5,16 +5,14 @@ import { explainFault } from "../plan/phrases.ts";
 import { nextId } from "../plan/revise.ts";
 import { isOpen, type NewTask, type Task } from "../plan/task.ts";
 import { UserError } from "../text/phrase.ts";
+import { LONGEST_TIMER_MS } from "../workspace/timers.ts";
 import { setGoal } from "./by-user.ts";
 import { type Context, type Surroundings, termsFor, update } from "./context.ts";
 import { nameCheck } from "./function-check.ts";
 import type { CheckFunction, PlannerOptions, UserTask } from "./options.ts";
 import { phrases } from "./phrases.ts";
-import { PLAN_MODES, PLAN_TOOL_STYLES, type Rules } from "./rules.ts";
+import { DEFAULT_CHECK_SECONDS, DEFAULT_MAX_TASKS, PLAN_MODES, PLAN_TOOL_STYLES, type Rules } from "./rules.ts";
 import { EMPTY_STATE, parseState } from "./state.ts";
-
-/** Longer timers overflow and fire at once. */
-const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
 const union = (saved: readonly string[], given: readonly string[] = []): string[] => [...new Set([...saved, ...given])];
 
@@ -85,9 +83,12 @@ export function configure(options: PlannerOptions, surroundings: Surroundings): 
       planFile: surroundings.planFile?.path ?? saved.planFile,
     },
     cwd: folderAt(options.cwd),
-    maxTasks: positive("maxTasks", options.maxTasks ?? 20),
+    maxTasks: positive("maxTasks", options.maxTasks ?? DEFAULT_MAX_TASKS),
     remindAfter: positive("remindAfter", options.remindAfter ?? 3),
-    checkTimeoutMs: Math.min(positive("checkTimeout", options.checkTimeout ?? 600) * 1000, MAX_TIMEOUT_MS),
+    checkTimeoutMs: Math.min(
+      positive("checkTimeout", options.checkTimeout ?? DEFAULT_CHECK_SECONDS) * 1000,
+      LONGEST_TIMER_MS,
+    ),
     attended: options.attended ?? false,
     language: options.language ?? "en",
     allow: listOf("allow", options.allow),

@@ -1,5 +1,6 @@
 import type { PlanEdit } from "../plan/edit.ts";
 import { refusal } from "../tools/tool.ts";
+import { createSequence } from "../workspace/sequence.ts";
 import { afterRound } from "./after-round.ts";
 import { beforeFinish } from "./before-finish.ts";
 import { beforeTool, type ToolCircumstances } from "./before-tool.ts";
@@ -39,14 +40,9 @@ export function openPlanner(options: PlannerOptions, surroundings: Surroundings)
   const context = configure(options, surroundings);
   const tools = planTools(context.state.rules, offersChecks(context));
   const isOn = context.state.rules.mode !== "off";
-  let last: Promise<unknown> = Promise.resolve();
 
   /** Some loops run a reply's calls side by side, but each must see the plan that the one before it left. */
-  function inOrder<Value>(step: () => Value | Promise<Value>): Promise<Value> {
-    const result = last.then(step);
-    last = result.catch(() => {});
-    return result;
-  }
+  const inOrder = createSequence();
 
   return {
     guide: renderGuide(context, options.guide),

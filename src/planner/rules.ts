@@ -4,6 +4,9 @@ export type PlanMode = (typeof PLAN_MODES)[number];
 export const PLAN_TOOL_STYLES = ["steps", "list"] as const;
 export type PlanToolStyle = (typeof PLAN_TOOL_STYLES)[number];
 
+export const DEFAULT_MAX_TASKS = 20;
+export const DEFAULT_CHECK_SECONDS = 600;
+
 /** The options that are saved with the planner, because a restored one must hold the model to the same terms. */
 export interface Rules {
   mode: PlanMode;

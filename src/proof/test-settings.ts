@@ -1,4 +1,4 @@
-import { isRecord, parseJson } from "../text/json.ts";
+import { isRecord, parseJson, sortKeys } from "../text/json.ts";
 import { decodeText } from "../workspace/encoding.ts";
 import { baseName } from "./test-files.ts";
 
@@ -37,10 +37,6 @@ function reachable(all: Map<string, string>): Map<string, string> {
   return found;
 }
 
-function inOrder(_key: string, value: unknown): unknown {
-  return isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-}
-
 function manifestSettings(text: string): Settings {
   const parsed = parseJson(text);
   const manifest = isRecord(parsed) ? parsed : {};
@@ -51,7 +47,7 @@ function manifestSettings(text: string): Settings {
   const keys = RUNNER_KEYS.filter((key) => key in manifest);
   return {
     commands: reachable(new Map(scripts)),
-    options: new Map(keys.map((key) => [key, JSON.stringify(manifest[key], inOrder)])),
+    options: new Map(keys.map((key) => [key, JSON.stringify(manifest[key], sortKeys)])),
   };
 }
 

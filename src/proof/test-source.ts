@@ -42,7 +42,7 @@ const SYNTAXES: [RegExp, Syntax][] = [
   [/\.(?:sh|bash|bats)$/, syntax(String.raw`(?<!\S)#.*|(?<!\S): *<<-? *['"]?(\w+)[^]*?\n\s*\2`, QUOTES, "keywords")],
 ];
 
-export const blank = (text: string): string => text.replace(/[^\n]/g, " ");
+const blank = (text: string): string => text.replace(/[^\n]/g, " ");
 
 /** Undefined for a file that is data, or in a language that is not known here. */
 export function sourceOf(path: string, text: string): Source | undefined {

@@ -16,3 +16,11 @@ export function parseLooseJson(text: string): unknown {
   const isFenced = trimmed.startsWith("```") && trimmed.endsWith("```");
   return parseJson(isFenced ? trimmed.slice(3, -3).replace(/^json/i, "") : trimmed);
 }
+
+/** A replacer with which `JSON.stringify` gives equal values the same text, whatever the order of their keys. */
+export const sortKeys = (_: string, value: unknown): unknown =>
+  isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+
+/** The version of a stored record, or 0 where it states none. Ask before parsing: a newer record may have any shape. */
+export const versionOf = (stored: unknown): number =>
+  isRecord(stored) && typeof stored.version === "number" ? stored.version : 0;

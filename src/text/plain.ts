@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { oneLine } from "./clip.ts";
 
 const CONTROLS_AND_BIDI_OVERRIDES = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 
@@ -6,3 +7,6 @@ const CONTROLS_AND_BIDI_OVERRIDES = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/
 export function plain(text: string): string {
   return stripVTControlCharacters(text).replace(/\r\n?/g, "\n").replace(CONTROLS_AND_BIDI_OVERRIDES, "");
 }
+
+/** Outside text as one line of a terminal. */
+export const plainLine = (text: string, limit?: number): string => oneLine(plain(text), limit);

@@ -2,6 +2,7 @@ import { type Dirent, existsSync, lstatSync, readdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Ignore } from "ignore";
+import { leadsOut } from "../workspace/inside.ts";
 import { isClosedName, type Paths, type ResolvedPath } from "../workspace/paths.ts";
 import { readUserFile } from "../workspace/user-file.ts";
 
@@ -93,7 +94,7 @@ export async function* visibleEntries(
   { glob, signal }: { glob: string | undefined; signal: AbortSignal },
 ): AsyncGenerator<Entry> {
   signal.throwIfAborted();
-  const shown = start.relative.split("/", 1)[0] === ".." ? start.absolute : start.relative;
+  const shown = leadsOut(start.relative) ? start.absolute : start.relative;
   if (!lstatSync(start.absolute).isDirectory()) {
     yield { absolute: start.absolute, path: shown, kind: "file", isHidden: false };
     return;

@@ -3,9 +3,7 @@ import type { Status } from "../plan/outcome.ts";
 import type { Proof, TaskStatus, Verdict } from "../plan/task.ts";
 import type { CheckPurpose, DriftCause } from "../planner/events.ts";
 import type { Phrase } from "../text/phrase.ts";
-import { duration, grouped } from "./figures.ts";
-
-const counted = (count: number, noun: string): string => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+import { counted, duration, grouped } from "./figures.ts";
 
 export const STATUS_WORDS: Record<Status, Phrase> = {
   verified: { en: "verified", zh: "已验证（verified）" },

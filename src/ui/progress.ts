@@ -1,10 +1,9 @@
-import type { AgentEvent } from "../agent/events.ts";
+import type { AgentEvent, EventOf } from "../agent/events.ts";
 import { reasons } from "../plan/phrases.ts";
 import type { Task } from "../plan/task.ts";
 import { isPlanToolName } from "../planner/plan-tools.ts";
-import { oneLine } from "../text/clip.ts";
 import type { Language } from "../text/phrase.ts";
-import { plain } from "../text/plain.ts";
+import { plain, plainLine } from "../text/plain.ts";
 import { duration } from "./figures.ts";
 import { TASK_MARKS } from "./marks.ts";
 import { checkName, driftSeen, phrases, STATUS_WORDS, sentBack, VERDICT_WORDS } from "./phrases.ts";
@@ -13,9 +12,7 @@ import type { Style } from "./style.ts";
 const LINE_LENGTH = 240;
 const OUTPUT_LINES = 6;
 
-type Of<Type> = Extract<AgentEvent, { type: Type }>;
-
-const line = (text: string): string => oneLine(plain(text), LINE_LENGTH);
+const line = (text: string): string => plainLine(text, LINE_LENGTH);
 
 /** Turns each event into the lines that tell a person of it. Most events have none. */
 export function createProgress(style: Style, language: Language): (event: AgentEvent) => string[] {
@@ -38,7 +35,7 @@ export function createProgress(style: Style, language: Language): (event: AgentE
     return `${style(tone, mark)} #${task.id} ${line(task.text)}${task.reason ? style("dim", ` (${line(task.reason)})`) : ""}`;
   }
 
-  function plan({ tasks, changes, reason, by }: Of<"plan_changed">): string[] {
+  function plan({ tasks, changes, reason, by }: EventOf<"plan_changed">): string[] {
     if (changes.every((change) => change.kind === "status")) {
       const why = by === "harness" && reason ? style("dim", ` (${line(reason)})`) : "";
       return tasks
@@ -51,7 +48,7 @@ export function createProgress(style: Style, language: Language): (event: AgentE
     return [title, ...tasks.flatMap((task) => [`  ${taskLine(task)}`, ...check(task)])];
   }
 
-  function verdict({ evidence, purpose, taskId, reused }: Of<"check_finished">): string[] {
+  function verdict({ evidence, purpose, taskId, reused }: EventOf<"check_finished">): string[] {
     const passed = evidence.verdict === "passed";
     const word = VERDICT_WORDS[evidence.verdict][language];
     checkFailed = !passed && purpose === "completion";
@@ -70,7 +67,7 @@ export function createProgress(style: Style, language: Language): (event: AgentE
     ];
   }
 
-  function refusal({ name, subject, text, isError }: Of<"tool_finished">): string[] {
+  function refusal({ name, subject, text, isError }: EventOf<"tool_finished">): string[] {
     const isTold = checkFailed && isPlanToolName(name);
     checkFailed = false;
     if (!isError || isTold) return [];
@@ -83,7 +80,7 @@ export function createProgress(style: Style, language: Language): (event: AgentE
   /** Sub-agents work side by side, so each has a number, and a memory of its own for what it last said. */
   const subagents = new Map<string, { number: number; progress: (event: AgentEvent) => string[] }>();
 
-  function subagent({ callId, event }: Of<"subagent">): string[] {
+  function subagent({ callId, event }: EventOf<"subagent">): string[] {
     const own = subagents.get(callId) ?? { number: subagents.size + 1, progress: createProgress(style, language) };
     subagents.set(callId, own);
     const lines = own.progress(event);

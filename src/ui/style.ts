@@ -1,3 +1,5 @@
+import type { Language } from "../text/phrase.ts";
+
 const CODES = {
   bold: [1, 22],
   dim: [2, 22],
@@ -18,3 +20,8 @@ const ansi: Style = (tone, text) => `\x1b[${CODES[tone][0]}m${text}\x1b[${CODES[
 
 export const styleFor = (stream: { isTTY?: boolean }, env: Record<string, string | undefined>): Style =>
   stream.isTTY && !env.NO_COLOR && env.TERM !== "dumb" ? ansi : NO_STYLE;
+
+export interface Look {
+  style: Style;
+  language: Language;
+}

@@ -2,16 +2,15 @@ import type { Outcome } from "../agent/events.ts";
 import { endsTheJob } from "../plan/outcome.ts";
 import { proofOf } from "../plan/task.ts";
 import type { PlanOutcome, TaskOutcome } from "../planner/outcome.ts";
-import { oneLine } from "../text/clip.ts";
 import type { Language } from "../text/phrase.ts";
-import { plain } from "../text/plain.ts";
+import { plain, plainLine } from "../text/plain.ts";
 import { PROOF_TONES, STATUS_TONES, TASK_MARKS } from "./marks.ts";
 import { PROOF_WORDS, phrases, STATUS_WORDS, VERDICT_WORDS } from "./phrases.ts";
 import type { Style } from "./style.ts";
 
 const MAX_FILES_SHOWN = 20;
 
-const line = (text: string): string => oneLine(plain(text), 300);
+export const line = (text: string): string => plainLine(text, 300);
 
 function taskLines(task: TaskOutcome, style: Style, language: Language): string[] {
   const { mark, tone } = TASK_MARKS[task.status];

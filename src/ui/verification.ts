@@ -1,10 +1,8 @@
 import type { Finding, Verification, VerifiedTask } from "../board/plan-file/verify.ts";
-import { oneLine } from "../text/clip.ts";
 import type { Language, Phrase } from "../text/phrase.ts";
-import { plain } from "../text/plain.ts";
 import { phrases, VERDICT_WORDS } from "./phrases.ts";
 import type { Style, Tone } from "./style.ts";
-import { renderVerdict } from "./summary.ts";
+import { line, renderVerdict } from "./summary.ts";
 import { FINDING_WORDS, remarks, tally } from "./verification-phrases.ts";
 
 const LOOKS: Record<Finding, { mark: string; tone: Tone }> = {
@@ -13,8 +11,6 @@ const LOOKS: Record<Finding, { mark: string; tone: Tone }> = {
   open: { mark: "⬚", tone: "dim" },
   unchecked: { mark: "?", tone: "yellow" },
 };
-
-const line = (text: string): string => oneLine(plain(text), 300);
 
 function remarkOn({ once, verdict, finding }: VerifiedTask): Phrase {
   if (once) return remarks.once;

@@ -1,10 +1,5 @@
 import type { Phrase } from "../text/phrase.ts";
 
-export const atLine = (path: string, line: number, fault: Phrase): Phrase => ({
-  en: `${path}, line ${line}: ${fault.en}`,
-  zh: `${path} 第 ${line} 行：${fault.zh}`,
-});
-
 const QUOTE_IT: Phrase = {
   en: 'Put it in quotes, or on the next line after "|".',
   zh: "请加上引号，或者在“|”之后另起一行书写。",

@@ -1,6 +1,7 @@
 import { type Phrase, UserError } from "../text/phrase.ts";
+import { atLine } from "../workspace/file-phrases.ts";
 import { redact } from "../workspace/secrets.ts";
-import { atLine, faults } from "./file-phrases.ts";
+import { faults } from "./file-phrases.ts";
 import {
   INPUT_NAME,
   inputVariable,

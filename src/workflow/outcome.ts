@@ -10,7 +10,7 @@ import { phrases } from "./phrases.ts";
 import type { StepState } from "./record.ts";
 import { type Step, type StepKind, tasksOf, type Variables } from "./workflow.ts";
 
-export interface StepOutcome {
+interface StepOutcome {
   id: string;
   kind: StepKind;
   state: StepState | "pending";

@@ -1,7 +1,7 @@
 import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import * as z from "zod/mini";
-import { isRecord, parseJson } from "../text/json.ts";
+import { parseJson, versionOf } from "../text/json.ts";
 import { UserError } from "../text/phrase.ts";
 import { causeOf } from "../workspace/file-faults.ts";
 import { cannotWrite } from "../workspace/file-phrases.ts";
@@ -22,7 +22,7 @@ const stateSchema = z.object({
   steps: z.array(recordSchema),
 });
 
-export interface StoredRun {
+interface StoredRun {
   /** As the user gave them, without the file's defaults. */
   inputs: Variables;
   records: Records;
@@ -79,7 +79,7 @@ export async function openStore(home: string, cwd: string, workflowPath: string)
     load({ orNothing = false } = {}): StoredRun | undefined {
       const text = readUserFileIfAny(path, { maxBytes: MAX_BYTES });
       const json = parseJson(text ?? "");
-      const version = isRecord(json) && typeof json.version === "number" ? json.version : VERSION;
+      const version = versionOf(json);
       if (version > VERSION) throw new UserError(phrases.newerState(path, version));
       const { data } = stateSchema.safeParse(json);
       if (!data && text !== undefined && !orNothing) throw new UserError(phrases.damagedState(path));

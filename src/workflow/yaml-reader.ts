@@ -1,6 +1,7 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument } from "yaml";
 import { type Phrase, UserError } from "../text/phrase.ts";
-import { atLine, faults } from "./file-phrases.ts";
+import { atLine } from "../workspace/file-phrases.ts";
+import { faults } from "./file-phrases.ts";
 import { MAX_VALUE_LENGTH } from "./variables.ts";
 import type { Located } from "./workflow.ts";
 

@@ -77,3 +77,9 @@ export function removeLeftovers(folder: string): void {
     if (writer && !isAlive(writer)) rmSync(join(folder, name), { force: true });
   }
 }
+
+/** For Planproof's own records: only the user can read the file, or a folder that is made for it. */
+export function writePrivately(path: string, data: string | Uint8Array): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  writeAtomically(path, data, { mode: 0o600 });
+}

@@ -1,5 +1,5 @@
 import type { Stats } from "node:fs";
-import { codeOf, messageOf, type Phrase } from "../text/phrase.ts";
+import { codeOf, type Phrase, phraseOf } from "../text/phrase.ts";
 import { causes } from "./file-phrases.ts";
 
 const CAUSE_OF_CODE: Record<string, Phrase> = {
@@ -17,7 +17,7 @@ const CAUSE_OF_CODE: Record<string, Phrase> = {
 
 /** Why a file operation failed, in words. */
 export function causeOf(error: unknown): Phrase {
-  return CAUSE_OF_CODE[codeOf(error) ?? ""] ?? { en: messageOf(error), zh: messageOf(error, "zh") };
+  return CAUSE_OF_CODE[codeOf(error) ?? ""] ?? phraseOf(error);
 }
 
 /** What is there in the place of an ordinary file, if it is not one. Opening a pipe could wait for ever. */

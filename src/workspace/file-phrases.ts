@@ -34,3 +34,13 @@ export const cannotWrite = (path: string, cause: Phrase): Phrase => ({
   en: `Cannot write ${path}: ${cause.en}.`,
   zh: `无法写入 ${path}：${cause.zh}。`,
 });
+
+export const atLine = (path: string, line: number, fault: Phrase): Phrase => ({
+  en: `${path}, line ${line}: ${fault.en}`,
+  zh: `${path} 第 ${line} 行：${fault.zh}`,
+});
+
+export const waitingForWriter = (holder: number): Phrase => ({
+  en: `Another agent (process ${holder}) is writing in this folder. Waiting for it.`,
+  zh: `另一个智能体（进程 ${holder}）正在写入此文件夹，等待它结束。`,
+});

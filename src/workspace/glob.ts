@@ -1,7 +1,7 @@
 import picomatch from "picomatch";
+import { isInside } from "./inside.ts";
 
 const tidy = (glob: string): string => glob.replace(/^(?:\.?\/)+/, "").replace(/\/+$/, "");
-const isWithin = (path: string, folder: string): boolean => path === folder || path.startsWith(`${folder}/`);
 
 /** As in `.gitignore`, a glob whose only slash, if any, is at its end matches at any depth. */
 const floats = (glob: string): boolean => !glob.replace(/\/+$/, "").includes("/");
@@ -14,7 +14,7 @@ function matcherOf(glob: string): (path: string) => boolean {
   const patterns = [...new Set([body, literal])]
     .flatMap((form) => [prefix + form, `${prefix}${form}/**`])
     .map((form) => picomatch.makeRe(form, { dot: true, nonegate: true, windows: false, flags: "s" }));
-  return (path) => isWithin(path, body) || patterns.some((pattern) => pattern.test(path));
+  return (path) => isInside(body, path) || patterns.some((pattern) => pattern.test(path));
 }
 
 /**
@@ -32,5 +32,5 @@ export function globMatcher(globs: readonly string[]): (relativePath: string) =>
 /** Whether anything inside a folder could match, so that a walk need not enter the others. */
 export function globReach(globs: readonly string[]): (folder: string) => boolean {
   const bases = globs.map((glob) => (floats(glob) ? "" : picomatch.scan(tidy(glob), { unescape: true }).base));
-  return (folder) => bases.some((base) => base === "" || isWithin(folder, base) || isWithin(base, folder));
+  return (folder) => bases.some((base) => base === "" || isInside(base, folder) || isInside(folder, base));
 }

@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { oneLine } from "../text/clip.ts";
 import { causeOf } from "./file-faults.ts";
+import { isInside } from "./inside.ts";
 import { realPath } from "./real-path.ts";
 
 export interface ResolvedPath {
@@ -30,10 +31,6 @@ const isGitName = (name: string): boolean => /^\.git[. ]*$/i.test(name);
 
 /** Whether a file or folder of this name is closed to the file tools. */
 export const isClosedName = (name: string): boolean => isSecretName(name) || isGitName(name);
-
-function isInside(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-}
 
 function refuseClosed(path: string, route: string): void {
   const names = route.split(sep);

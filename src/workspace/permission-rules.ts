@@ -25,7 +25,7 @@ export function matchesWildcard(pattern: string, text: string): boolean {
   return text.startsWith(first) && text.endsWith(last) && at <= text.length - last.length;
 }
 
-export const textOf = (part: CommandPart): string => [...part.assignments, ...part.words].join(" ");
+const textOf = (part: CommandPart): string => [...part.assignments, ...part.words].join(" ");
 
 /** A star never reaches from a variable to the program, nor from the program's name into another folder. */
 export function matchesPart(pattern: string, part: CommandPart): boolean {

@@ -12,6 +12,7 @@ import {
   ruleFor,
 } from "./permission-rules.ts";
 import { ALL_PERMITTED, describeRules, notPermitted, refusedByUser } from "./permission-wording.ts";
+import { createSequence } from "./sequence.ts";
 
 export interface PermissionRequest {
   action: Action;
@@ -27,11 +28,9 @@ export interface Denial {
   message: string;
   /** The `--allow` values that the action needed. Empty when a person refused, or only `--yes` would do. */
   rules: string[];
-  asked: boolean;
 }
 
 export interface Permissions {
-  readonly canAsk: boolean;
   /** Resolves to nothing if the action may go ahead. A person is asked one question at a time. */
   permit(action: Action, signal: AbortSignal): Promise<Denial | undefined>;
   /** Permits exactly this command, which the user wrote. */
@@ -58,7 +57,7 @@ const ORDINARY_EDITS = "edit:**";
 export function createPermissions({ allow = [], yes = false, ask }: PermissionOptions): Permissions {
   const rules = new Set(allow.map((rule) => rule.trim()).filter(Boolean));
   const granted = new Set<string>();
-  let lastQuestion: Promise<unknown> = Promise.resolve();
+  const inOrder = createSequence();
 
   const patterns = (...kinds: RuleKind[]): string[] =>
     [...rules].map(parseRule).flatMap(({ kind, pattern }) => (kinds.includes(kind) ? [pattern] : []));
@@ -96,13 +95,12 @@ export function createPermissions({ allow = [], yes = false, ask }: PermissionOp
     signal.throwIfAborted();
     if (!need) return undefined;
     const decision = await person({ action, rules: need.rules }, signal);
-    if (decision.answer === "no") return { message: refusedByUser(action, decision.note), rules: [], asked: true };
+    if (decision.answer === "no") return { message: refusedByUser(action, decision.note), rules: [] };
     if (decision.answer === "always") for (const rule of need.rules) rules.add(rule);
     return undefined;
   }
 
   return {
-    canAsk: ask !== undefined,
     describe,
     grant: (command) => void granted.add(command.trim()),
     async permit(action, signal): Promise<Denial | undefined> {
@@ -112,11 +110,8 @@ export function createPermissions({ allow = [], yes = false, ask }: PermissionOp
         return {
           message: notPermitted(action, need.rules, need.obstacle, describe()),
           rules: need.rules,
-          asked: false,
         };
-      const answer = lastQuestion.then(() => question(action, signal, ask));
-      lastQuestion = answer.catch(() => {});
-      return answer;
+      return inOrder(() => question(action, signal, ask));
     },
   };
 }

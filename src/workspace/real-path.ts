@@ -17,3 +17,12 @@ export function realPath(path: string, linksLeft = 40): string {
   // Not `join`: it would drop `link/..` without following the link.
   return realPath(isAbsolute(target) ? target : folder + sep + target, linksLeft - 1);
 }
+
+/** A path that cannot be followed stays as it is. It cannot be read either, and whoever reads it will say why. */
+export function realPathOrSame(path: string): string {
+  try {
+    return realPath(path);
+  } catch {
+    return path;
+  }
+}

@@ -5,6 +5,7 @@ import { findBash } from "./programs.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { providerKeys, withoutSecrets } from "./secrets.ts";
 import { type Supervised, supervise } from "./supervisor.ts";
+import { LONGEST_TIMER_MS } from "./timers.ts";
 
 export interface ShellOptions {
   cwd: string;
@@ -26,7 +27,7 @@ export interface RunOptions {
   cleanUpOnFailure?: boolean;
 }
 
-export interface CommandResult {
+interface CommandResult {
   /** Null after a time-out. Death by a signal is 128 plus its number, as in a shell. */
   exitCode: number | null;
   output: string;
@@ -40,7 +41,6 @@ export interface Shell {
 }
 
 const MAX_OUTPUT = 30_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** Linux takes 128 KiB in one argument. */
 const MAX_COMMAND_BYTES = 130_000;
 

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { constants } from "node:os";
+import { signalGroup } from "./process-group.ts";
 
 /**
  * Runs its arguments as the leader of a process group, in a way that bash 3.2 knows too.
@@ -76,13 +77,6 @@ export function supervise({ bash, argv, cwd, env, onOutput }: Job): Supervised {
     });
   });
 
-  const signalGroup = (signal: NodeJS.Signals): void => {
-    try {
-      if (child.pid !== undefined) process.kill(-child.pid, signal);
-    } catch {
-      // The group is gone already.
-    }
-  };
   const release = (): void => {
     child.stdin.end("\n");
     child.stdout.destroy();
@@ -92,12 +86,12 @@ export function supervise({ bash, argv, cwd, env, onOutput }: Job): Supervised {
     exited,
     release,
     async end(): Promise<void> {
-      signalGroup("SIGTERM");
+      signalGroup(child, "SIGTERM");
       await new Promise<void>((resolve) => {
         const timer = setTimeout(resolve, GRACE_MS);
         void closed.then(() => resolve(clearTimeout(timer)));
       });
-      signalGroup("SIGKILL");
+      signalGroup(child, "SIGKILL");
       flush(0);
       release();
     },

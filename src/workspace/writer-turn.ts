@@ -1,13 +1,15 @@
-import type { Phrase } from "../text/phrase.ts";
+import { join } from "node:path";
 import { acquireLock } from "./lock.ts";
+import { keyOf, projectOf } from "./project.ts";
 
 /** A wait shorter than this is not worth a message. */
 const SILENT_WAIT_MS = 500;
 
-export const waitingForWriter = (holder: number): Phrase => ({
-  en: `Another agent (process ${holder}) is writing in this folder. Waiting for it.`,
-  zh: `另一个智能体（进程 ${holder}）正在写入此文件夹，等待它结束。`,
-});
+/**
+ * The folder for `acquireLock` that lets one agent write in `cwd` at a time. The subfolders of a git work tree share
+ * it, since an agent at the top writes in them too. Each linked work tree has its own.
+ */
+export const writerLockOf = (home: string, cwd: string): string => join(home, "writers", keyOf(projectOf(cwd).root));
 
 interface Waiting {
   signal: AbortSignal;

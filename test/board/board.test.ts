@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { claimNext, claimTask, completeTask, releaseTask } from "../../src/board/claims.ts";
 import { openDatabase } from "../../src/board/database.ts";
 import { addTask, cancelTask, editTask } from "../../src/board/edits.ts";
-import { writerLockOf } from "../../src/workspace/writer-lock.ts";
+import { writerLockOf } from "../../src/workspace/writer-turn.ts";
 import { scratch } from "../support/scratch.ts";
 import { boardWith, git, inFolder, repository, worktreeOf } from "./boards.ts";
 

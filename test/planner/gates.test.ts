@@ -49,7 +49,7 @@ describe("plan first", () => {
   test("a call that is refused permission starts no task", async () => {
     const p = planning();
     await p.plan("A");
-    const confirm = async () => ({ message: "No.", rules: ["make *"], asked: false });
+    const confirm = async () => ({ message: "No.", rules: ["make *"] });
     expect(await p.planner.beforeTool({ effect: "run" }, { confirm })).toBe("Error: No.");
     expect(p.statuses()).toEqual(["pending"]);
     expect((await p.finish()).reasons.at(-1)).toContain("--allow 'make *'");

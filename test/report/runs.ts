@@ -13,7 +13,7 @@ export const plan = (...tasks: unknown[]): Call => ({ name: "todo_create", input
 export const update = (task_id: number, input: object): Call => ({ name: "todo_update", input: { task_id, ...input } });
 export const done = (id: number): Call => update(id, { new_status: "completed" });
 export const write = (path: string, content = "x\n"): Call => ({ name: "write_file", input: { path, content } });
-export const read = (path: string): Call => ({ name: "read_file", input: { path } });
+const read = (path: string): Call => ({ name: "read_file", input: { path } });
 export const bash = (command: string): Call => ({ name: "bash", input: { command } });
 export const STOP: ScriptedReply = { text: "Done." };
 
@@ -81,7 +81,7 @@ export function reportOf(events: object[], header = {}) {
   return buildReport(stored);
 }
 
-export const NO_USAGE = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
+const NO_USAGE = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
 
 export const ended = (status: string, exitCode: number, more = {}) => ({
   type: "turn_ended",

@@ -43,7 +43,9 @@ describe("command rules", () => {
       "echo $[a]",
       "echo {PATH}>/dev/null",
     ],
-  ])("refuse %j", async (text) => expect(await denial(command(text), RULES)).toMatchObject({ asked: false }));
+  ])("refuse %j", async (text) =>
+    expect(await denial(command(text), RULES)).toMatchObject({ message: expect.stringMatching(/^No permission for/) }),
+  );
 
   it("never permit a command with which bash runs anything else", async () => {
     const ws = scratch();
@@ -161,9 +163,8 @@ describe("a person", () => {
     const permissions = createPermissions({ ask: async () => answers.shift() });
     expect(await permissions.permit(command("npm i"), signal)).toBeUndefined();
     expect(await permissions.permit(command("npm i"), signal)).toEqual({
-      message: expect.stringContaining("use pnpm"),
+      message: expect.stringMatching(/^The user refused.*use pnpm/),
       rules: [],
-      asked: true,
     });
   });
 });

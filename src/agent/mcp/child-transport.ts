@@ -4,6 +4,7 @@ import { ReadBuffer, serializeMessage, type Transport } from "@modelcontextproto
 import { tail } from "../../text/clip.ts";
 import { codeOf, UserError } from "../../text/phrase.ts";
 import { abortable } from "../../workspace/abortable.ts";
+import { signalGroup } from "../../workspace/process-group.ts";
 import { phrases } from "./phrases.ts";
 
 /** How long a server has after the end of its input, and again after SIGTERM. */
@@ -15,14 +16,6 @@ interface Program {
   args: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
-}
-
-function signalGroup({ pid }: ChildProcessWithoutNullStreams, signal: NodeJS.Signals): void {
-  try {
-    if (pid !== undefined) process.kill(-pid, signal);
-  } catch {
-    // The group is gone already.
-  }
 }
 
 async function end(child: ChildProcessWithoutNullStreams, closed: Promise<void>): Promise<void> {

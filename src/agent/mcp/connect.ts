@@ -1,12 +1,11 @@
 import { Client, type Tool as McpTool, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import manifest from "../../../package.json" with { type: "json" };
 import { clipMiddle, head, oneLine, tail } from "../../text/clip.ts";
-import { codeOf, messageOf, type Phrase, UserError } from "../../text/phrase.ts";
+import { codeOf, messageOf, type Phrase, phraseOf, UserError } from "../../text/phrase.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { abortable } from "../../workspace/abortable.ts";
 import { redact, withoutSecrets } from "../../workspace/secrets.ts";
 import type { McpServer } from "../options.ts";
-import { phraseOf } from "../phrases.ts";
 import { childTransport } from "./child-transport.ts";
 import { parametersFor, toolName } from "./definition.ts";
 import { phrases } from "./phrases.ts";

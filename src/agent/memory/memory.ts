@@ -4,11 +4,11 @@ import { type JournalFile, listJournals } from "../../journal/find.ts";
 import { belongingsOf } from "../../journal/places.ts";
 import { readHeader } from "../../journal/read.ts";
 import { head } from "../../text/clip.ts";
-import type { Phrase } from "../../text/phrase.ts";
+import { phraseOf, type Warn } from "../../text/phrase.ts";
 import { writeAtomically } from "../../workspace/atomic-write.ts";
 import { redact } from "../../workspace/secrets.ts";
 import { readUserFileIfAny } from "../../workspace/user-file.ts";
-import { phrases as agentPhrases, phraseOf } from "../phrases.ts";
+import { phrases as agentPhrases } from "../phrases.ts";
 import { phrases } from "./phrases.ts";
 import { aboutTheUser, REST_LEFT_OUT } from "./wording.ts";
 
@@ -42,7 +42,7 @@ export function profileIfReadable(memory: Memory): string {
 }
 
 /** The profile as a section of the system prompt. */
-export function profileForPrompt(memory: Memory, warn: (warning: Phrase) => void): string | undefined {
+export function profileForPrompt(memory: Memory, warn: Warn): string | undefined {
   const path = profilePath(memory);
   try {
     const profile = redact(readProfile(path), memory.secrets);

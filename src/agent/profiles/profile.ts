@@ -1,10 +1,9 @@
 import { resolve } from "node:path";
 import { isPlanToolName } from "../../planner/plan-tools.ts";
-import { UserError } from "../../text/phrase.ts";
+import { phraseOf, UserError } from "../../text/phrase.ts";
 import { matchesWildcard } from "../../workspace/permission-rules.ts";
 import { readUserFile } from "../../workspace/user-file.ts";
 import { readFrontMatter } from "../front-matter.ts";
-import { phraseOf } from "../phrases.ts";
 import { phrases } from "./phrases.ts";
 import { ASSISTANT, CODER } from "./wording.ts";
 

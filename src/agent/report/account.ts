@@ -1,13 +1,11 @@
 import { isPlanToolName } from "../../planner/plan-tools.ts";
 import { oneLine } from "../../text/clip.ts";
-import type { AgentEvent } from "../events.ts";
+import type { AgentEvent, EventOf } from "../events.ts";
 import { clearPlan, extendSpan, inProgress, noWork, type Plans, recordCheck, revisePlan } from "./plans.ts";
 import type { Account, CallReport, GoalReport, Notice, Work } from "./report.ts";
 import { followTurns } from "./turns.ts";
 
 const MAX_MESSAGE = 300;
-
-type Event<Type> = Extract<AgentEvent, { type: Type }>;
 
 /** The agent, or one of its sub-agents. */
 interface Caller {
@@ -41,7 +39,7 @@ function nextRound({ account, plans }: Fold): void {
 function addCall(
   fold: Fold,
   { subagent }: Caller,
-  { name, subject, time }: Event<"tool_started" | "tool_finished">,
+  { name, subject, time }: EventOf<"tool_started" | "tool_finished">,
 ): CallReport {
   if (fold.account.roundUnit === "call") nextRound(fold);
   const { rounds: round } = fold.account;
@@ -50,12 +48,12 @@ function addCall(
   return call;
 }
 
-function startCall(fold: Fold, caller: Caller, event: Event<"tool_started">): void {
+function startCall(fold: Fold, caller: Caller, event: EventOf<"tool_started">): void {
   caller.running.set(event.callId, Object.assign(addCall(fold, caller, event), { effect: event.effect }));
   if (event.effect !== "read") fold.passedSinceCall.clear();
 }
 
-function finishCall(fold: Fold, caller: Caller, event: Event<"tool_finished">): void {
+function finishCall(fold: Fold, caller: Caller, event: EventOf<"tool_finished">): void {
   const started = caller.running.get(event.callId);
   caller.running.delete(event.callId);
   // An accepted plan call shows as the change that it made. Other agents put a server's name before a tool's.
@@ -73,7 +71,7 @@ function followCalls(fold: Fold, caller: Caller, event: AgentEvent): void {
 }
 
 /** A sub-agent's calls are work on the parent's task. Its own plan proves nothing for the parent, and is left out. */
-function followSubagent(fold: Fold, { callId, event }: Event<"subagent">): void {
+function followSubagent(fold: Fold, { callId, event }: EventOf<"subagent">): void {
   const { subagents } = fold;
   if (event.type === "turn_started") subagents.push({ callId, subagent: subagents.length + 1, running: new Map() });
   const caller = subagents.findLast((each) => each.callId === callId);
@@ -87,7 +85,7 @@ function goalOf({ goal }: Account, check: string): GoalReport {
   return entry;
 }
 
-function finishCheck(fold: Fold, { evidence, purpose, taskId, reused }: Event<"check_finished">): void {
+function finishCheck(fold: Fold, { evidence, purpose, taskId, reused }: EventOf<"check_finished">): void {
   const { command, verdict } = evidence;
   const check = { round: fold.account.rounds, purpose, reused, ...evidence };
   recordCheck(fold.plans, check, taskId);
@@ -103,7 +101,7 @@ function addFiles(account: Account, paths: readonly string[]): void {
   account.filesChanged = [...new Set([...account.filesChanged, ...paths])];
 }
 
-function changeFiles(fold: Fold, { paths, taskId }: Event<"files_changed">): void {
+function changeFiles(fold: Fold, { paths, taskId }: EventOf<"files_changed">): void {
   const task = taskId === undefined ? undefined : fold.plans.live.get(taskId)?.report;
   const work = task ?? workNow(fold);
   work.files = [...new Set([...work.files, ...paths])];

@@ -2,7 +2,7 @@ import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { type JournalFile, listJournals } from "../../journal/find.ts";
 import { JOURNAL_VERSION, readFirstLine, readHeader } from "../../journal/read.ts";
 import { head } from "../../text/clip.ts";
-import { isRecord, parseJson } from "../../text/json.ts";
+import { isRecord, parseJson, versionOf } from "../../text/json.ts";
 import { isEvent } from "../event-schema.ts";
 import { SIGNS_OF_A_TURN, type TurnStatus } from "./report.ts";
 
@@ -81,7 +81,7 @@ function entryOf({ id, path, modifiedAt }: JournalFile, folder: string | undefin
     entry.host = textOr(header.host);
     // A journal that does not say where it belongs may well belong here.
     if (folder !== undefined && entry.folder !== null && entry.folder !== folder) return undefined;
-    entry.status = typeof header.version === "number" && header.version > JOURNAL_VERSION ? "newer" : "damaged";
+    entry.status = versionOf(header) > JOURNAL_VERSION ? "newer" : "damaged";
     readHeader(path);
     return { ...entry, ...glance(path) };
   } catch {

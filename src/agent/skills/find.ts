@@ -1,13 +1,12 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { oneLine } from "../../text/clip.ts";
-import { type Phrase, UserError } from "../../text/phrase.ts";
+import { phraseOf, UserError, type Warn } from "../../text/phrase.ts";
 import { causeOf, isMissing } from "../../workspace/file-faults.ts";
 import type { Paths } from "../../workspace/paths.ts";
 import { realPath } from "../../workspace/real-path.ts";
 import { readUserFile } from "../../workspace/user-file.ts";
 import { readFrontMatter } from "../front-matter.ts";
-import { phraseOf } from "../phrases.ts";
 import { phrases } from "./phrases.ts";
 
 const MAX_BYTES = 256 * 1024;
@@ -25,8 +24,6 @@ export interface Skill {
   /** Whether loading it makes that folder readable. */
   opensFolder: boolean;
 }
-
-type Warn = (warning: Phrase) => void;
 
 export const skillFoldersIn = (folder: string): string[] =>
   [".agents", ".claude"].map((owner) => join(folder, owner, "skills"));

@@ -6,7 +6,7 @@ import { type FullPlanner, openPlanner } from "../../planner/planner.ts";
 import type { Tool } from "../../tools/tool.ts";
 import type { Denial } from "../../workspace/permissions.ts";
 import { essentialsOf } from "../essentials.ts";
-import type { Happening, Outcome } from "../events.ts";
+import { type Happening, type Outcome, stamped } from "../events.ts";
 import { promptOf } from "../prompt.ts";
 import { createCallRunner, type Gate } from "../run-call.ts";
 import type { Session } from "../session.ts";
@@ -40,7 +40,7 @@ function gateThrough(own: FullPlanner, parent: FullPlanner): Gate {
       signal,
       async confirm(): Promise<Denial | undefined> {
         const objection = await parent.beforeTool(use, { signal, confirm, planned: own.tasks.some(isOpen) });
-        return objection ? { message: objection.replace(/^Error: /, ""), rules: [], asked: false } : undefined;
+        return objection ? { message: objection.replace(/^Error: /, ""), rules: [] } : undefined;
       },
     });
 }
@@ -60,7 +60,7 @@ export async function runSubagent(parent: Session, job: Job, signal: AbortSignal
   const history = createHistory();
 
   function emit(happening: Happening): void {
-    const event = { ...happening, time: new Date().toISOString() };
+    const event = stamped(happening);
     if (shapesHistory(event)) history.apply(event);
     tally(turn, event);
     parent.emit({ type: "subagent", callId: job.callId, event });

@@ -1,12 +1,13 @@
 import { readFileSync } from "node:fs";
 import type { Task } from "../../plan/task.ts";
 import { loadFlawFinder } from "../../proof/users-check.ts";
-import { type Phrase, UserError } from "../../text/phrase.ts";
+import { UserError, type Warn } from "../../text/phrase.ts";
 import { writeAtomically } from "../../workspace/atomic-write.ts";
+import { atLine } from "../../workspace/file-phrases.ts";
 import { readUserFile } from "../../workspace/user-file.ts";
 import { followItems } from "./follow.ts";
 import { type LocatedItem, loadPlanParser, MAX_PLAN_BYTES, type PlanItem } from "./parse.ts";
-import { atLine, noTasks } from "./phrases.ts";
+import { noTasks } from "./phrases.ts";
 import { tickBoxes } from "./tick.ts";
 
 /** Keeps a plan and its file in step. Each call reads the file anew, and throws a `UserError` if it cannot. */
@@ -18,7 +19,7 @@ export interface Mirror {
   follow(tasks: readonly Task[]): Task[];
 }
 
-export async function openMirror(path: string, warn: (warning: Phrase) => void): Promise<Mirror> {
+export async function openMirror(path: string, warn: Warn): Promise<Mirror> {
   const [parse, flawOf] = await Promise.all([loadPlanParser(), loadFlawFinder()]);
   const warnedOf = new Set<string>();
   let last: { text: string; items: LocatedItem[] } | undefined;

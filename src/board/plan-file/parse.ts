@@ -1,7 +1,8 @@
 import type { NewTask } from "../../plan/task.ts";
 import { type Phrase, UserError } from "../../text/phrase.ts";
+import { atLine } from "../../workspace/file-phrases.ts";
 import { readUserFile } from "../../workspace/user-file.ts";
-import { atLine, faults, noTasks } from "./phrases.ts";
+import { faults, noTasks } from "./phrases.ts";
 import { type Piece, type ProseLine, piecesOf } from "./pieces.ts";
 import {
   allOf,

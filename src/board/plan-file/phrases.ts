@@ -1,10 +1,5 @@
 import type { Phrase } from "../../text/phrase.ts";
 
-export const atLine = (name: string, line: number, fault: Phrase): Phrase => ({
-  en: `${name}, line ${line}: ${fault.en}`,
-  zh: `${name} 第 ${line} 行：${fault.zh}`,
-});
-
 export const noTasks = (name: string): Phrase => ({
   en: `${name} has no tasks. A task is a line such as "- [ ] Write the parser", outside code blocks and comments.`,
   zh: `${name} 中没有任务。任务是形如“- [ ] 编写解析器”的一行，且不能位于代码块或注释中。`,

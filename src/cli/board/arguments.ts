@@ -1,6 +1,5 @@
-import { oneLine } from "../../text/clip.ts";
 import { UserError } from "../../text/phrase.ts";
-import { plain } from "../../text/plain.ts";
+import { plainLine } from "../../text/plain.ts";
 import { said } from "./phrases.ts";
 
 const MAX_OWNER_LENGTH = 200;
@@ -20,7 +19,7 @@ export function readIds(words: string, earlier: number[] = []): number[] {
 }
 
 export function readOwner(word: string): string {
-  const owner = oneLine(plain(word));
+  const owner = plainLine(word);
   if (!owner || owner.length > MAX_OWNER_LENGTH) throw new UserError(said.badOwner(MAX_OWNER_LENGTH));
   return owner;
 }

@@ -1,10 +1,10 @@
-import { addUsage, NO_USAGE } from "../../agent/events.ts";
+import { addUsage, NO_USAGE, stamped } from "../../agent/events.ts";
 import { withBoard } from "../../board/board.ts";
 import { type WorkEvent, type WorkOutcome, workBoard } from "../../board/work.ts";
-import { headline, type Look } from "../../ui/board/tasks.ts";
+import { headline } from "../../ui/board/tasks.ts";
 import { renderWork } from "../../ui/board/work.ts";
-import { styleFor } from "../../ui/style.ts";
-import { waitingForWriter } from "../../workspace/writer-turn.ts";
+import { type Look, styleFor } from "../../ui/style.ts";
+import { waitingForWriter } from "../../workspace/file-phrases.ts";
 import type { Invocation } from "../command.ts";
 import { interruptible } from "../interrupt.ts";
 import { printJson } from "../output.ts";
@@ -17,7 +17,7 @@ export type WorkFlags = SettingValues & OutputFlags & { owner?: string };
 
 const say = (lines: string[]): void => void process.stderr.write(`${lines.join("\n")}\n`);
 
-const printEvent = (event: object): void => printJson({ ...event, time: new Date().toISOString() });
+const printEvent = (event: object): void => printJson(stamped(event));
 
 function show(event: WorkEvent, flags: OutputFlags, look: Look, saved: boolean): void {
   if (event.type === "folder_busy") say([waitingForWriter(event.holder)[look.language]]);

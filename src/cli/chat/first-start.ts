@@ -1,7 +1,8 @@
 import { PROVIDER_NAMES, PROVIDERS, type ProviderName } from "../../models/providers.ts";
 import type { Phrase } from "../../text/phrase.ts";
 import { textBlock } from "../../ui/chat/blocks.ts";
-import type { Choice, Field, Look } from "../../ui/chat/view.ts";
+import type { Choice, Field } from "../../ui/chat/view.ts";
+import type { Look } from "../../ui/style.ts";
 import { saveUserKey } from "../settings/user-key.ts";
 import { httpUrl } from "../settings/values.ts";
 import type { Person } from "./person.ts";

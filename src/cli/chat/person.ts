@@ -1,5 +1,7 @@
-import type { ChatView, Look } from "../../ui/chat/view.ts";
+import type { ChatView } from "../../ui/chat/view.ts";
+import type { Look } from "../../ui/style.ts";
 import { abortable } from "../../workspace/abortable.ts";
+import { createSequence } from "../../workspace/sequence.ts";
 
 /** Whoever sits at the terminal. */
 export interface Person {
@@ -10,16 +12,15 @@ export interface Person {
 }
 
 export function personAt(view: ChatView, look: Look): Person {
-  let last: Promise<unknown> = Promise.resolve();
+  const inOrder = createSequence();
   return {
     view,
     look,
     inTurn<Value>(exchange: () => Promise<Value>, signal: AbortSignal): Promise<Value> {
-      const result = last.then(() => {
+      const result = inOrder(() => {
         signal.throwIfAborted();
         return exchange();
       });
-      last = result.catch(() => {});
       return abortable(result, signal);
     },
   };

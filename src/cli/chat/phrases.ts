@@ -1,5 +1,6 @@
 import type { ProviderName } from "../../models/providers.ts";
 import type { Phrase } from "../../text/phrase.ts";
+import { counted } from "../../ui/figures.ts";
 import type { Action } from "../../workspace/action.ts";
 
 export const phrases = {
@@ -23,7 +24,7 @@ export const phrases = {
     zh: `继续对话：planproof --resume ${id}`,
   }),
   remembering: (sections: readonly string[], conversations: number): Phrase => ({
-    en: `Remembered: ${sections.join(", ") || "no profile yet"} · ${conversations} earlier conversation${conversations === 1 ? "" : "s"} · /memory`,
+    en: `Remembered: ${sections.join(", ") || "no profile yet"} · ${counted(conversations, "earlier conversation")} · /memory`,
     zh: `已记住：${sections.join("、") || "暂无用户档案"} · ${conversations} 段历史对话 · /memory`,
   }),
   profile: { en: "your profile", zh: "你的档案" },

@@ -1,7 +1,8 @@
 import type { FullAgent } from "../../agent/agent.ts";
 import { codeBlock, diffBlock, joined, linesBlock } from "../../ui/chat/blocks.ts";
 import { brief, spelledOut } from "../../ui/chat/layout.ts";
-import type { Block, Choice, Look } from "../../ui/chat/view.ts";
+import type { Block, Choice } from "../../ui/chat/view.ts";
+import type { Look } from "../../ui/style.ts";
 import type { Action } from "../../workspace/action.ts";
 import type { Decision, PermissionRequest } from "../../workspace/permissions.ts";
 import type { Claim } from "../settings/trust.ts";

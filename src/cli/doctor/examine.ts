@@ -1,8 +1,7 @@
 import manifest from "../../../package.json" with { type: "json" };
 import { type ConnectOptions, connectModel } from "../../models/connect.ts";
-import { oneLine } from "../../text/clip.ts";
 import { type Phrase, UserError } from "../../text/phrase.ts";
-import { plain } from "../../text/plain.ts";
+import { plain, plainLine } from "../../text/plain.ts";
 import { styleFor } from "../../ui/style.ts";
 import { printJson } from "../output.ts";
 import { phrases as shared } from "../phrases.ts";
@@ -38,7 +37,7 @@ export async function examine(settings: Settings, { json = false }: { json?: boo
     style("bold", phrases.settings[language]),
     ...rows.map(
       ({ name, value, source }) =>
-        `  ${name.padEnd(nameWidth)}  ${oneLine(plain(value))}  ${style("dim", `← ${plain(source)}`)}`,
+        `  ${name.padEnd(nameWidth)}  ${plainLine(value)}  ${style("dim", `← ${plain(source)}`)}`,
     ),
     "",
   );

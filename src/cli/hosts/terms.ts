@@ -1,4 +1,5 @@
 import { HOSTS, type Host, type Terms } from "../../hosts/hooks/host.ts";
+import { PLAN_MODES, PLAN_TOOL_STYLES } from "../../planner/rules.ts";
 import { type Language, UserError } from "../../text/phrase.ts";
 import { count, type Kind, languageCode, oneOf, seconds, texts } from "../settings/values.ts";
 import { phrases } from "./hook-phrases.ts";
@@ -62,8 +63,8 @@ export function readWords(words: readonly string[]): TermFlags & { host?: Host; 
     protect: list("--protect"),
     mayChange: list("--may-change"),
     requireProof: given.has("--require-proof"),
-    plan: read("--plan", oneOf("auto", "required", "advisory", "off")),
-    planTools: read("--plan-tools", oneOf("steps", "list")),
+    plan: read("--plan", oneOf(...PLAN_MODES)),
+    planTools: read("--plan-tools", oneOf(...PLAN_TOOL_STYLES)),
     maxTasks: read("--max-tasks", count),
     remindAfter: read("--remind-after", count),
     checkTimeout: read("--check-timeout", seconds),

@@ -1,9 +1,8 @@
-import { oneLine } from "../../text/clip.ts";
 import { isRecord } from "../../text/json.ts";
 import type { Phrase } from "../../text/phrase.ts";
-import { plain } from "../../text/plain.ts";
+import { plainLine } from "../../text/plain.ts";
 
-const shown = (value: unknown): string => oneLine(plain(JSON.stringify(value) ?? String(value)), 100);
+const shown = (value: unknown): string => plainLine(JSON.stringify(value) ?? String(value), 100);
 
 export const EXPECTED = {
   text: { en: "some text", zh: "非空文本" },
@@ -31,7 +30,7 @@ export const EXPECTED = {
 
 /** An object may hold a server's secrets, so only its keys are shown. */
 export function badValue(source: string, raw: unknown, expected: Phrase): Phrase {
-  const value = isRecord(raw) ? oneLine(plain(`{${Object.keys(raw).join(", ")}}`), 100) : shown(raw);
+  const value = isRecord(raw) ? plainLine(`{${Object.keys(raw).join(", ")}}`, 100) : shown(raw);
   return {
     en: `${source} must be ${expected.en}, but is ${value}.`,
     zh: `${source} 的值 ${value} 无效，应为：${expected.zh}。`,
@@ -70,7 +69,7 @@ export const badJson = (file: string, line: number, cause: Phrase): Phrase => ({
 
 /** Shows a few characters only, since the token may be a key. */
 function expecting(en: string, zh: string, token: string): Phrase {
-  const start = oneLine(plain(token), 12);
+  const start = plainLine(token, 12);
   return {
     en: `expected ${en}, but found ${token ? start : "the end of the file"}`,
     zh: `应为${zh}，${token ? `实际是 ${start}` : "但文件已经结束"}`,

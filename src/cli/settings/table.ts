@@ -1,4 +1,5 @@
 import { EFFORTS } from "../../models/target.ts";
+import { PLAN_MODES, PLAN_TOOL_STYLES, type PlanMode, type PlanToolStyle } from "../../planner/rules.ts";
 import { type Language, type Phrase, UserError } from "../../text/phrase.ts";
 import { HELP } from "./help-phrases.ts";
 import { type McpServer, mcpServers } from "./mcp-servers.ts";
@@ -10,8 +11,8 @@ export interface AllValues {
   baseUrl: string;
   effort: string;
   contextWindow: number;
-  plan: "auto" | "required" | "advisory" | "off";
-  planTools: "steps" | "list";
+  plan: PlanMode;
+  planTools: PlanToolStyle;
   until: string[];
   protect: string[];
   mayChange: string[];
@@ -72,10 +73,10 @@ const ROWS: { [K in SettingKey]: Omit<Setting<AllValues[K]>, "help"> } = {
   contextWindow: { flag: "--context-window <tokens>", kind: count },
   plan: {
     flag: "--plan <mode>",
-    kind: oneOf("auto", "required", "advisory", "off"),
+    kind: oneOf(...PLAN_MODES),
     needsTrust: (value, own) => PLAN_STRICTNESS.indexOf(value) < PLAN_STRICTNESS.indexOf(own ?? "off"),
   },
-  planTools: { flag: "--plan-tools <style>", kind: oneOf("steps", "list") },
+  planTools: { flag: "--plan-tools <style>", kind: oneOf(...PLAN_TOOL_STYLES) },
   until: { flag: "--until <command>", kind: texts, needsTrust: (value, own) => hasEntries(value) || own !== undefined },
   protect: { flag: "--protect <glob>", kind: texts, merge: union },
   mayChange: { flag: "--may-change <glob>", kind: texts, merge: union, needsTrust: hasEntries },

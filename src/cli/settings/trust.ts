@@ -1,7 +1,6 @@
-import { mkdirSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, sep } from "node:path";
-import { writeAtomically } from "../../workspace/atomic-write.ts";
-import { realPath } from "../../workspace/real-path.ts";
+import { isAbsolute, join, relative, sep } from "node:path";
+import { writePrivately } from "../../workspace/atomic-write.ts";
+import { realPath, realPathOrSame } from "../../workspace/real-path.ts";
 import { readUserFileIfAny } from "../../workspace/user-file.ts";
 import { parseJsonFile } from "./json-file.ts";
 import type { Layer } from "./layers.ts";
@@ -27,15 +26,6 @@ export const PROXY_VARIABLES = ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PR
 const hash = (value: unknown): string =>
   process.getBuiltinModule("node:crypto").createHash("sha256").update(JSON.stringify(value)).digest("hex");
 
-/** A path that cannot be followed cannot be read either, and whoever reads it will say why. */
-function targetOf(path: string): string {
-  try {
-    return realPath(path);
-  } catch {
-    return path;
-  }
-}
-
 const recordPath = (home: string, workspace: string): string =>
   join(home, "trust", `${hash(realPath(workspace))}.json`);
 
@@ -53,10 +43,7 @@ export function trustWorkspace(settings: { home: string; workspace: string; with
   const { home, workspace, withheld } = settings;
   const path = recordPath(home, workspace);
   const claims = [...new Set([...trustedHashes(home, workspace), ...withheld.map(hash)])];
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeAtomically(path, JSON.stringify({ version: 1, workspace: realPath(workspace), claims }, null, 2), {
-    mode: 0o600,
-  });
+  writePrivately(path, JSON.stringify({ version: 1, workspace: realPath(workspace), claims }, null, 2));
 }
 
 /** Outside the workspace, or one of its places that hold secrets. */
@@ -74,7 +61,7 @@ export function screen(layer: Layer, own: SettingValues, workspace: string, admi
     const value = layer.values[name];
     if (value === undefined) return;
     const isPath = (name === "guide" || name === "profile") && typeof value === "string" && isAbsolute(value);
-    const target = isPath ? targetOf(value) : undefined;
+    const target = isPath ? realPathOrSame(value) : undefined;
     const needsTrust = (target && isPrivate(target, workspace)) || settingOf(name).needsTrust?.(value, own[name]);
     if (needsTrust && !admit({ file, name, value: target ?? value })) delete values[name];
   };

@@ -1,7 +1,6 @@
-import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { ProviderName } from "../../models/providers.ts";
-import { writeAtomically } from "../../workspace/atomic-write.ts";
+import { writePrivately } from "../../workspace/atomic-write.ts";
 import { readUserFileIfAny } from "../../workspace/user-file.ts";
 import { parseJsonFile, withJsonValue } from "./json-file.ts";
 import { readValue } from "./table.ts";
@@ -29,7 +28,6 @@ export function saveUserKey({ home, provider, key, model, baseUrl }: UserKey): s
   set(["providers", provider, "apiKey"], key?.trim());
   set(["model"], model?.startsWith(`${provider}/`) ? model : [provider, model || []].flat().join("/"));
   set(["version"], 1);
-  mkdirSync(home, { recursive: true, mode: 0o700 });
-  writeAtomically(path, text.endsWith("\n") ? text : `${text}\n`, { mode: 0o600 });
+  writePrivately(path, text.endsWith("\n") ? text : `${text}\n`);
   return path;
 }

@@ -1,5 +1,6 @@
 import { isProviderName, PROVIDER_NAMES } from "../../models/providers.ts";
 import type { Phrase } from "../../text/phrase.ts";
+import { LONGEST_TIMER_SECONDS } from "../../workspace/timers.ts";
 import { EXPECTED } from "./phrases.ts";
 
 /** A kind of value. `read` takes it as typed text or as JSON, also its own result, and gives undefined for a bad one. */
@@ -7,9 +8,6 @@ export interface Kind<T> {
   expected: Phrase;
   read(raw: unknown): T | undefined;
 }
-
-/** Timers overflow a little above this, at 2^31 milliseconds. */
-const MAX_SECONDS = 24 * 24 * 3600;
 
 /** Folds what a Chinese keyboard types, such as full-width digits, into ASCII. */
 const folded = (raw: unknown): string =>
@@ -50,7 +48,7 @@ export const seconds: Kind<number> = {
   read(raw): number | undefined {
     const parts = /^(?:([\d.]+) ?h ?)?(?:([\d.]+) ?m(?:in)? ?)?(?:([\d.]+) ?s?)?$/.exec(folded(raw));
     const value = Number(parts?.[1] ?? 0) * 3600 + Number(parts?.[2] ?? 0) * 60 + Number(parts?.[3] ?? 0);
-    return value > 0 && value <= MAX_SECONDS ? value : undefined;
+    return value > 0 && value <= LONGEST_TIMER_SECONDS ? value : undefined;
   },
 };
 

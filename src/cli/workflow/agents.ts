@@ -2,6 +2,7 @@ import { relative, resolve } from "node:path";
 import { addUsage, NO_USAGE, type Outcome } from "../../agent/events.ts";
 import type { AgentSetup } from "../../agent/session.ts";
 import type { Step } from "../../workflow/workflow.ts";
+import { leadsOut } from "../../workspace/inside.ts";
 import { realPath } from "../../workspace/real-path.ts";
 import type { Settings } from "../settings/load.ts";
 import { agentSetupOf } from "../setup.ts";
@@ -26,7 +27,7 @@ export function createAgents(path: string, settings: Settings, view: View): Agen
       const watch = view.agentWatcher(step);
       return {
         ...setup,
-        protect: [...(setup.protect ?? []), ...(file.startsWith("../") ? [] : [`./${file}`])],
+        protect: [...(setup.protect ?? []), ...(leadsOut(file) ? [] : [`./${file}`])],
         onEvent(event): void {
           watch(event);
           if (event.type !== "turn_ended") return;

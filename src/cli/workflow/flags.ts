@@ -1,5 +1,4 @@
-import type { Phrase } from "../../text/phrase.ts";
-import { UserError } from "../../text/phrase.ts";
+import { UserError, type Warn } from "../../text/phrase.ts";
 import type { Records, StepState } from "../../workflow/record.ts";
 import type { Workflow } from "../../workflow/workflow.ts";
 import { phrases } from "./phrases.ts";
@@ -26,7 +25,7 @@ export function repliesOf(
   flags: WorkflowFlags,
   { path, steps }: Workflow,
   standing: Records,
-  warn: (warning: Phrase) => void,
+  warn: Warn,
 ): { approved: Set<string>; answers: Map<string, string> } {
   function isAwaited(flag: string, id: string, states: readonly StepState[]): boolean {
     if (!flags.resume) throw new UserError(phrases.needsResume(flag));

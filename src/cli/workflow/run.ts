@@ -1,16 +1,16 @@
 import { loadFlawFinder } from "../../proof/users-check.ts";
-import { type Phrase, UserError } from "../../text/phrase.ts";
+import { UserError, type Warn } from "../../text/phrase.ts";
 import { plain } from "../../text/plain.ts";
 import { fingerprintsOf, standingRecords } from "../../workflow/decide.ts";
 import { drive, type Run } from "../../workflow/drive.ts";
-import { atLine } from "../../workflow/file-phrases.ts";
 import { bindInputs, givenInputs } from "../../workflow/inputs.ts";
 import { closeRun } from "../../workflow/outcome.ts";
 import { readWorkflow } from "../../workflow/parse.ts";
 import { createStepRunner, runStepCheck, type StepMeans } from "../../workflow/run-step.ts";
 import { openStore, type Store } from "../../workflow/store.ts";
 import type { Step, Variables, Workflow } from "../../workflow/workflow.ts";
-import { writerLockOf } from "../../workspace/writer-lock.ts";
+import { atLine } from "../../workspace/file-phrases.ts";
+import { writerLockOf } from "../../workspace/writer-turn.ts";
 import { interruptible } from "../interrupt.ts";
 import { printJson, printWarning } from "../output.ts";
 import type { Settings } from "../settings/load.ts";
@@ -19,8 +19,6 @@ import { createAgents } from "./agents.ts";
 import { pairsOf, repliesOf, type WorkflowFlags } from "./flags.ts";
 import { phrases } from "./phrases.ts";
 import { createView } from "./view.ts";
-
-type Warn = (warning: Phrase) => void;
 
 /** The steps whose check cannot fail. A check that is not bash is a mistake in the file. */
 async function idleChecks({ path, steps }: Workflow, warn: Warn): Promise<Set<Step>> {

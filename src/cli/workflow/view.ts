@@ -1,8 +1,7 @@
 import { createInterface } from "node:readline/promises";
 import type { AgentEvent } from "../../agent/events.ts";
-import { oneLine } from "../../text/clip.ts";
 import type { Language, Phrase } from "../../text/phrase.ts";
-import { plain } from "../../text/plain.ts";
+import { plain, plainLine } from "../../text/plain.ts";
 import { duration } from "../../ui/figures.ts";
 import { createProgress } from "../../ui/progress.ts";
 import { styleFor, type Tone } from "../../ui/style.ts";
@@ -55,7 +54,7 @@ export function createView(language: Language): View {
   };
   const say = (step: Step, lines: readonly string[]): void =>
     print(lines.map((line) => `${style("dim", `[${step.id}]`)} ${line}`));
-  const brief = (text: string): string => oneLine(plain(text), 200);
+  const brief = (text: string): string => plainLine(text, 200);
 
   async function confirm(question: string, interrupt: AbortSignal): Promise<boolean> {
     print([style("bold", plain(question))]);

@@ -1,14 +1,13 @@
-import { mkdirSync, readFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { readFileSync } from "node:fs";
 import * as z from "zod/mini";
-import { failedOutcome, type Happening } from "../../agent/events.ts";
+import { failedOutcome, type Happening, stamped } from "../../agent/events.ts";
 import { createRecorder } from "../../agent/recorder.ts";
 import { belongingsOf } from "../../journal/places.ts";
 import { type Journal, openJournal } from "../../journal/write.ts";
 import { type FullPlanner, openPlanner } from "../../planner/planner.ts";
-import { isRecord, parseJson } from "../../text/json.ts";
+import { parseJson, versionOf } from "../../text/json.ts";
 import { codeOf, messageOf, UserError } from "../../text/phrase.ts";
-import { writeAtomically } from "../../workspace/atomic-write.ts";
+import { writePrivately } from "../../workspace/atomic-write.ts";
 import { redact } from "../../workspace/secrets.ts";
 import { type HostSetup, longestStep } from "./host.ts";
 import { phrases } from "./phrases.ts";
@@ -43,8 +42,7 @@ function readState(path: string): State | undefined {
     if (codeOf(error) === "ENOENT") return undefined;
     throw error;
   }
-  if (isRecord(value) && typeof value.version === "number" && value.version > VERSION)
-    throw new UserError(phrases.newerState(path, value.version, VERSION));
+  if (versionOf(value) > VERSION) throw new UserError(phrases.newerState(path, versionOf(value), VERSION));
   const { data } = stateSchema.safeParse(value);
   if (!data) throw new UserError(phrases.damagedState(path));
   return data;
@@ -72,12 +70,11 @@ function restore(setup: HostSetup, id: string, start: string, journal: Journal):
 
   function save(): void {
     const now: State = { version: VERSION, workspace, turn: conversation.turn, planner: planner.save() };
-    if (!state) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeAtomically(path, redact(JSON.stringify(now), secrets), { mode: 0o600 });
+    writePrivately(path, redact(JSON.stringify(now), secrets));
   }
 
   function record(event: Happening): void {
-    recorder.record({ ...event, time: new Date().toISOString() }, planner.save());
+    recorder.record(stamped(event), planner.save());
     // A check is where a host runs out of time, or a person of patience, and the process is killed.
     if (event.type === "check_started") save();
     if (event.type === "turn_ended") recorder.settle(planner.save());
@@ -108,7 +105,7 @@ export async function withConversation<Value>(
   } catch (error) {
     if (endsTurn) {
       const outcome = { ...failedOutcome(messageOf(error, language)), conversation: id };
-      journal.append(redact(JSON.stringify({ type: "turn_ended", outcome, time: new Date().toISOString() }), secrets));
+      journal.append(redact(JSON.stringify(stamped({ type: "turn_ended", outcome })), secrets));
     }
     throw error;
   } finally {

@@ -1,5 +1,7 @@
 import type { PlanOptions } from "../../planner/options.ts";
+import { DEFAULT_CHECK_SECONDS, DEFAULT_MAX_TASKS } from "../../planner/rules.ts";
 import type { Language } from "../../text/phrase.ts";
+import { LONGEST_TIMER_SECONDS } from "../../workspace/timers.ts";
 
 export const HOSTS = ["claude-code", "codex"] as const;
 export type Host = (typeof HOSTS)[number];
@@ -24,15 +26,10 @@ export interface HostSetup {
   secrets: readonly string[];
 }
 
-const DEFAULT_CHECK_TIMEOUT = 600;
-const DEFAULT_MAX_TASKS = 20;
 const SPARE_SECONDS = 60;
-
-/** Hosts keep a time-out in a timer, and those overflow a little above this. */
-const MAX_SECONDS = 24 * 24 * 3600;
 
 /** How long one step may take, in seconds: finishing can run the check of every task, and then each goal. */
 export function longestStep({ checkTimeout, maxTasks, until = [] }: Terms): number {
   const checks = (maxTasks ?? DEFAULT_MAX_TASKS) + until.length;
-  return Math.min(Math.ceil(checks * (checkTimeout ?? DEFAULT_CHECK_TIMEOUT)) + SPARE_SECONDS, MAX_SECONDS);
+  return Math.min(Math.ceil(checks * (checkTimeout ?? DEFAULT_CHECK_SECONDS)) + SPARE_SECONDS, LONGEST_TIMER_SECONDS);
 }

@@ -11,7 +11,7 @@ export interface HostCall {
   isError: boolean;
 }
 
-export type Moment =
+type Moment =
   | { kind: "opened" }
   | { kind: "compacted" }
   | { kind: "prompt"; text: string }

@@ -1,8 +1,9 @@
-import { relative, resolve } from "node:path";
+import { resolve } from "node:path";
 import { NO_USAGE, type Outcome } from "../../agent/events.ts";
 import type { Stop } from "../../plan/outcome.ts";
 import type { ToolUse } from "../../planner/interface.ts";
 import { clipMiddle, oneLine } from "../../text/clip.ts";
+import { isInside } from "../../workspace/inside.ts";
 import { realPath } from "../../workspace/real-path.ts";
 import type { Conversation } from "./conversation.ts";
 import type { HostSetup } from "./host.ts";
@@ -73,9 +74,7 @@ async function onPrompt(conversation: Conversation, setup: HostSetup, input: At<
 /** The host's own files, such as its plans and its memory, lie outside the workspace and are no part of the job. */
 function changeIn({ workspace }: Conversation, { call, cwd }: At<"before_tool">): ToolUse | undefined {
   const { effect, paths } = toolUseOf(call);
-  const inside = paths
-    .map((path) => realPath(resolve(cwd, path)))
-    .filter((path) => !`${relative(workspace, path)}/`.startsWith("../"));
+  const inside = paths.map((path) => realPath(resolve(cwd, path))).filter((path) => isInside(workspace, path));
   return effect === "write" && paths.length > 0 && inside.length === 0 ? undefined : { effect, path: inside };
 }
 

@@ -10,8 +10,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { isRecord, parseJson } from "../../text/json.ts";
+import { isRecord, parseJson, sortKeys } from "../../text/json.ts";
 import { codeOf } from "../../text/phrase.ts";
+import { isInside } from "../../workspace/inside.ts";
 import { HOSTS, type Host } from "./host.ts";
 
 const VERSION = 1;
@@ -37,10 +38,7 @@ export type Claim = Pick<Ticket, "call"> & Partial<Pick<Ticket, "session" | "cal
 
 const folderIn = (home: string): string => join(home, "hosts", `tickets-v${VERSION}`);
 
-const sorted = (_: string, value: unknown): unknown =>
-  isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-
-export const describeCall = (name: string, input: unknown): string => JSON.stringify([name, input ?? {}], sorted);
+export const describeCall = (name: string, input: unknown): string => JSON.stringify([name, input ?? {}], sortKeys);
 
 export function leaveTicket(home: string, ticket: Ticket): void {
   const folder = folderIn(home);
@@ -77,7 +75,7 @@ function readTicket(path: string): (Ticket & { ageMs: number }) | undefined {
 
 function fits(ticket: Ticket & { ageMs: number }, claim: Claim): boolean {
   if (claim.callId && ticket.callId) return claim.callId === ticket.callId;
-  const isHere = `${claim.workspace}/`.startsWith(`${ticket.workspace}/`);
+  const isHere = claim.workspace !== undefined && isInside(ticket.workspace, claim.workspace);
   return isHere && ticket.call === claim.call && ticket.ageMs < MAX_AGE_WITHOUT_ID_MS;
 }
 

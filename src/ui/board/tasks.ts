@@ -1,22 +1,16 @@
 import { idsShown } from "../../board/phrases.ts";
 import type { BoardTask } from "../../board/task.ts";
 import { type Evidence, proofOf } from "../../plan/task.ts";
-import { oneLine } from "../../text/clip.ts";
-import type { Language, Phrase } from "../../text/phrase.ts";
-import { plain } from "../../text/plain.ts";
+import type { Phrase } from "../../text/phrase.ts";
+import { plain, plainLine } from "../../text/plain.ts";
 import { PROOF_TONES, TASK_MARKS } from "../marks.ts";
 import { PROOF_WORDS, phrases, TASK_STATUS_WORDS, VERDICT_WORDS } from "../phrases.ts";
-import type { Style } from "../style.ts";
+import type { Look } from "../style.ts";
 import { boardWords } from "./phrases.ts";
-
-export interface Look {
-  style: Style;
-  language: Language;
-}
 
 /** Most text needs no cleaning, and a list has tens of thousands of fields. */
 const line = (text: string, limit = Number.POSITIVE_INFINITY): string =>
-  text.length <= limit && !/[\p{C}\p{Zl}\p{Zp}]/u.test(text) ? text : oneLine(plain(text), limit);
+  text.length <= limit && !/[\p{C}\p{Zl}\p{Zp}]/u.test(text) ? text : plainLine(text, limit);
 
 const indented = (text: string, margin: string): string => plain(text).replaceAll("\n", `\n${margin}`);
 

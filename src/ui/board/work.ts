@@ -2,8 +2,9 @@ import type { WorkOutcome } from "../../board/work.ts";
 import { plain } from "../../text/plain.ts";
 import { STATUS_TONES } from "../marks.ts";
 import { phrases, STATUS_WORDS } from "../phrases.ts";
+import type { Look } from "../style.ts";
 import { boardWords } from "./phrases.ts";
-import { headline, type Look } from "./tasks.ts";
+import { headline } from "./tasks.ts";
 
 /** The closing account of a worker. */
 export function renderWork({ status, reasons, attempts }: WorkOutcome, look: Look): string[] {

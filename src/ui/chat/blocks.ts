@@ -2,11 +2,11 @@ import { visibleWidth } from "@earendil-works/pi-tui";
 import type { Task } from "../../plan/task.ts";
 import { plain } from "../../text/plain.ts";
 import { phrases as shared } from "../phrases.ts";
-import type { Tone } from "../style.ts";
+import type { Look, Tone } from "../style.ts";
 import { brief, cut, spelledOut, wrap } from "./layout.ts";
 import { renderPanel } from "./panel.ts";
 import { phrases } from "./phrases.ts";
-import type { Block, Look } from "./view.ts";
+import type { Block } from "./view.ts";
 
 const DIFF_TONES: Record<string, Tone> = { "+": "green", "-": "red", "@": "cyan", "\\": "dim", "[": "yellow" };
 

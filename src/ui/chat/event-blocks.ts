@@ -1,23 +1,22 @@
-import type { AgentEvent } from "../../agent/events.ts";
+import type { EventOf } from "../../agent/events.ts";
 import type { PlanOutcome } from "../../planner/outcome.ts";
 import { plain } from "../../text/plain.ts";
 import { duration } from "../figures.ts";
 import { checkName, phrases as shared, VERDICT_WORDS } from "../phrases.ts";
+import type { Look } from "../style.ts";
 import { renderVerdict } from "../summary.ts";
 import { linesBlock } from "./blocks.ts";
 import { brief, cut } from "./layout.ts";
 import { phrases } from "./phrases.ts";
-import type { Block, Look } from "./view.ts";
+import type { Block } from "./view.ts";
 
 const OUTPUT_LINES = 6;
-
-export type Of<Type> = Extract<AgentEvent, { type: Type }>;
 
 export const verdictBlock = (outcome: PlanOutcome, { style, language }: Look): Block =>
   linesBlock(renderVerdict(outcome, style, language));
 
 export function checkBlock(
-  { evidence, purpose, taskId, reused }: Of<"check_finished">,
+  { evidence, purpose, taskId, reused }: EventOf<"check_finished">,
   { style, language }: Look,
 ): Block {
   const passed = evidence.verdict === "passed";
@@ -32,7 +31,7 @@ export function checkBlock(
 }
 
 /** What is saved will open every later conversation, so all of it is shown. */
-export function memoryBlock({ section, content }: Of<"memory_saved">, { style, language }: Look): Block {
+export function memoryBlock({ section, content }: EventOf<"memory_saved">, { style, language }: Look): Block {
   const title = (content ? phrases.remembered : phrases.forgot)[language] + brief(section);
   const lines = plain(content).split("\n").filter(Boolean);
   return linesBlock([style("green", `+ ${title}`), ...lines.map((line) => `  ${style("dim", line)}`)], true);

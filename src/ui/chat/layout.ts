@@ -1,6 +1,5 @@
 import { truncateToWidth, visibleWidth } from "@earendil-works/pi-tui";
-import { oneLine } from "../../text/clip.ts";
-import { plain } from "../../text/plain.ts";
+import { plain, plainLine } from "../../text/plain.ts";
 
 const ESC = "\x1b";
 const STYLE_CODE = new RegExp(`(${ESC}\\[[\\d;]*m)`);
@@ -9,7 +8,7 @@ const NEVER_STARTS_A_LINE = /^[，。、；：！？）》」』”’…,.;:!?)
 const graphemes = new Intl.Segmenter();
 
 /** Outside text on one line, for a place where it may be cut short. */
-export const brief = (text: string): string => oneLine(plain(text), 2000).replaceAll("\t", " ");
+export const brief = (text: string): string => plainLine(text, 2000).replaceAll("\t", " ");
 
 /** Outside text with nothing left out: a character that a terminal would obey or hide is spelled by its code. */
 export const spelledOut = (text: string): string =>

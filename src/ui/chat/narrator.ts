@@ -1,4 +1,4 @@
-import { type AgentEvent, addUsage, type Outcome } from "../../agent/events.ts";
+import { type AgentEvent, addUsage, type EventOf, type Outcome } from "../../agent/events.ts";
 import type { Status } from "../../plan/outcome.ts";
 import { isOpen } from "../../plan/task.ts";
 import { isPlanToolName } from "../../planner/plan-tools.ts";
@@ -6,11 +6,12 @@ import { duration } from "../figures.ts";
 import { STATUS_TONES } from "../marks.ts";
 import { checkName, STATUS_WORDS, phrases as shared } from "../phrases.ts";
 import { createProgress } from "../progress.ts";
+import type { Look } from "../style.ts";
 import { diffBlock, joined, linesBlock, planBlock, requestBlock, stepBlock, textBlock } from "./blocks.ts";
-import { checkBlock, memoryBlock, type Of, verdictBlock } from "./event-blocks.ts";
+import { checkBlock, memoryBlock, verdictBlock } from "./event-blocks.ts";
 import { brief, spread } from "./layout.ts";
 import { phrases } from "./phrases.ts";
-import type { ChatView, Live, Look } from "./view.ts";
+import type { ChatView, Live } from "./view.ts";
 
 const DIFF_LINES = 40;
 /** How the result of a command that failed ends. It is no error of the call. */
@@ -54,7 +55,7 @@ export function createNarrator(view: ChatView, live: Live, look: Look): Narrator
     endings.clear();
   }
 
-  function toolFinished({ callId, name, subject, text, isError }: Of<"tool_finished">): void {
+  function toolFinished({ callId, name, subject, text, isError }: EventOf<"tool_finished">): void {
     const diff = diffs.get(callId);
     const since = live.activities.get(callId)?.since ?? performance.now();
     const isPlanCall = isPlanToolName(name);
@@ -96,7 +97,7 @@ export function createNarrator(view: ChatView, live: Live, look: Look): Narrator
   }
 
   /** A sub-agent has one row, which tells its latest step. Only its edits and its status enter the transcript. */
-  function subagent({ callId, event }: Of<"subagent">): void {
+  function subagent({ callId, event }: EventOf<"subagent">): void {
     const activity = live.activities.get(callId);
     if ("usage" in event) live.usage = addUsage(live.usage, event.usage);
     if (!activity) return;

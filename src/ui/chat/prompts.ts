@@ -1,7 +1,8 @@
 import { CURSOR_MARKER, Input, matchesKey, parseKey } from "@earendil-works/pi-tui";
+import type { Look } from "../style.ts";
 import { cut, wrap } from "./layout.ts";
 import { phrases } from "./phrases.ts";
-import { choiceNamed, type Field, type Look, type Question } from "./view.ts";
+import { choiceNamed, type Field, type Question } from "./view.ts";
 
 /** How long the keyboard must have been still before a key can be meant for a question. */
 const QUIET_MS = 500;

@@ -22,8 +22,8 @@ export function openScreen(setup: ViewSetup): ChatView {
   const { tui } = terminal;
   const editor = createEditor(tui, setup);
   const blocks: Block[] = [];
-  const drawn = { width: 0, blocks: 0, rows: [] as string[] };
-  let draft = { text: "", width: 0, rows: [] as string[] };
+  const drawn: { width: number; blocks: number; rows: string[] } = { width: 0, blocks: 0, rows: [] };
+  let draft: { text: string; width: number; rows: string[] } = { text: "", width: 0, rows: [] };
   let prompt: Prompt | undefined;
   let leaveUntil = 0;
   let lastEditAt = 0;

@@ -1,8 +1,9 @@
 import { plain } from "../../text/plain.ts";
+import type { Look } from "../style.ts";
 import { brief, cut, spread } from "./layout.ts";
 import { renderPanel } from "./panel.ts";
 import { phrases } from "./phrases.ts";
-import type { Live, Look } from "./view.ts";
+import type { Live } from "./view.ts";
 
 export const FRAME_MS = 100;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";

@@ -1,12 +1,6 @@
 import type { Usage } from "../../models/model.ts";
 import type { Task } from "../../plan/task.ts";
-import type { Language } from "../../text/phrase.ts";
-import type { Style } from "../style.ts";
-
-export interface Look {
-  style: Style;
-  language: Language;
-}
+import type { Look } from "../style.ts";
 
 /** A piece of the transcript. It is drawn again for each width, and otherwise never changes. */
 export interface Block {

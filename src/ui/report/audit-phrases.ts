@@ -1,8 +1,7 @@
 import type { Finding, Gap, TaskRef, TurnStatus } from "../../agent/report/report.ts";
 import { reasons } from "../../plan/phrases.ts";
 import type { Phrase } from "../../text/phrase.ts";
-import { grouped } from "../figures.ts";
-import { counted } from "./phrases.ts";
+import { counted, grouped } from "../figures.ts";
 
 const MAX_LISTED = 8;
 

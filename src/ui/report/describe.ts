@@ -7,9 +7,9 @@ import {
   type TurnStatus,
 } from "../../agent/report/report.ts";
 import { reasons } from "../../plan/phrases.ts";
-import { clipMiddle, oneLine } from "../../text/clip.ts";
+import { clipMiddle } from "../../text/clip.ts";
 import type { Language, Phrase } from "../../text/phrase.ts";
-import { plain } from "../../text/plain.ts";
+import { plain, plainLine } from "../../text/plain.ts";
 import { duration, grouped } from "../figures.ts";
 import { STATUS_TONES } from "../marks.ts";
 import { driftSeen, sentBack } from "../phrases.ts";
@@ -156,7 +156,7 @@ export function describeReport(report: Report, language: Language, limits: Limit
   });
   const view = {
     title: say(pen, phrases.title),
-    request: oneLine(plain(turns.flatMap((turn) => turn.requests)[0] ?? ""), MAX_HEADLINE).replaceAll("\t", " "),
+    request: plainLine(turns.flatMap((turn) => turn.requests)[0] ?? "", MAX_HEADLINE).replaceAll("\t", " "),
     status: statusBadge(pen, status),
     meaning: [MEANINGS[status], ...(turns.length > 1 ? [phrases.lastTurnOnly] : [])]
       .map((phrase) => phrase[language])

@@ -1,7 +1,6 @@
 import type { HistoryEntry } from "../../agent/report/history.ts";
-import { oneLine } from "../../text/clip.ts";
 import type { Language } from "../../text/phrase.ts";
-import { plain } from "../../text/plain.ts";
+import { plainLine } from "../../text/plain.ts";
 import { STATUS_TONES } from "../marks.ts";
 import type { Style, Tone } from "../style.ts";
 import { fitted, padded, widthOf } from "./columns.ts";
@@ -17,7 +16,7 @@ const TONES: Record<HistoryEntry["status"], Tone> = {
   newer: "yellow",
 };
 
-const line = (text: string): string => oneLine(plain(text), 300).replaceAll("\t", " ");
+const line = (text: string): string => plainLine(text, 300).replaceAll("\t", " ");
 
 function localTime(time: string): string {
   const date = new Date(time);

@@ -3,10 +3,8 @@ import type { CallReport, Report, Revision } from "../../agent/report/report.ts"
 import type { Usage } from "../../models/model.ts";
 import type { CheckPurpose } from "../../planner/events.ts";
 import type { Phrase } from "../../text/phrase.ts";
-import { grouped } from "../figures.ts";
+import { counted, grouped } from "../figures.ts";
 import { STATUS_WORDS, TASK_STATUS_WORDS } from "../phrases.ts";
-
-export const counted = (count: number, noun: string): string => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 export const STATUS_NAMES: Record<HistoryEntry["status"], Phrase> = {
   ...STATUS_WORDS,

@@ -1,6 +1,6 @@
 import { oneLine } from "../../text/clip.ts";
 import type { Language, Phrase } from "../../text/phrase.ts";
-import { plain } from "../../text/plain.ts";
+import { plainLine } from "../../text/plain.ts";
 import type { Tone } from "../style.ts";
 import { phrases } from "./phrases.ts";
 
@@ -84,7 +84,7 @@ export interface Pen {
 }
 
 export function say(pen: Pen, text: string | Phrase): string {
-  const line = oneLine(plain(typeof text === "string" ? text : text[pen.language])).replaceAll("\t", " ");
+  const line = plainLine(typeof text === "string" ? text : text[pen.language]).replaceAll("\t", " ");
   pen.hasCut ||= line.length > pen.limits.line;
   return oneLine(line, pen.limits.line);
 }

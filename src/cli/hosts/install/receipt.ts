@@ -1,11 +1,11 @@
-import { createHash } from "node:crypto";
-import { mkdirSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import * as z from "zod/mini";
 import { phrases } from "../../../hosts/hooks/phrases.ts";
-import { isRecord, parseJson } from "../../../text/json.ts";
+import { parseJson, versionOf } from "../../../text/json.ts";
 import { UserError } from "../../../text/phrase.ts";
-import { writeAtomically } from "../../../workspace/atomic-write.ts";
+import { writePrivately } from "../../../workspace/atomic-write.ts";
+import { keyOf } from "../../../workspace/project.ts";
 import { readUserFileIfAny } from "../../../workspace/user-file.ts";
 
 const VERSION = 1;
@@ -15,15 +15,13 @@ const schema = z.object({ usersOwn: z.array(z.string()), blank: z.optional(z.str
 /** What a file held before the first installation that looks like Planproof's own. `blank` is an empty file's text. */
 export type Receipt = z.infer<typeof schema>;
 
-const pathOf = (home: string, file: string): string =>
-  join(home, "hosts", "receipts", `${createHash("sha256").update(file).digest("hex").slice(0, 32)}.json`);
+const pathOf = (home: string, file: string): string => join(home, "hosts", "receipts", `${keyOf(file)}.json`);
 
 /** Uninstalling works without a receipt too. It then also takes out an empty list that was the user's. */
 export function readReceipt(home: string, file: string): Receipt {
   const path = pathOf(home, file);
   const value = parseJson(readUserFileIfAny(path) ?? "");
-  if (isRecord(value) && typeof value.version === "number" && value.version > VERSION)
-    throw new UserError(phrases.newerState(path, value.version, VERSION));
+  if (versionOf(value) > VERSION) throw new UserError(phrases.newerState(path, versionOf(value), VERSION));
   return schema.safeParse(value).data ?? { usersOwn: [] };
 }
 
@@ -34,6 +32,5 @@ export function dropReceipt(home: string, file: string): void {
 export function keepReceipt(home: string, file: string, receipt: Receipt): void {
   dropReceipt(home, file);
   if (receipt.usersOwn.length === 0 && receipt.blank === undefined) return;
-  mkdirSync(dirname(pathOf(home, file)), { recursive: true, mode: 0o700 });
-  writeAtomically(pathOf(home, file), JSON.stringify({ version: VERSION, file, ...receipt }), { mode: 0o600 });
+  writePrivately(pathOf(home, file), JSON.stringify({ version: VERSION, file, ...receipt }));
 }
