@@ -46,7 +46,7 @@ test("a whole job with the planner loads no SDK, terminal, database or agent cod
 
 test("the agent's code is loaded by createAgent", () => {
   const { sources } = sourcesLoadedBy(
-    `await (await createAgent({ model: { name: "none", contextWindow: 9000 } })).close()`,
+    `await (await createAgent({ model: { name: "none", contextWindow: 9000, reply() {} } })).close()`,
   );
   expect(sources.filter((source) => HEAVY.test(source))).toContain("src/agent/agent.ts");
 });
