@@ -2,7 +2,7 @@ import type { Agent } from "../agent/interface.ts";
 import type { AgentOptions } from "../agent/options.ts";
 import { connectModel as connect } from "../models/connect.ts";
 import type { Model } from "../models/model.ts";
-import { PROVIDERS, parseModelName } from "../models/providers.ts";
+import { baseUrlVariable, PROVIDERS, parseModelName } from "../models/providers.ts";
 import type { Effort } from "../models/target.ts";
 import { isRecord } from "../text/json.ts";
 import { UserError } from "../text/phrase.ts";
@@ -26,7 +26,7 @@ export function connectModel({ model, effort, contextWindow, ...given }: ModelOp
   const { provider } = parseModelName(model);
   const { keyVariables, needsKey, baseUrl: usualUrl } = PROVIDERS[provider];
   const keyVariable = keyVariables.find((name) => process.env[name]?.trim()) ?? keyVariables[0];
-  const urlVariable = `${provider.toUpperCase()}_BASE_URL`;
+  const urlVariable = baseUrlVariable(provider);
   const { apiKey = process.env[keyVariable], baseUrl = process.env[urlVariable] } = given;
   if (needsKey && !apiKey?.trim()) throw new UserError(missingKey(provider, keyVariable));
   if (!usualUrl && !baseUrl?.trim()) throw new UserError(missingBaseUrl(provider, urlVariable));

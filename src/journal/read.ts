@@ -1,6 +1,6 @@
 import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import * as z from "zod/mini";
-import { isRecord, parseJson } from "../text/json.ts";
+import { isRecord, parseJson, versionOf } from "../text/json.ts";
 import { UserError } from "../text/phrase.ts";
 import { phrases } from "./phrases.ts";
 
@@ -25,10 +25,7 @@ export type JournalHeader = z.infer<typeof headerSchema>;
 
 function parseHeader(path: string, line: string): JournalHeader {
   const value = parseJson(line.replace(/^\ufeff/, ""));
-  // The version comes first, since a newer header may have any shape.
-  if (isRecord(value) && typeof value.version === "number" && value.version > JOURNAL_VERSION) {
-    throw new UserError(phrases.newer(path, value.version, JOURNAL_VERSION));
-  }
+  if (versionOf(value) > JOURNAL_VERSION) throw new UserError(phrases.newer(path, versionOf(value), JOURNAL_VERSION));
   const header = headerSchema.safeParse(value);
   if (!header.success) throw new UserError(phrases.damaged(path, 1));
   return header.data;

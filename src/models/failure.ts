@@ -37,7 +37,7 @@ const WINDOW_SIZE =
   /tokens > (\d+) maximum|maximum (?:context|prompt|model) length (?:is|of) (\d+)|tokens allowed \(?(\d+)|"n_ctx": ?(\d+)|context size \((\d+)|context limit: \d+ \+ \d+ > (\d+)|with (\d+) maximum context/i;
 
 /** A placeholder key of a few letters is no secret, and taking it out would mangle ordinary words. */
-export function redact({ apiKey }: Target, text: string): string {
+function redact({ apiKey }: Target, text: string): string {
   if (!apiKey || apiKey.length < 6) return text;
   const forms = [apiKey, encodeURIComponent(apiKey), JSON.stringify(apiKey).slice(1, -1).replaceAll("/", "\\/")];
   return forms.reduce((rest, form) => rest.replaceAll(form, "[key]"), text);

@@ -69,6 +69,8 @@ export const isProviderName = (name: string): name is ProviderName => Object.has
 
 export const PROVIDER_NAMES: readonly ProviderName[] = Object.keys(PROVIDERS).filter(isProviderName);
 
+export const baseUrlVariable = (provider: ProviderName): string => `${provider.toUpperCase()}_BASE_URL`;
+
 /** Splits `PROVIDER/ID` at its first slash. A provider's name alone stands for its default model. */
 export function parseModelName(name: string): { provider: ProviderName; id: string } {
   const [first = "", ...rest] = name.trim().split("/");

@@ -1,5 +1,7 @@
+import { LONGEST_TIMER_MS } from "../workspace/timers.ts";
+
 /** Retries and time limits are the exchange's business; the longest delay that a timer takes turns the SDK's off. */
-export const CLIENT_OPTIONS = { maxRetries: 0, timeout: 2 ** 31 - 1, logLevel: "off" } as const;
+export const CLIENT_OPTIONS = { maxRetries: 0, timeout: LONGEST_TIMER_MS, logLevel: "off" } as const;
 
 export const REQUEST_HEADERS = {
   "content-type": "application/json",

@@ -1,11 +1,7 @@
+import type { TestChange } from "../plan/outcome.ts";
 import { decodeText } from "../workspace/encoding.ts";
 import { roleOf } from "./test-files.ts";
 import { type Line, linesOf, rustTestModules, type Source, sourceOf, splitImports } from "./test-source.ts";
-
-export interface TestChange {
-  path: string;
-  kind: "lines_lost" | "removed" | "skip_added" | "exit_added" | "settings_changed" | "settings_added";
-}
 
 const SKIPS = [
   /\b(?:describe|it|test|suite|context|specify|bench)(?:\.\w+)*\.(?:skip|only|todo|skipIf|runIf|fails|failing|fixme)\b/g,

@@ -1,7 +1,8 @@
 import { dirname } from "node:path";
+import type { TestChange } from "../plan/outcome.ts";
 import { stampOf, statsOf } from "../workspace/stamp.ts";
 import { ABSENT, type Sighting, sight } from "./sighting.ts";
-import { bendOf, type TestChange } from "./test-bends.ts";
+import { bendOf } from "./test-bends.ts";
 import { isSettings, MAX_TEST_BYTES } from "./test-files.ts";
 import { hasSettings, type SetUp, settingsChange } from "./test-settings.ts";
 import { baselineId, bytesOf } from "./watch-baselines.ts";

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, mkdtempSync, readFileSync } from "node:fs";
+import { mkdtempSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { writeAtomically } from "../workspace/atomic-write.ts";
+import { writePrivately } from "../workspace/atomic-write.ts";
 
 export const newDigest = (): ReturnType<typeof createHash> => createHash("sha256");
 export const nameOf = (hash: ReturnType<typeof createHash>): string => hash.digest("hex").slice(0, 32);
@@ -31,8 +31,7 @@ function readBlob(folder: string, name: string): Buffer | undefined {
 function writeBlob(folder: string, bytes: Buffer): string {
   const name = digestOf(bytes);
   if (readBlob(folder, name)) return name;
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  writeAtomically(join(folder, name), bytes, { mode: 0o600 });
+  writePrivately(join(folder, name), bytes);
   return name;
 }
 

@@ -1,11 +1,12 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
+import type { TestChange } from "../plan/outcome.ts";
 import { UserError } from "../text/phrase.ts";
 import { decodeText } from "../workspace/encoding.ts";
 import { globMatcher } from "../workspace/glob.ts";
-import { realPath } from "../workspace/real-path.ts";
+import { isInside } from "../workspace/inside.ts";
+import { realPathOrSame } from "../workspace/real-path.ts";
 import { restoreCommand } from "./protected-files.ts";
 import { sight } from "./sighting.ts";
-import type { TestChange } from "./test-bends.ts";
 import { withoutSecrets } from "./test-settings.ts";
 import { bytesOf } from "./watch-baselines.ts";
 import { createIndex } from "./watch-index.ts";
@@ -14,9 +15,6 @@ import { newerWatch } from "./watch-phrases.ts";
 import type { WatchState } from "./watch-state.ts";
 import { createStore } from "./watch-store.ts";
 import { type Actor, createTracker } from "./watch-tracker.ts";
-
-export { protectedPaths } from "./protected-files.ts";
-export type { TestChange } from "./test-bends.ts";
 
 const VERSION = 1;
 
@@ -62,22 +60,14 @@ export interface Watch {
   save(): WatchState;
 }
 
-function resolved(path: string): string {
-  try {
-    return realPath(path);
-  } catch {
-    return path;
-  }
-}
-
 export function createWatch(options: WatchOptions): Watch {
   const { cwd, state } = options;
   if (state && state.version > VERSION) throw new UserError(newerWatch(state.version));
-  const root = resolved(resolve(cwd));
+  const root = realPathOrSame(resolve(cwd));
   const folder = options.folder && resolve(options.folder);
   const protect = options.protect.map((glob) => (glob.startsWith(`${cwd}/`) ? `.${glob.slice(cwd.length)}` : glob));
   const exclude = [...(options.exclude ?? []), ...(folder ? [folder] : [])].map((path) =>
-    relative(root, resolved(path)),
+    relative(root, realPathOrSame(path)),
   );
   const store = createStore(folder, state?.blobs);
   const index = createIndex(store, state?.index);
@@ -90,9 +80,9 @@ export function createWatch(options: WatchOptions): Watch {
   /** The path in the workspace and, if it is a link, that of the file which a write would reach. */
   function namesOf(path: string): string[] {
     const absolute = resolve(root, path);
-    const names = [join(resolved(dirname(absolute)), basename(absolute)), resolved(absolute)];
+    const names = [join(realPathOrSame(dirname(absolute)), basename(absolute)), realPathOrSame(absolute)];
     return [...new Set(names.map((name) => relative(root, name)))].filter(
-      (name) => name !== "" && !["..", ...exclude].some((out) => name === out || name.startsWith(`${out}/`)),
+      (name) => name !== "" && !["..", ...exclude].some((out) => isInside(out, name)),
     );
   }
 

@@ -3,7 +3,8 @@ import { readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { createWatch, protectedPaths, type WatchOptions } from "../../src/proof/watch.ts";
+import { protectedPaths } from "../../src/proof/protected-files.ts";
+import { createWatch, type WatchOptions } from "../../src/proof/watch.ts";
 import { watchState } from "../../src/proof/watch-state.ts";
 import { scratch } from "../support/scratch.ts";
 

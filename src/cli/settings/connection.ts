@@ -1,7 +1,13 @@
 import type { ConnectOptions } from "../../models/connect.ts";
-import { isProviderName, PROVIDER_NAMES, PROVIDERS, type ProviderName } from "../../models/providers.ts";
+import {
+  baseUrlVariable,
+  isProviderName,
+  PROVIDER_NAMES,
+  PROVIDERS,
+  type ProviderName,
+} from "../../models/providers.ts";
 import { UserError } from "../../text/phrase.ts";
-import { baseUrlVariable, type Layer, modelVariable } from "./layers.ts";
+import { type Layer, modelVariable } from "./layers.ts";
 import * as say from "./phrases.ts";
 import { readValue } from "./table.ts";
 import type { Admit } from "./trust.ts";

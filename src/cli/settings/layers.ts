@@ -1,6 +1,12 @@
 import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { isProviderName, PROVIDER_NAMES, PROVIDERS, type ProviderName } from "../../models/providers.ts";
+import {
+  baseUrlVariable,
+  isProviderName,
+  PROVIDER_NAMES,
+  PROVIDERS,
+  type ProviderName,
+} from "../../models/providers.ts";
 import { isRecord } from "../../text/json.ts";
 import { type Phrase, UserError } from "../../text/phrase.ts";
 import { readUserFileIfAny } from "../../workspace/user-file.ts";
@@ -41,7 +47,6 @@ export interface Surroundings {
 const BUILT_IN_PROFILES = ["coder", "assistant"];
 const PROVIDER_FIELDS = ["apiKey", "baseUrl", "model"];
 
-export const baseUrlVariable = (provider: ProviderName): string => `${provider.toUpperCase()}_BASE_URL`;
 export const modelVariable = (provider: ProviderName): string => `${provider.toUpperCase()}_MODEL`;
 
 export const resolvePath = (path: string, folder: string, userFolder: string): string =>
