@@ -17,7 +17,7 @@ export interface ToolCall {
   fault?: "cut_off" | "not_json";
 }
 
-export interface UserMessage {
+interface UserMessage {
   role: "user";
   text: string;
 }
@@ -30,7 +30,7 @@ export interface AssistantMessage {
   replay?: { model: string; data: unknown };
 }
 
-export interface ToolMessage {
+interface ToolMessage {
   role: "tool";
   callId: string;
   text: string;

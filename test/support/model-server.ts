@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type Entry, type Protocol, type ServedReply, viewOf } from "./model-requests.ts";
 import { framesOf } from "./model-streams.ts";
 
-export type { Entry, Protocol, ServedReply };
+export type { ServedReply };
 
 export interface SeenRequest {
   protocol: Protocol;
@@ -133,5 +133,3 @@ export async function startModelServer(script: ServerScript = [], options: Serve
     },
   };
 }
-
-export type ModelServer = Awaited<ReturnType<typeof startModelServer>>;
