@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { oneLine } from "../text/clip.ts";
@@ -50,6 +51,13 @@ function follow(path: string, typed: string): string {
   }
 }
 
+/** Models invent a home folder for the project. This is the longest end of such a path that exists in the workspace. */
+function lookalike(root: string, absolute: string): string | undefined {
+  const names = absolute.split(sep).filter(Boolean);
+  const ends = isInside(root, absolute) ? [] : names.map((_, start) => names.slice(start).join("/"));
+  return ends.find((end) => !end.split("/").some(isClosedName) && existsSync(resolve(root, end)));
+}
+
 export function createPaths(workspace: string): Paths {
   const root = realPath(resolve(workspace));
   const readable = new Set<string>();
@@ -65,8 +73,11 @@ export function createPaths(workspace: string): Paths {
       const absolute = follow(path, typed);
       if (!isInside(root, absolute) && !(access === "read" && isReadingAllowed(absolute))) {
         const how = isInside(root, typed) ? "leads through a symbolic link to a place" : "is";
-        const hint = isAbsolute(path) ? ` (${root})` : "";
-        throw new Error(`${path} ${how} outside the workspace${hint}. Give a path inside it, such as src/main.py.`);
+        const meant = isAbsolute(path) ? lookalike(root, typed) : undefined;
+        const wayOn = meant
+          ? `If you meant ${meant}, call the tool again with that path.`
+          : "Give a path relative to it, such as src/main.py.";
+        throw new Error(`${path} ${how} outside the workspace, so nothing was done. ${wayOn}`);
       }
       const route = relative(root, absolute);
       refuseClosed(path, route);

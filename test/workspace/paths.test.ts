@@ -72,3 +72,10 @@ test("a folder opened for reading is not opened for writing, nor are its secrets
   expect(() => paths.resolve("../skills/a", "write")).toThrow("outside");
   expect(() => paths.resolve("../skills/.env", "read")).toThrow("closed");
 });
+
+test("a path under an invented home folder is refused with the file that it may stand for", () => {
+  const { paths } = linked();
+  expect(() => paths.resolve("/invented/me/src/a", "write")).toThrow("If you meant src/a, call the tool again");
+  for (const path of ["/invented/me/none", "/invented/me/.env"])
+    expect(() => paths.resolve(path, "read")).toThrow("Give a path relative to it");
+});
