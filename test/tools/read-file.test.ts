@@ -79,10 +79,10 @@ test.each([
 });
 
 test("a read is an action to be judged, unless its folder was opened for reading", async () => {
-  const { paths, preview, call, root } = withFileTools({ ".skills/a": "", "../shared/b": "text" });
+  const { paths, preview, call, root } = withFileTools({ ".skills/a": "", "../lent/b": "text" });
   expect(await preview("read_file", { path: "./.skills/a" })).toEqual({ kind: "read", path: ".skills/a" });
   paths.allowReading(".skills");
-  paths.allowReading("../shared");
+  paths.allowReading("../lent");
   expect(await preview("read_file", { path: ".skills/a" })).toBeUndefined();
-  expect(await call("search", { pattern: "text", path: "../shared" })).toBe(`${root}/shared/b:1:text`);
+  expect(await call("search", { pattern: "text", path: "../lent" })).toBe(`${root}/lent/b:1:text`);
 });
