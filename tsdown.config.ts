@@ -66,10 +66,10 @@ export default defineConfig([
     outputOptions: { strict: true, comments: false, codeSplitting: { groups: eagerGroups } },
   },
   ...(Object.keys(library).length > 0 ? [declarations] : []),
-  // The hook again, as CommonJS: see src/cli/hosts/quick-start.ts.
+  // The hook again, as CommonJS: see src/hosts/hooks/quick-start.ts.
   {
     ...shared,
-    entry: { hook: "src/cli/hosts/hook.ts" },
+    entry: { hook: "src/hosts/hooks/hook.ts" },
     format: "cjs",
     outDir: "dist/hook",
     dts: false,

@@ -2,9 +2,9 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type BoardPlace, withBoard } from "../src/board/board.ts";
-import { withEvidence } from "../src/board/claims.ts";
-import { taskOf } from "../src/board/edits.ts";
+import { type BoardPlace, withBoard } from "../src/work/board/board.ts";
+import { withEvidence } from "../src/work/board/claims.ts";
+import { taskOf } from "../src/work/board/edits.ts";
 import { BINARY } from "./place.ts";
 
 /** Medians in milliseconds, from the start of the process to its end. */

@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { cpSync, lstatSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { openSandbox } from "../src/access/sandbox.ts";
+import { createShell } from "../src/system/shell.ts";
 import { head } from "../src/text/clip.ts";
-import { openSandbox } from "../src/workspace/sandbox.ts";
-import { createShell } from "../src/workspace/shell.ts";
 import type { Job } from "./jobs.ts";
 
 const TIMEOUT_MS = 30_000;

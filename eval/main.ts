@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { type Interrupt, interruptible } from "../src/cli/interrupt.ts";
+import { writeAtomically } from "../src/system/atomic-write.ts";
+import { acquireLock } from "../src/system/lock.ts";
 import { messageOf } from "../src/text/phrase.ts";
-import { writeAtomically } from "../src/workspace/atomic-write.ts";
-import { acquireLock } from "../src/workspace/lock.ts";
 import { ARMS } from "./arms.ts";
 import { type Job, loadJobs } from "./jobs.ts";
 import { connectionOf, type Options, parseOptions } from "./options.ts";

@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
 import { Command, Option } from "commander";
-import { readValue } from "../src/cli/settings/table.ts";
-import { count, httpUrl, type Kind, modelName, oneOf, seconds } from "../src/cli/settings/values.ts";
 import { PROVIDERS, parseModelName } from "../src/models/providers.ts";
 import { EFFORTS } from "../src/models/target.ts";
+import { readValue } from "../src/settings/table.ts";
+import { count, httpUrl, type Kind, modelName, oneOf, seconds } from "../src/settings/values.ts";
 import { ARMS, type Arm } from "./arms.ts";
 import { ROOT } from "./jobs.ts";
 import type { Settings } from "./results.ts";

@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } 
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { STATUSES } from "../src/plan/outcome.ts";
+import { writeAtomically } from "../src/system/atomic-write.ts";
 import { isRecord, parseJson } from "../src/text/json.ts";
-import { writeAtomically } from "../src/workspace/atomic-write.ts";
 import { ARMS, type Arm } from "./arms.ts";
 import { type Files, writeFiles } from "./jobs.ts";
 

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir, totalmem } from "node:os";
 import { join, resolve } from "node:path";
-import { openSandbox } from "../src/workspace/sandbox.ts";
+import { openSandbox } from "../src/access/sandbox.ts";
 import { ROOT } from "./jobs.ts";
 
 /** Where the runs take place: a copy of the build, so that work in the checkout cannot change it half-way. */

@@ -1,3 +1,4 @@
+export type { Decision, PermissionRequest } from "./access/permissions.ts";
 export type { AgentEvent, Outcome } from "./agent/events.ts";
 export type { Agent } from "./agent/interface.ts";
 export type { AgentOptions } from "./agent/options.ts";
@@ -11,4 +12,3 @@ export type { Check, PlannerOptions, SavedPlanner, UserTask } from "./planner/op
 export type { PlanOutcome } from "./planner/outcome.ts";
 export { createPlanner } from "./planner/planner.ts";
 export type { Tool, ToolResult } from "./tools/tool.ts";
-export type { Decision, PermissionRequest } from "./workspace/permissions.ts";

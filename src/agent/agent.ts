@@ -1,15 +1,15 @@
+import { profileIfReadable, profilePath, recallable } from "../assistant/memory/memory.ts";
 import { compact } from "../loop/compaction.ts";
 import type { Model } from "../models/model.ts";
 import type { Task } from "../plan/task.ts";
 import type { Abortable } from "../planner/interface.ts";
 import type { FullPlanner } from "../planner/planner.ts";
+import { redact } from "../system/secrets.ts";
 import { UserError } from "../text/phrase.ts";
-import { redact } from "../workspace/secrets.ts";
 import { type Conversation, openConversation } from "./conversation.ts";
 import { type Equipment, equip } from "./equipment.ts";
 import type { AgentEvent, Outcome } from "./events.ts";
 import type { Agent } from "./interface.ts";
-import { profileIfReadable, profilePath, recallable } from "./memory/memory.ts";
 import { checkLimits } from "./options.ts";
 import { phrases } from "./phrases.ts";
 import { answerRequest, type Interruption, startRecording } from "./request.ts";

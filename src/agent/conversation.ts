@@ -1,9 +1,9 @@
+import { keepOutOfMemory } from "../assistant/memory/memory.ts";
 import { findJournal } from "../journal/find.ts";
 import { belongingsOf, newConversationId } from "../journal/places.ts";
 import { type Journal, openJournal } from "../journal/write.ts";
 import { UserError } from "../text/phrase.ts";
 import type { EventOf } from "./events.ts";
-import { keepOutOfMemory } from "./memory/memory.ts";
 import type { AgentOptions } from "./options.ts";
 import { phrases } from "./phrases.ts";
 import type { StoredConversation } from "./stored.ts";

@@ -1,13 +1,13 @@
 import { join } from "node:path";
+import type { Connection } from "../assistant/mcp/connect.ts";
+import type { Memory } from "../assistant/memory/memory.ts";
+import { phrases } from "../assistant/profiles/phrases.ts";
+import { loadProfile, offers, type Profile, profileName } from "../assistant/profiles/profile.ts";
+import { findSkills, type Skill } from "../assistant/skills/find.ts";
+import { reopenSkills } from "../assistant/skills/tool.ts";
 import type { Phrase, Warn } from "../text/phrase.ts";
 import type { Conversation } from "./conversation.ts";
-import type { Connection } from "./mcp/connect.ts";
-import type { Memory } from "./memory/memory.ts";
-import { phrases } from "./profiles/phrases.ts";
-import { loadProfile, offers, type Profile, profileName } from "./profiles/profile.ts";
 import type { AgentSetup } from "./session.ts";
-import { findSkills, type Skill } from "./skills/find.ts";
-import { reopenSkills } from "./skills/tool.ts";
 import type { Workbench } from "./workbench.ts";
 
 /** Who the agent is in one conversation, and what it has beyond the workspace. */
@@ -40,7 +40,7 @@ async function serversFor(
   const { mcpServers = {}, env = process.env, signal } = setup;
   const isWanted = profile.tools.some((pattern) => /^(mcp|\*)/.test(pattern));
   if (!isWanted || Object.keys(mcpServers).length === 0) return [];
-  const { connectAll } = await import("./mcp/connect.ts");
+  const { connectAll } = await import("../assistant/mcp/connect.ts");
   return connectAll(mcpServers, { cwd: workbench.paths.root, env, secrets: workbench.secrets, signal, warn });
 }
 

@@ -1,8 +1,8 @@
+import type { StoredProfile } from "../assistant/profiles/profile.ts";
 import type { LoopEvent } from "../loop/events.ts";
 import type { ToolDefinition, Usage } from "../models/model.ts";
 import type { PlannerEvent } from "../planner/events.ts";
 import type { PlanOutcome } from "../planner/outcome.ts";
-import type { StoredProfile } from "./profiles/profile.ts";
 
 /** How a turn ended. The harness computes it; nothing that the model says can raise the status. */
 export interface Outcome extends PlanOutcome {

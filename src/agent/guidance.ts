@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { createPaths } from "../access/paths.ts";
+import { readUserFile } from "../system/user-file.ts";
 import { phraseOf, type Warn } from "../text/phrase.ts";
-import { createPaths } from "../workspace/paths.ts";
-import { readUserFile } from "../workspace/user-file.ts";
 import { phrases } from "./phrases.ts";
 import { projectGuidance } from "./wording.ts";
 

@@ -1,8 +1,8 @@
+import type { Ask } from "../access/permissions.ts";
 import type { Model } from "../models/model.ts";
 import type { PlanOptions } from "../planner/options.ts";
 import { UserError } from "../text/phrase.ts";
 import type { Tool } from "../tools/tool.ts";
-import type { Ask } from "../workspace/permissions.ts";
 import type { AgentEvent } from "./events.ts";
 import { phrases } from "./phrases.ts";
 

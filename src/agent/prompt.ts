@@ -1,10 +1,10 @@
+import { listOfSkills } from "../assistant/skills/tool.ts";
 import type { Prompt } from "../loop/thread.ts";
 import type { FullPlanner } from "../planner/planner.ts";
 import type { Phrase } from "../text/phrase.ts";
 import type { Tool } from "../tools/tool.ts";
 import { readGuidance } from "./guidance.ts";
 import type { SessionParts } from "./session.ts";
-import { listOfSkills } from "./skills/tool.ts";
 
 /** What differs between an agent and its sub-agents. */
 interface Role {

@@ -1,6 +1,6 @@
 import type { Journal } from "../journal/write.ts";
 import type { SavedPlanner } from "../planner/options.ts";
-import { redact } from "../workspace/secrets.ts";
+import { redact } from "../system/secrets.ts";
 import type { AgentEvent } from "./events.ts";
 
 /** Methods throw a `UserError` when the journal cannot be written. */

@@ -1,7 +1,7 @@
 import { answerOpenCalls } from "../loop/calls.ts";
 import type { Abortable } from "../planner/interface.ts";
+import { redact } from "../system/secrets.ts";
 import { UserError } from "../text/phrase.ts";
-import { redact } from "../workspace/secrets.ts";
 import { failedOutcome, type Outcome } from "./events.ts";
 import { phrases } from "./phrases.ts";
 import { createRecorder } from "./recorder.ts";

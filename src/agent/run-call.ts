@@ -1,14 +1,14 @@
+import type { Action } from "../access/action.ts";
+import type { Permissions } from "../access/permissions.ts";
 import type { Call, CallRunner } from "../loop/calls.ts";
 import type { Thread } from "../loop/thread.ts";
 import { renderList } from "../planner/list.ts";
 import type { FullPlanner } from "../planner/planner.ts";
 import { noSuchTool } from "../planner/wording.ts";
+import { abortable } from "../system/abortable.ts";
+import { redact } from "../system/secrets.ts";
 import { messageOf } from "../text/phrase.ts";
 import { type Effect, refusal, type Tool, type ToolInput, type ToolResult } from "../tools/tool.ts";
-import { abortable } from "../workspace/abortable.ts";
-import type { Action } from "../workspace/action.ts";
-import type { Permissions } from "../workspace/permissions.ts";
-import { redact } from "../workspace/secrets.ts";
 import { NO_OUTPUT } from "./wording.ts";
 
 /** How long a tool may take to clean up after an interrupt, before the turn ends without it. */

@@ -1,3 +1,4 @@
+import { profileForPrompt } from "../assistant/memory/memory.ts";
 import { createHistory, shapesHistory } from "../loop/history.ts";
 import { type Prompt, type Thread, tokensOfPrompt } from "../loop/thread.ts";
 import { endsTheJob } from "../plan/outcome.ts";
@@ -11,7 +12,6 @@ import type { Conversation } from "./conversation.ts";
 import type { Equipment } from "./equipment.ts";
 import { essentialsOf } from "./essentials.ts";
 import { type AgentEvent, type Happening, stamped } from "./events.ts";
-import { profileForPrompt } from "./memory/memory.ts";
 import type { AgentOptions } from "./options.ts";
 import { phrases } from "./phrases.ts";
 import { promptOf } from "./prompt.ts";

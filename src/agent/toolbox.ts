@@ -1,3 +1,6 @@
+import { recallTool, saveProfileTool } from "../assistant/memory/tools.ts";
+import { offers } from "../assistant/profiles/profile.ts";
+import { loadSkillTool } from "../assistant/skills/tool.ts";
 import { isPlanToolName } from "../planner/plan-tools.ts";
 import { UserError } from "../text/phrase.ts";
 import { askUserTool } from "../tools/ask-user.ts";
@@ -5,12 +8,9 @@ import { bashTool } from "../tools/bash.ts";
 import { calculateTool } from "../tools/calculate.ts";
 import { currentTimeTool } from "../tools/current-time.ts";
 import { fileTools } from "../tools/file-tools.ts";
-import { recallTool, saveProfileTool } from "./memory/tools.ts";
 import { phrases } from "./phrases.ts";
-import { offers } from "./profiles/profile.ts";
 import type { AgentTool } from "./run-call.ts";
 import type { Session, SessionParts } from "./session.ts";
-import { loadSkillTool } from "./skills/tool.ts";
 import { delegateTool } from "./subagents/tool.ts";
 
 /** The tools of the profile. One that is not wanted is not made, and neither is its schema. */

@@ -1,8 +1,8 @@
-import { createPaths, type Paths } from "../workspace/paths.ts";
-import { createPermissions, type Permissions } from "../workspace/permissions.ts";
-import type { Sandbox } from "../workspace/sandbox.ts";
-import { providerKeys } from "../workspace/secrets.ts";
-import { createShell, type Shell } from "../workspace/shell.ts";
+import { createPaths, type Paths } from "../access/paths.ts";
+import { createPermissions, type Permissions } from "../access/permissions.ts";
+import { providerKeys } from "../system/secrets.ts";
+import type { Sandbox } from "../system/shell.ts";
+import { createShell, type Shell } from "../system/shell.ts";
 import type { AgentOptions } from "./options.ts";
 
 /** What an agent works with in its workspace. */

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { loadHook } from "./hosts/quick-start.ts";
+import { loadHook } from "../hosts/hooks/quick-start.ts";
 
 const words = process.argv.slice(2);
 

@@ -1,5 +1,5 @@
+import { counted } from "../text/figures.ts";
 import type { Phrase } from "../text/phrase.ts";
-import { counted } from "../ui/figures.ts";
 
 export const phrases = {
   planFile: {

@@ -4,9 +4,9 @@ import type { AgentSetup } from "../agent/session.ts";
 import { findJournal } from "../journal/find.ts";
 import { mayHaveField } from "../journal/read.ts";
 import type { Task } from "../plan/task.ts";
+import { leadsOut } from "../system/inside.ts";
+import { realPath } from "../system/real-path.ts";
 import { type Language, type Phrase, UserError, type Warn } from "../text/phrase.ts";
-import { leadsOut } from "../workspace/inside.ts";
-import { realPath } from "../workspace/real-path.ts";
 import { printWarning } from "./output.ts";
 import { phrases } from "./plan-file-phrases.ts";
 
@@ -59,8 +59,8 @@ export async function withPlanFile(
   if (given === undefined) return setup;
   if (setup.plan === "off") throw new UserError(phrases.needsPlanning("--plan-file", setup.plan));
   const [{ openMirror }, { asNewTask }] = await Promise.all([
-    import("../board/plan-file/mirror.ts"),
-    import("../board/plan-file/follow.ts"),
+    import("../plan-file/mirror.ts"),
+    import("../plan-file/follow.ts"),
   ]);
   const attempt = forgiving(warn);
   const mirror = await openMirror(given, warn).catch((error: unknown) => {

@@ -1,11 +1,11 @@
 import type { Outcome } from "../agent/events.ts";
 import type { AgentSetup } from "../agent/session.ts";
-import { renderPlan } from "../board/plan-file/render.ts";
 import { exitCodeOf } from "../plan/outcome.ts";
 import { reasons } from "../plan/phrases.ts";
+import { renderPlan } from "../plan-file/render.ts";
+import { phrases as uiPhrases } from "../report/summary-phrases.ts";
 import { plain } from "../text/plain.ts";
-import { phrases as uiPhrases } from "../ui/phrases.ts";
-import { styleFor } from "../ui/style.ts";
+import { styleFor } from "../text/style.ts";
 import { phrases } from "./plan-file-phrases.ts";
 import { type Ending, type OutputFlags, printAnswer, printOutcome } from "./unattended.ts";
 

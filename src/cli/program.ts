@@ -1,11 +1,11 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { languageOf } from "../settings/language.ts";
 import { type Language, UserError } from "../text/phrase.ts";
 import type { CommandModule, Invocation } from "./command.ts";
 import { printFailure } from "./output.ts";
 import { HELP_TITLES, phrases, usageError } from "./phrases.ts";
 import { DEFAULT_COMMAND, route } from "./route.ts";
-import { languageOf } from "./settings/language.ts";
 
 const COMMANDS = new Map(
   Object.entries(import.meta.glob<CommandModule>("./commands/*.ts")).map(([path, load]) => [

@@ -1,5 +1,5 @@
+import { decodeText } from "../system/encoding.ts";
 import { UserError } from "../text/phrase.ts";
-import { decodeText } from "../workspace/encoding.ts";
 import { phrases } from "./phrases.ts";
 
 const MAX_MEGABYTES = 16;

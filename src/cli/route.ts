@@ -1,6 +1,6 @@
+import { editDistance } from "../settings/nearest.ts";
 import { UserError } from "../text/phrase.ts";
 import { mistyped } from "./phrases.ts";
-import { editDistance } from "./settings/nearest.ts";
 
 export const DEFAULT_COMMAND = "chat";
 const PROGRAM_FLAGS = ["--help", "-h", "--version", "-V"];

@@ -2,17 +2,17 @@ import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { type Command, Option } from "commander";
 import type { AgentSetup } from "../agent/session.ts";
-import { skillFoldersIn } from "../agent/skills/find.ts";
+import { skillFoldersIn } from "../assistant/skills/find.ts";
 import { latestJournal } from "../journal/find.ts";
 import { connectModel } from "../models/connect.ts";
 import type { Model } from "../models/model.ts";
+import { loadSettings, type Settings } from "../settings/load.ts";
+import type { SettingValues } from "../settings/table.ts";
+import { readUserFile } from "../system/user-file.ts";
 import { type Language, UserError } from "../text/phrase.ts";
-import { readUserFile } from "../workspace/user-file.ts";
 import type { Invocation } from "./command.ts";
 import { printWarning } from "./output.ts";
 import { phrases } from "./phrases.ts";
-import { loadSettings, type Settings } from "./settings/load.ts";
-import type { SettingValues } from "./settings/table.ts";
 
 const MAX_GUIDE_BYTES = 256 * 1024;
 

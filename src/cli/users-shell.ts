@@ -1,6 +1,6 @@
 import { DEFAULT_CHECK_SECONDS } from "../planner/rules.ts";
-import { createShell, type Shell } from "../workspace/shell.ts";
-import type { Settings } from "./settings/load.ts";
+import type { Settings } from "../settings/load.ts";
+import { createShell, type Shell } from "../system/shell.ts";
 
 export const checkTimeoutMs = ({ values }: Settings): number => (values.checkTimeout ?? DEFAULT_CHECK_SECONDS) * 1000;
 

@@ -1,13 +1,13 @@
 import { NO_USAGE, stamped } from "../agent/events.ts";
-import { readPlanFile } from "../board/plan-file/parse.ts";
-import { verifyPlan } from "../board/plan-file/verify.ts";
-import { runCheck } from "../proof/check.ts";
+import { runCheck } from "../checks/check.ts";
+import { readPlanFile } from "../plan-file/parse.ts";
+import { verifyPlan } from "../plan-file/verify.ts";
+import type { Settings } from "../settings/load.ts";
+import { styleFor } from "../text/style.ts";
 import { createProgress } from "../ui/progress.ts";
-import { styleFor } from "../ui/style.ts";
 import { renderVerification } from "../ui/verification.ts";
 import { interruptible } from "./interrupt.ts";
 import { printJson } from "./output.ts";
-import type { Settings } from "./settings/load.ts";
 import { checkTimeoutMs, withUsersShell } from "./users-shell.ts";
 
 /** The report is the answer, so it goes to standard output unless the JSON does. Returns the exit code. */

@@ -1,5 +1,5 @@
+import { causeOf } from "../system/file-faults.ts";
 import type { Phrase } from "../text/phrase.ts";
-import { causeOf } from "../workspace/file-faults.ts";
 
 export const phrases = {
   newer: (path: string, found: number, known: number): Phrase => ({

@@ -1,8 +1,8 @@
 import { closeSync, existsSync, fdatasyncSync, fstatSync, ftruncateSync, openSync, readSync, writeSync } from "node:fs";
+import { writeAtomically } from "../system/atomic-write.ts";
+import { acquireLock, type Lock } from "../system/lock.ts";
 import { isRecord, parseJson } from "../text/json.ts";
 import { UserError } from "../text/phrase.ts";
-import { writeAtomically } from "../workspace/atomic-write.ts";
-import { acquireLock, type Lock } from "../workspace/lock.ts";
 import { phrases } from "./phrases.ts";
 import { belongingsOf, journalPath } from "./places.ts";
 import { JOURNAL_FORMAT, JOURNAL_VERSION, type JournalHeader, readHeader } from "./read.ts";

@@ -1,10 +1,10 @@
 import { relative, resolve } from "node:path";
+import type { Denial } from "../access/permissions.ts";
 import { nextTask, taskInProgress } from "../plan/order.ts";
 import { revise } from "../plan/revise.ts";
 import { isOpen } from "../plan/task.ts";
-import { leadsOut } from "../workspace/inside.ts";
-import type { Denial } from "../workspace/permissions.ts";
-import { realPath } from "../workspace/real-path.ts";
+import { leadsOut } from "../system/inside.ts";
+import { realPath } from "../system/real-path.ts";
 import { runGoal } from "./checks.ts";
 import { type Context, commitTasks, update, updateTurn } from "./context.ts";
 import { matchesAny, openWatch, voidAllPasses } from "./files.ts";

@@ -34,8 +34,8 @@ async function execute(context: Context, request: CheckRequest, signal: AbortSig
     context.emit({ type: "check_started", command, purpose, taskId });
     const check = context.functions.get(command);
     if (check) return runFunctionCheck(check, context.checkTimeoutMs, signal);
-    context.shell ??= (await import("../workspace/shell.ts")).createShell({ cwd: context.cwd });
-    const { runCheck } = await import("../proof/check.ts");
+    context.shell ??= (await import("../system/shell.ts")).createShell({ cwd: context.cwd });
+    const { runCheck } = await import("../checks/check.ts");
     return runCheck(command, { shell: context.shell, timeoutMs: context.checkTimeoutMs, signal });
   };
   return asCheck(context, () => context.parent?.asCheck(run) ?? run());

@@ -1,10 +1,10 @@
+import type { Permissions } from "../access/permissions.ts";
 import { changesBetween } from "../plan/changes.ts";
 import type { Terms } from "../plan/rules.ts";
 import type { Author, CheckResult, NewTask, Task } from "../plan/task.ts";
 import type { Watch } from "../proof/watch.ts";
+import type { Shell } from "../system/shell.ts";
 import type { Language } from "../text/phrase.ts";
-import type { Permissions } from "../workspace/permissions.ts";
-import type { Shell } from "../workspace/shell.ts";
 import type { PlannerEvent } from "./events.ts";
 import type { CheckFunction } from "./options.ts";
 import { isEnforced } from "./rules.ts";

@@ -40,7 +40,7 @@ export function voidAllPasses(context: Context): void {
 }
 
 export async function matchesAny(globs: readonly string[], path: string): Promise<boolean> {
-  return globs.length > 0 && (await import("../workspace/glob.ts")).globMatcher(globs)(path);
+  return globs.length > 0 && (await import("../system/glob.ts")).globMatcher(globs)(path);
 }
 
 async function look(context: Context, only: readonly string[] | undefined): Promise<void> {

@@ -1,7 +1,7 @@
 import type { CheckResult } from "../plan/task.ts";
+import { abortable } from "../system/abortable.ts";
 import { tail } from "../text/clip.ts";
 import { messageOf } from "../text/phrase.ts";
-import { abortable } from "../workspace/abortable.ts";
 import type { Check, CheckFunction } from "./options.ts";
 import { timedOut } from "./wording.ts";
 

@@ -1,4 +1,4 @@
-import type { Denial } from "../workspace/permissions.ts";
+import type { Denial } from "../access/permissions.ts";
 import { type Context, updateTurn } from "./context.ts";
 import { NO_SHELL } from "./wording.ts";
 
@@ -15,7 +15,7 @@ export async function permitCheck(context: Context, command: string, signal: Abo
   const isUsers = context.state.tasks.some((task) => task.author === "user" && task.check === command);
   if (isGoal || isUsers || context.functions.has(command) || context.permitted.has(command)) return undefined;
   if (context.checks === false) return NO_SHELL;
-  context.permissions ??= (await import("../workspace/permissions.ts")).createPermissions({ allow: context.allow });
+  context.permissions ??= (await import("../access/permissions.ts")).createPermissions({ allow: context.allow });
   const denial = await context.permissions.permit({ kind: "check", command }, signal);
   if (denial) return noteDenial(context, denial);
   context.permitted.add(command);

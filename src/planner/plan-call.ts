@@ -42,7 +42,7 @@ async function vet(
 ): Promise<string | undefined> {
   const written = checkedTasks(context, after, hasNewCheck).filter((task) => !context.functions.has(task.check));
   for (const { check } of written) {
-    const flaw = await (await import("../proof/can-fail.ts")).whyCheckIsNoProof(check);
+    const flaw = await (await import("../checks/can-fail.ts")).whyCheckIsNoProof(check);
     if (flaw) return checkRefused(check, flaw, tool);
   }
   if (context.planOnly)

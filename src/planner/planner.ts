@@ -1,6 +1,6 @@
 import type { PlanEdit } from "../plan/edit.ts";
+import { createSequence } from "../system/sequence.ts";
 import { refusal } from "../tools/tool.ts";
-import { createSequence } from "../workspace/sequence.ts";
 import { afterRound } from "./after-round.ts";
 import { beforeFinish } from "./before-finish.ts";
 import { beforeTool, type ToolCircumstances } from "./before-tool.ts";

@@ -1,8 +1,8 @@
 import { dirname, join, resolve } from "node:path";
-import { globMatcher, globReach } from "../workspace/glob.ts";
-import { quote as quoteAlways } from "../workspace/shell-syntax.ts";
-import { statsOf } from "../workspace/stamp.ts";
-import { createWalker, type WalkOptions } from "../workspace/walk.ts";
+import { globMatcher, globReach } from "../system/glob.ts";
+import { quote as quoteAlways } from "../system/shell-syntax.ts";
+import { statsOf } from "../system/stamp.ts";
+import { createWalker, type WalkOptions } from "../system/walk.ts";
 import { ABSENT } from "./sighting.ts";
 
 /** Makes a walk find protected files wherever they are ignored. A cache is entered only by a glob that names it. */

@@ -1,4 +1,5 @@
-import { openSandbox, type Sandbox, type SandboxOptions } from "../workspace/sandbox.ts";
+import { openSandbox, type SandboxOptions } from "../access/sandbox.ts";
+import type { Sandbox } from "../system/shell.ts";
 import { protectedPaths } from "./protected-files.ts";
 
 /** A sandbox in which the files that match the globs of `protect`, as they are at each command, are read-only. */

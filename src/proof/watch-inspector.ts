@@ -1,10 +1,10 @@
 import { dirname } from "node:path";
+import { bendOf } from "../checks/test-bends.ts";
+import { isSettings, MAX_TEST_BYTES } from "../checks/test-files.ts";
+import { hasSettings, type SetUp, settingsChange } from "../checks/test-settings.ts";
 import type { TestChange } from "../plan/outcome.ts";
-import { stampOf, statsOf } from "../workspace/stamp.ts";
+import { stampOf, statsOf } from "../system/stamp.ts";
 import { ABSENT, type Sighting, sight } from "./sighting.ts";
-import { bendOf } from "./test-bends.ts";
-import { isSettings, MAX_TEST_BYTES } from "./test-files.ts";
-import { hasSettings, type SetUp, settingsChange } from "./test-settings.ts";
 import { baselineId, bytesOf } from "./watch-baselines.ts";
 import type { Baseline, FileIndex } from "./watch-index.ts";
 import type { Store } from "./watch-store.ts";

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { mkdtempSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { writePrivately } from "../workspace/atomic-write.ts";
+import { writePrivately } from "../system/atomic-write.ts";
 
 export const newDigest = (): ReturnType<typeof createHash> => createHash("sha256");
 export const nameOf = (hash: ReturnType<typeof createHash>): string => hash.digest("hex").slice(0, 32);

@@ -1,11 +1,11 @@
 import { realpathSync, type Stats } from "node:fs";
 import { dirname, join } from "node:path";
-import { isRacy, stampOf, statsOf } from "../workspace/stamp.ts";
-import { createWalker, type Walk } from "../workspace/walk.ts";
+import { holdsTests, isSettings, MAX_TEST_BYTES, roleOf } from "../checks/test-files.ts";
+import { withoutSecrets } from "../checks/test-settings.ts";
+import { isRacy, stampOf, statsOf } from "../system/stamp.ts";
+import { createWalker, type Walk } from "../system/walk.ts";
 import { protectedScope } from "./protected-files.ts";
 import { ABSENT, createBudget, isFileOrLink, MAX_COPY_BYTES, type Sighting, sight, UNREAD } from "./sighting.ts";
-import { holdsTests, isSettings, MAX_TEST_BYTES, roleOf } from "./test-files.ts";
-import { withoutSecrets } from "./test-settings.ts";
 import { createKeeper, type Keeper } from "./watch-baselines.ts";
 import type { Entry, FileIndex } from "./watch-index.ts";
 import type { WatchState } from "./watch-state.ts";

@@ -1,13 +1,13 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
+import { withoutSecrets } from "../checks/test-settings.ts";
 import type { TestChange } from "../plan/outcome.ts";
+import { decodeText } from "../system/encoding.ts";
+import { globMatcher } from "../system/glob.ts";
+import { isInside } from "../system/inside.ts";
+import { realPathOrSame } from "../system/real-path.ts";
 import { UserError } from "../text/phrase.ts";
-import { decodeText } from "../workspace/encoding.ts";
-import { globMatcher } from "../workspace/glob.ts";
-import { isInside } from "../workspace/inside.ts";
-import { realPathOrSame } from "../workspace/real-path.ts";
 import { restoreCommand } from "./protected-files.ts";
 import { sight } from "./sighting.ts";
-import { withoutSecrets } from "./test-settings.ts";
 import { bytesOf } from "./watch-baselines.ts";
 import { createIndex } from "./watch-index.ts";
 import { createInspector } from "./watch-inspector.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
+import type { Action } from "../access/action.ts";
 import type { ToolDefinition } from "../models/model.ts";
 import { isRecord, parseLooseJson } from "../text/json.ts";
-import type { Action } from "../workspace/action.ts";
 import type { Tool, ToolContext, ToolInput } from "./tool.ts";
 
 type Schema = z.core.JSONSchema.JSONSchema;

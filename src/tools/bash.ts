@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { Shell } from "../workspace/shell.ts";
+import type { Shell } from "../system/shell.ts";
 import { defineTool } from "./arguments.ts";
 import type { Tool } from "./tool.ts";
 

@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
-import type { Action } from "../workspace/action.ts";
-import { byteOrderMark, decodeAs, decodeText, spliceText } from "../workspace/encoding.ts";
-import type { Paths } from "../workspace/paths.ts";
-import { isHidden } from "../workspace/permission-rules.ts";
+import type { Action } from "../access/action.ts";
+import type { Paths } from "../access/paths.ts";
+import { isHidden } from "../access/permission-rules.ts";
+import { byteOrderMark, decodeAs, decodeText, spliceText } from "../system/encoding.ts";
 import { defineTool } from "./arguments.ts";
 import { applyChange, editAction, type FileChange } from "./file-change.ts";
 import * as wording from "./file-wording.ts";

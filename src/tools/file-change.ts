@@ -1,6 +1,6 @@
-import type { Action } from "../workspace/action.ts";
-import { writeAtomically } from "../workspace/atomic-write.ts";
-import type { ResolvedPath } from "../workspace/paths.ts";
+import type { Action } from "../access/action.ts";
+import type { ResolvedPath } from "../access/paths.ts";
+import { writeAtomically } from "../system/atomic-write.ts";
 import { unifiedDiff } from "./unified-diff.ts";
 
 /** A change that has been worked out in full and not yet made. */

@@ -1,4 +1,4 @@
-import type { Paths } from "../workspace/paths.ts";
+import type { Paths } from "../access/paths.ts";
 import { editFileTool } from "./edit-file.ts";
 import { listFilesTool } from "./list-files.ts";
 import { readFileTool } from "./read-file.ts";

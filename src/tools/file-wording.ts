@@ -1,4 +1,4 @@
-import { sizeText } from "../workspace/file-phrases.ts";
+import { sizeText } from "../system/file-phrases.ts";
 
 const call = (tool: string, input: object): string => `${tool} ${JSON.stringify(input)}`;
 const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`;

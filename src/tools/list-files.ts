@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { Paths } from "../workspace/paths.ts";
+import type { Paths } from "../access/paths.ts";
 import { defineTool } from "./arguments.ts";
 import * as wording from "./file-wording.ts";
 import { readAction, resolveReadable } from "./text-file.ts";

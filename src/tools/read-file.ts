@@ -1,8 +1,8 @@
 import { createReadStream } from "node:fs";
 import * as z from "zod/mini";
-import { SAMPLE_BYTES } from "../workspace/detect-encoding.ts";
-import { decodeText } from "../workspace/encoding.ts";
-import type { Paths, ResolvedPath } from "../workspace/paths.ts";
+import type { Paths, ResolvedPath } from "../access/paths.ts";
+import { SAMPLE_BYTES } from "../system/detect-encoding.ts";
+import { decodeText } from "../system/encoding.ts";
 import { defineTool } from "./arguments.ts";
 import * as wording from "./file-wording.ts";
 import { countLines, withNewlines } from "./line-ends.ts";

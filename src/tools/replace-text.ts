@@ -1,5 +1,5 @@
+import type { Splice } from "../system/encoding.ts";
 import { head, tail } from "../text/clip.ts";
-import type { Splice } from "../workspace/encoding.ts";
 import { lineEndsOf, usualLineEnd } from "./line-ends.ts";
 
 /** `old` and `new` have `\n` line ends, and `starts` are places in the text as it reads with `\n` line ends. */

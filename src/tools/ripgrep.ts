@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { readFileSync, statSync } from "node:fs";
+import { type Encoding, SAMPLE_BYTES } from "../system/detect-encoding.ts";
+import { decodeText } from "../system/encoding.ts";
 import { messageOf } from "../text/phrase.ts";
-import { type Encoding, SAMPLE_BYTES } from "../workspace/detect-encoding.ts";
-import { decodeText } from "../workspace/encoding.ts";
 import * as wording from "./file-wording.ts";
 import { endsLinesWithCr, withNewlines } from "./line-ends.ts";
 import { formatOf, WHOLE_FILE_BYTES } from "./text-file.ts";

@@ -1,8 +1,8 @@
 import { accessSync, closeSync, constants, openSync, readFileSync, readSync, type Stats, statSync } from "node:fs";
-import type { Action } from "../workspace/action.ts";
-import { detectFormat, type TextFormat } from "../workspace/detect-encoding.ts";
-import { causeOf, notAFile } from "../workspace/file-faults.ts";
-import type { Paths, ResolvedPath } from "../workspace/paths.ts";
+import type { Action } from "../access/action.ts";
+import type { Paths, ResolvedPath } from "../access/paths.ts";
+import { detectFormat, type TextFormat } from "../system/detect-encoding.ts";
+import { causeOf, notAFile } from "../system/file-faults.ts";
 import * as wording from "./file-wording.ts";
 
 /** A file up to this size is held in memory whole. A larger one can be read and searched, but not changed. */

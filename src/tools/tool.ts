@@ -1,5 +1,5 @@
+import type { Action } from "../access/action.ts";
 import type { ToolDefinition } from "../models/model.ts";
-import type { Action } from "../workspace/action.ts";
 
 /** A tool that writes or runs is a changing tool: the plan's gates apply to it, and earlier passes stop standing. */
 export type Effect = "read" | "write" | "run";

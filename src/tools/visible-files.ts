@@ -2,9 +2,9 @@ import { type Dirent, existsSync, lstatSync, readdirSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Ignore } from "ignore";
-import { leadsOut } from "../workspace/inside.ts";
-import { isClosedName, type Paths, type ResolvedPath } from "../workspace/paths.ts";
-import { readUserFile } from "../workspace/user-file.ts";
+import { isClosedName, type Paths, type ResolvedPath } from "../access/paths.ts";
+import { leadsOut } from "../system/inside.ts";
+import { readUserFile } from "../system/user-file.ts";
 
 export const WALK_SECONDS = 30;
 const MILLISECONDS_BETWEEN_PAUSES = 20;
@@ -77,7 +77,7 @@ function kindOf(child: Dirent): Entry["kind"] | undefined {
 
 /** Returns a test of whether a path in `start` fits a glob, which may be written from there or from the workspace. */
 async function globTest(paths: Paths, start: string, glob: string): Promise<(absolute: string) => boolean> {
-  const { globMatcher } = await import("../workspace/glob.ts");
+  const { globMatcher } = await import("../system/glob.ts");
   const isNegated = /^!(?!\()./.test(glob);
   const matches = globMatcher([glob.slice(isNegated ? 1 : 0)]);
   const bases = glob.includes("/") ? [start, glob.startsWith(paths.root) ? "/" : paths.root] : [start];

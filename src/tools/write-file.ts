@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import { byteOrderMark, decodeText, encodeText } from "../workspace/encoding.ts";
-import type { Paths } from "../workspace/paths.ts";
+import type { Paths } from "../access/paths.ts";
+import { byteOrderMark, decodeText, encodeText } from "../system/encoding.ts";
 import { defineTool } from "./arguments.ts";
 import { applyChange, editAction, type FileChange } from "./file-change.ts";
 import * as wording from "./file-wording.ts";

@@ -2,12 +2,12 @@ import type { AgentEvent, EventOf } from "../agent/events.ts";
 import { reasons } from "../plan/phrases.ts";
 import type { Task } from "../plan/task.ts";
 import { isPlanToolName } from "../planner/plan-tools.ts";
+import { TASK_MARKS } from "../report/marks.ts";
+import { checkName, driftSeen, phrases, STATUS_WORDS, sentBack, VERDICT_WORDS } from "../report/summary-phrases.ts";
+import { duration } from "../text/figures.ts";
 import type { Language } from "../text/phrase.ts";
 import { plain, plainLine } from "../text/plain.ts";
-import { duration } from "./figures.ts";
-import { TASK_MARKS } from "./marks.ts";
-import { checkName, driftSeen, phrases, STATUS_WORDS, sentBack, VERDICT_WORDS } from "./phrases.ts";
-import type { Style } from "./style.ts";
+import type { Style } from "../text/style.ts";
 
 const LINE_LENGTH = 240;
 const OUTPUT_LINES = 6;

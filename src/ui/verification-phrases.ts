@@ -1,6 +1,6 @@
-import type { Finding } from "../board/plan-file/verify.ts";
+import type { Finding } from "../plan-file/verify.ts";
+import { PROOF_WORDS } from "../report/summary-phrases.ts";
 import type { Phrase } from "../text/phrase.ts";
-import { PROOF_WORDS } from "./phrases.ts";
 
 export const FINDING_WORDS: Record<Finding, Phrase> = {
   proven: PROOF_WORDS.proven,

@@ -1,8 +1,8 @@
-import type { Finding, Verification, VerifiedTask } from "../board/plan-file/verify.ts";
+import type { Finding, Verification, VerifiedTask } from "../plan-file/verify.ts";
+import { line, renderVerdict } from "../report/summary.ts";
+import { phrases, VERDICT_WORDS } from "../report/summary-phrases.ts";
 import type { Language, Phrase } from "../text/phrase.ts";
-import { phrases, VERDICT_WORDS } from "./phrases.ts";
-import type { Style, Tone } from "./style.ts";
-import { line, renderVerdict } from "./summary.ts";
+import type { Style, Tone } from "../text/style.ts";
 import { FINDING_WORDS, remarks, tally } from "./verification-phrases.ts";
 
 const LOOKS: Record<Finding, { mark: string; tone: Tone }> = {

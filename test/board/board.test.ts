@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { describe, expect, test } from "vitest";
-import { claimNext, claimTask, completeTask, releaseTask } from "../../src/board/claims.ts";
-import { openDatabase } from "../../src/board/database.ts";
-import { addTask, cancelTask, editTask } from "../../src/board/edits.ts";
-import { writerLockOf } from "../../src/workspace/writer-turn.ts";
+import { writerLockOf } from "../../src/system/writer-turn.ts";
+import { claimNext, claimTask, completeTask, releaseTask } from "../../src/work/board/claims.ts";
+import { openDatabase } from "../../src/work/board/database.ts";
+import { addTask, cancelTask, editTask } from "../../src/work/board/edits.ts";
 import { scratch } from "../support/scratch.ts";
 import { boardWith, git, inFolder, repository, worktreeOf } from "./boards.ts";
 

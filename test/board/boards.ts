@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { openBoard } from "../../src/board/board.ts";
-import { addTask, type Draft } from "../../src/board/edits.ts";
+import { openBoard } from "../../src/work/board/board.ts";
+import { addTask, type Draft } from "../../src/work/board/edits.ts";
 import { type Scratch, scratch } from "../support/scratch.ts";
 
 /** The workspace's board, with these tasks added to it. */

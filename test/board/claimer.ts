@@ -1,10 +1,10 @@
 // A process that claims and completes tasks until none is open. Each check runs as a real command.
 import { appendFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { withBoard } from "../../src/board/board.ts";
-import { claimNext, completeTask } from "../../src/board/claims.ts";
-import { runCheck } from "../../src/proof/check.ts";
-import { createShell } from "../../src/workspace/shell.ts";
+import { runCheck } from "../../src/checks/check.ts";
+import { createShell } from "../../src/system/shell.ts";
+import { withBoard } from "../../src/work/board/board.ts";
+import { claimNext, completeTask } from "../../src/work/board/claims.ts";
 
 const [home = "", owner = ""] = process.argv.slice(2);
 const cwd = process.cwd();

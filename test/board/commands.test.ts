@@ -1,6 +1,6 @@
 import type { ChildProcess } from "node:child_process";
 import { expect, test, vi } from "vitest";
-import { claimNext } from "../../src/board/claims.ts";
+import { claimNext } from "../../src/work/board/claims.ts";
 import { runCli } from "../support/cli.ts";
 import { type Scratch, scratch } from "../support/scratch.ts";
 import { boardWith, inFolder, repository } from "./boards.ts";

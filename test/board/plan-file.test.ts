@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { parsePlan } from "../../src/board/plan-file/parse.ts";
-import { renderPlan } from "../../src/board/plan-file/render.ts";
+import { parsePlan } from "../../src/plan-file/parse.ts";
+import { renderPlan } from "../../src/plan-file/render.ts";
 
 const read = async (text: string) =>
   (await parsePlan(text, "PLAN.md")).map(

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createRequire } from "node:module";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
-import { taskOf } from "../../src/board/edits.ts";
+import { taskOf } from "../../src/work/board/edits.ts";
 import { runCli } from "../support/cli.ts";
 import { scratch } from "../support/scratch.ts";
 import { boardWith } from "./boards.ts";

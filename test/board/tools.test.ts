@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { boardTools } from "../../src/board/tools.ts";
+import { boardTools } from "../../src/work/board/tools.ts";
 import { scriptedAgent } from "../support/agent.ts";
 import { call, reply } from "../support/moves.ts";
 import { boardWith } from "./boards.ts";

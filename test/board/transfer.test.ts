@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { cancelTask, editTask } from "../../src/board/edits.ts";
-import { parsePlan } from "../../src/board/plan-file/parse.ts";
-import { exportPlan, importPlan } from "../../src/board/transfer.ts";
+import { parsePlan } from "../../src/plan-file/parse.ts";
+import { cancelTask, editTask } from "../../src/work/board/edits.ts";
+import { exportPlan, importPlan } from "../../src/work/board/transfer.ts";
 import { boardWith, inFolder, repository } from "./boards.ts";
 
 const PLAN = `- [ ] 写 \`a\`

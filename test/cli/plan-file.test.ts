@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
-import { openMirror } from "../../src/board/plan-file/mirror.ts";
+import { openMirror } from "../../src/plan-file/mirror.ts";
 import { runScripted } from "../support/agent.ts";
 import { runCli } from "../support/cli.ts";
 import { ask, bash, call, done, makes, plan, reply, set, write } from "../support/moves.ts";

@@ -1,7 +1,7 @@
 import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { askServer, describeInstallation } from "../../src/cli/hosts/relay.ts";
+import { askServer, describeInstallation } from "../../src/hosts/hooks/relay.ts";
 import { runCli } from "../support/cli.ts";
 import { scratch } from "../support/scratch.ts";
 import { connect, startHost } from "./host.ts";

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
-import { removeAt, setAt } from "../../src/cli/hosts/install/json-text.ts";
-import { testCommandOf } from "../../src/cli/hosts/install/test-command.ts";
+import { removeAt, setAt } from "../../src/hosts/install/json-text.ts";
+import { testCommandOf } from "../../src/hosts/install/test-command.ts";
 import { runCli } from "../support/cli.ts";
 import { scratch } from "../support/scratch.ts";
 

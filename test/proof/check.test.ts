@@ -1,8 +1,8 @@
 import { chmodSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { whyCheckIsNoProof } from "../../src/proof/can-fail.ts";
-import { runCheck } from "../../src/proof/check.ts";
-import { createShell } from "../../src/workspace/shell.ts";
+import { whyCheckIsNoProof } from "../../src/checks/can-fail.ts";
+import { runCheck } from "../../src/checks/check.ts";
+import { createShell } from "../../src/system/shell.ts";
 import { scratch } from "../support/scratch.ts";
 
 const programs = {

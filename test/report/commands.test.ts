@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { listHistory } from "../../src/agent/report/history.ts";
+import { listHistory } from "../../src/report/history.ts";
 import { runCli } from "../support/cli.ts";
 import { scratch } from "../support/scratch.ts";
 import { ended, playEventfulRun } from "./runs.ts";

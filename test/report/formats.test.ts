@@ -5,11 +5,11 @@ import fc from "fast-check";
 import { marked } from "marked";
 import { chromium } from "playwright-core";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { renderHtml } from "../../src/ui/report/html.ts";
-import { renderMarkdown } from "../../src/ui/report/markdown.ts";
-import { codeBlock, inert } from "../../src/ui/report/markdown-text.ts";
-import { renderText } from "../../src/ui/report/text.ts";
-import { NO_STYLE } from "../../src/ui/style.ts";
+import { renderHtml } from "../../src/report/render/html.ts";
+import { renderMarkdown } from "../../src/report/render/markdown.ts";
+import { codeBlock, inert } from "../../src/report/render/markdown-text.ts";
+import { renderText } from "../../src/report/render/text.ts";
+import { NO_STYLE } from "../../src/text/style.ts";
 import { longRun } from "./runs.ts";
 
 const HOSTILE = `1. @octocat fixes #12 [x](http://127.0.0.1/) ![i](/i) www.a.test a|b :tada: $x$ \\\` </details><img src=/i onerror="document.title='ran'">

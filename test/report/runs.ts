@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { openAgent } from "../../src/agent/agent.ts";
-import { buildReport } from "../../src/agent/report/build.ts";
 import { readConversation } from "../../src/agent/stored.ts";
 import { latestJournal } from "../../src/journal/find.ts";
 import { type ScriptedReply, scriptedModel } from "../../src/models/scripted.ts";
+import { buildReport } from "../../src/report/build.ts";
 import { scratch } from "../support/scratch.ts";
 
 type Call = NonNullable<ScriptedReply["calls"]>[number];

@@ -1,6 +1,6 @@
 import iconv from "iconv-lite";
+import { createPaths } from "../../src/access/paths.ts";
 import { fileTools } from "../../src/tools/file-tools.ts";
-import { createPaths } from "../../src/workspace/paths.ts";
 import { scratch } from "./scratch.ts";
 
 export const encode = (text, encoding) => iconv.encode(text, encoding);

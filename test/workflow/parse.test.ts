@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { bindInputs, givenInputs } from "../../src/workflow/inputs.ts";
-import { KEYS, MAX_RETRIES, MAX_STEPS, parseWorkflow } from "../../src/workflow/parse.ts";
-import { INPUT_NAME, MAX_VALUE_LENGTH, STEP_ID } from "../../src/workflow/variables.ts";
-import { STEP_KINDS } from "../../src/workflow/workflow.ts";
+import { bindInputs, givenInputs } from "../../src/work/workflow/inputs.ts";
+import { KEYS, MAX_RETRIES, MAX_STEPS, parseWorkflow } from "../../src/work/workflow/parse.ts";
+import { INPUT_NAME, MAX_VALUE_LENGTH, STEP_ID } from "../../src/work/workflow/variables.ts";
+import { STEP_KINDS } from "../../src/work/workflow/workflow.ts";
 
 const A = "steps:\n  - id: a\n    run: x\n";
 const load = (source: string, pairs: [string, string][] = []) => {

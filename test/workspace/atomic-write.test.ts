@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, chownSync, lstatSync, readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { writeAtomically } from "../../src/workspace/atomic-write.ts";
+import { writeAtomically } from "../../src/system/atomic-write.ts";
 import { scratch } from "../support/scratch.ts";
 
 // A test cannot fill a real disk.

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decodeText, encodeText, spliceText } from "../../src/workspace/encoding.ts";
+import { decodeText, encodeText, spliceText } from "../../src/system/encoding.ts";
 import { bytes, encode } from "../support/file-tools.ts";
 
 test.each([

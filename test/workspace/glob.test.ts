@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { globMatcher, globReach } from "../../src/workspace/glob.ts";
+import { globMatcher, globReach } from "../../src/system/glob.ts";
 
 test.each([
   ["test/**", "test/.hidden/a"],

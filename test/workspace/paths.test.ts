@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createPaths } from "../../src/workspace/paths.ts";
+import { createPaths } from "../../src/access/paths.ts";
 import { scratch } from "../support/scratch.ts";
 
 function linked() {

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { createPermissions } from "../../src/workspace/permissions.ts";
+import { createPermissions } from "../../src/access/permissions.ts";
 import { scratch } from "../support/scratch.ts";
 
 const { signal } = new AbortController();

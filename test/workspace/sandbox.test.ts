@@ -2,11 +2,11 @@ import { spawnSync } from "node:child_process";
 import { chmodSync, existsSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { runCheck } from "../../src/proof/check.ts";
+import { openSandbox } from "../../src/access/sandbox.ts";
+import { runCheck } from "../../src/checks/check.ts";
 import { protectedPaths } from "../../src/proof/protected-files.ts";
-import { findProgram } from "../../src/workspace/programs.ts";
-import { openSandbox } from "../../src/workspace/sandbox.ts";
-import { createShell } from "../../src/workspace/shell.ts";
+import { findProgram } from "../../src/system/programs.ts";
+import { createShell } from "../../src/system/shell.ts";
 import { scratch } from "../support/scratch.ts";
 
 const canRun = spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]).status === 0;

@@ -4,10 +4,10 @@ import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "tsdown";
 import { describe, expect, it } from "vitest";
+import { collectOutput } from "../../src/system/command-output.ts";
+import { redact } from "../../src/system/secrets.ts";
+import { createShell } from "../../src/system/shell.ts";
 import { bashTool } from "../../src/tools/bash.ts";
-import { collectOutput } from "../../src/workspace/command-output.ts";
-import { redact } from "../../src/workspace/secrets.ts";
-import { createShell } from "../../src/workspace/shell.ts";
 import { scratch } from "../support/scratch.ts";
 
 const KEY = "dummy-key-0123456789";
@@ -109,7 +109,7 @@ describe("a command", () => {
 describe("when the harness is gone", () => {
   async function harness(command) {
     const ws = scratch();
-    await build({ config: false, entry: "src/workspace/shell.ts", outDir: ws.home, logLevel: "silent", dts: false });
+    await build({ config: false, entry: "src/system/shell.ts", outDir: ws.home, logLevel: "silent", dts: false });
     const code = `import { createShell } from "${ws.home}/shell.mjs";
       await createShell({ cwd: "." }).run(process.argv[1], { timeoutMs: 60000 });`;
     return {

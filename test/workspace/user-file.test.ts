@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readUserFile, readUserFileIfAny } from "../../src/system/user-file.ts";
 import { UserError } from "../../src/text/phrase.ts";
-import { readUserFile, readUserFileIfAny } from "../../src/workspace/user-file.ts";
 import { encode } from "../support/file-tools.ts";
 import { scratch } from "../support/scratch.ts";
 

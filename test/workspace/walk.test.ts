@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { createWalker } from "../../src/workspace/walk.ts";
+import { createWalker } from "../../src/system/walk.ts";
 import { scratch } from "../support/scratch.ts";
 
 const empty = (names: string) => Object.fromEntries(names.split(" ").map((name) => [name, ""]));

@@ -1,10 +1,10 @@
+import type { Denial } from "../../access/permissions.ts";
 import { createHistory, shapesHistory } from "../../loop/history.ts";
 import { type Thread, tokensOfPrompt } from "../../loop/thread.ts";
 import type { Stop } from "../../plan/outcome.ts";
 import { isOpen } from "../../plan/task.ts";
 import { type FullPlanner, openPlanner } from "../../planner/planner.ts";
 import type { Tool } from "../../tools/tool.ts";
-import type { Denial } from "../../workspace/permissions.ts";
 import { essentialsOf } from "../essentials.ts";
 import { type Happening, type Outcome, stamped } from "../events.ts";
 import { promptOf } from "../prompt.ts";

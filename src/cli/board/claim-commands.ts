@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { claimNext, claimTask, releaseTask } from "../../board/claims.ts";
+import { claimNext, claimTask, releaseTask } from "../../work/board/claims.ts";
 import type { Invocation } from "../command.ts";
-import { addSettingOptions } from "../settings/options.ts";
+import { addSettingOptions } from "../setting-options.ts";
 import { readId, readOwner, readReason } from "./arguments.ts";
 import { atDesk, type Desk } from "./desk.ts";
 import { help } from "./phrases.ts";

@@ -1,15 +1,15 @@
 import type { Command } from "commander";
-import { type Board, withBoard } from "../../board/board.ts";
-import { isClaimable } from "../../board/claims.ts";
-import type { BoardTask } from "../../board/task.ts";
+import type { Settings } from "../../settings/load.ts";
+import type { SettingValues } from "../../settings/table.ts";
 import type { Phrase } from "../../text/phrase.ts";
 import { plain } from "../../text/plain.ts";
+import { type Look, styleFor } from "../../text/style.ts";
 import { renderTask } from "../../ui/board/tasks.ts";
-import { type Look, styleFor } from "../../ui/style.ts";
+import { type Board, withBoard } from "../../work/board/board.ts";
+import { isClaimable } from "../../work/board/claims.ts";
+import type { BoardTask } from "../../work/board/task.ts";
 import type { Invocation } from "../command.ts";
 import { printJson } from "../output.ts";
-import type { Settings } from "../settings/load.ts";
-import type { SettingValues } from "../settings/table.ts";
 import { settingsFor } from "../setup.ts";
 
 /** What each `tasks` command works with. */

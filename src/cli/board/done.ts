@@ -1,8 +1,8 @@
-import { completeTask } from "../../board/claims.ts";
+import { runCheck } from "../../checks/check.ts";
 import type { CheckResult } from "../../plan/task.ts";
-import { runCheck } from "../../proof/check.ts";
+import type { Settings } from "../../settings/load.ts";
+import { completeTask } from "../../work/board/claims.ts";
 import { interruptible } from "../interrupt.ts";
-import type { Settings } from "../settings/load.ts";
 import { checkTimeoutMs, withUsersShell } from "../users-shell.ts";
 import type { Desk } from "./desk.ts";
 import { said } from "./phrases.ts";

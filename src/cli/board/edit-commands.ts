@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import { addTask, cancelTask, type Draft, editTask } from "../../board/edits.ts";
+import { readValue } from "../../settings/table.ts";
+import { oneOf } from "../../settings/values.ts";
 import { UserError } from "../../text/phrase.ts";
+import { addTask, cancelTask, type Draft, editTask } from "../../work/board/edits.ts";
 import type { Invocation } from "../command.ts";
-import { readValue } from "../settings/table.ts";
-import { oneOf } from "../settings/values.ts";
 import { readCheck, readId, readIds, readReason } from "./arguments.ts";
 import { atDesk } from "./desk.ts";
 import { FILTERS, listTasks } from "./list.ts";

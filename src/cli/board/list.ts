@@ -1,8 +1,8 @@
-import { claimable } from "../../board/claims.ts";
-import type { BoardTask } from "../../board/task.ts";
 import { isOpen, TASK_STATUSES } from "../../plan/task.ts";
 import { boardWords } from "../../ui/board/phrases.ts";
 import { renderList } from "../../ui/board/tasks.ts";
+import { claimable } from "../../work/board/claims.ts";
+import type { BoardTask } from "../../work/board/task.ts";
 import { type Desk, taskJson } from "./desk.ts";
 
 export const FILTERS = ["open", "ready", ...TASK_STATUSES] as const;

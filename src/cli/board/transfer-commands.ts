@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
+import { writeAtomically } from "../../system/atomic-write.ts";
 import { UserError } from "../../text/phrase.ts";
 import { plain } from "../../text/plain.ts";
-import { writeAtomically } from "../../workspace/atomic-write.ts";
 import type { Invocation } from "../command.ts";
 import { atDesk, type Desk, taskJson } from "./desk.ts";
 import { help, said } from "./phrases.ts";
 
 async function importFrom({ board, look, print }: Desk, path: string): Promise<void> {
-  const { added, known } = await (await import("../../board/transfer.ts")).importPlan(board, path);
+  const { added, known } = await (await import("../../work/board/transfer.ts")).importPlan(board, path);
   print(
     () => ({ tasks: added.map(taskJson), known }),
     () => [said.imported(added.length, known.length)[look.language]],
@@ -16,7 +16,7 @@ async function importFrom({ board, look, print }: Desk, path: string): Promise<v
 }
 
 async function exportTo({ board, look, print }: Desk, path: string | undefined, force: boolean): Promise<void> {
-  const { plan, ids } = (await import("../../board/transfer.ts")).exportPlan(board);
+  const { plan, ids } = (await import("../../work/board/transfer.ts")).exportPlan(board);
   if (path !== undefined) {
     if (existsSync(path) && !force) throw new UserError(said.exists(path));
     writeAtomically(path, plan);

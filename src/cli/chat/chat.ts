@@ -1,12 +1,12 @@
 import { NO_USAGE } from "../../agent/events.ts";
+import type { Settings } from "../../settings/load.ts";
 import { messageOf, UserError } from "../../text/phrase.ts";
+import { styleFor } from "../../text/style.ts";
 import { requestBlock, textBlock } from "../../ui/chat/blocks.ts";
 import { openLines } from "../../ui/chat/lines.ts";
 import { phrases as screenPhrases } from "../../ui/chat/phrases.ts";
 import { openScreen } from "../../ui/chat/screen.ts";
 import type { Live } from "../../ui/chat/view.ts";
-import { styleFor } from "../../ui/style.ts";
-import type { Settings } from "../settings/load.ts";
 import { phrases as commandPhrases } from "./command-phrases.ts";
 import { commandHints, commandIn, type Desk } from "./commands.ts";
 import { type ChatFlags, type Conversation, openConversation } from "./conversation.ts";

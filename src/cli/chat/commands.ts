@@ -1,11 +1,11 @@
 import type { FullAgent } from "../../agent/agent.ts";
 import { PROVIDER_NAMES, PROVIDERS } from "../../models/providers.ts";
 import type { PlanEdit } from "../../plan/edit.ts";
+import { nearest } from "../../settings/nearest.ts";
 import { type Language, type Phrase, UserError } from "../../text/phrase.ts";
 import { codeBlock, joined, planBlock, tableBlock, textBlock } from "../../ui/chat/blocks.ts";
 import { verdictBlock } from "../../ui/chat/event-blocks.ts";
 import type { CommandHint } from "../../ui/chat/view.ts";
-import { nearest } from "../settings/nearest.ts";
 import { ABOUT, KEYS, phrases } from "./command-phrases.ts";
 import type { Person } from "./person.ts";
 

@@ -1,13 +1,13 @@
 import { type FullAgent, openAgent } from "../../agent/agent.ts";
 import { type AgentEvent, NO_USAGE } from "../../agent/events.ts";
 import type { Model, Reply } from "../../models/model.ts";
+import type { Settings } from "../../settings/load.ts";
+import type { SettingValues } from "../../settings/table.ts";
 import { textBlock } from "../../ui/chat/blocks.ts";
 import { verdictBlock } from "../../ui/chat/event-blocks.ts";
 import { createNarrator } from "../../ui/chat/narrator.ts";
 import type { Live } from "../../ui/chat/view.ts";
 import { type PlanFileFlags, withPlanFile } from "../plan-file.ts";
-import type { Settings } from "../settings/load.ts";
-import type { SettingValues } from "../settings/table.ts";
 import { agentSetupOf, type ResumeFlags } from "../setup.ts";
 import { introduce } from "./opening.ts";
 import type { Person } from "./person.ts";
@@ -41,7 +41,7 @@ export async function openConversation(
   const setup = await withPlanFile(agentSetupOf(settings, flags), flags.planFile, (warning) =>
     view.show(textBlock(warning[language], look, "yellow")),
   );
-  const board = flags.board ? (await import("../../board/tools.ts")).boardTools({ home, cwd, secrets }) : [];
+  const board = flags.board ? (await import("../../work/board/tools.ts")).boardTools({ home, cwd, secrets }) : [];
   let hasJournal = setup.resume !== undefined;
   let hasEnded = false;
 

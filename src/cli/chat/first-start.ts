@@ -1,10 +1,10 @@
 import { PROVIDER_NAMES, PROVIDERS, type ProviderName } from "../../models/providers.ts";
+import { saveUserKey } from "../../settings/user-key.ts";
+import { httpUrl } from "../../settings/values.ts";
 import type { Phrase } from "../../text/phrase.ts";
+import type { Look } from "../../text/style.ts";
 import { textBlock } from "../../ui/chat/blocks.ts";
 import type { Choice, Field } from "../../ui/chat/view.ts";
-import type { Look } from "../../ui/style.ts";
-import { saveUserKey } from "../settings/user-key.ts";
-import { httpUrl } from "../settings/values.ts";
 import type { Person } from "./person.ts";
 import { firstStart, PROVIDER_LABELS } from "./phrases.ts";
 

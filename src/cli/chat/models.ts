@@ -1,7 +1,7 @@
 import type { Model } from "../../models/model.ts";
-import type { Settings } from "../settings/load.ts";
-import { readValue, type SettingValues } from "../settings/table.ts";
-import { modelName } from "../settings/values.ts";
+import type { Settings } from "../../settings/load.ts";
+import { readValue, type SettingValues } from "../../settings/table.ts";
+import { modelName } from "../../settings/values.ts";
 import { modelOf } from "../setup.ts";
 import { providerChoices, setUpProvider } from "./first-start.ts";
 import { settingsIn } from "./opening.ts";

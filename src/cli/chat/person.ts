@@ -1,7 +1,7 @@
+import { abortable } from "../../system/abortable.ts";
+import { createSequence } from "../../system/sequence.ts";
+import type { Look } from "../../text/style.ts";
 import type { ChatView } from "../../ui/chat/view.ts";
-import type { Look } from "../../ui/style.ts";
-import { abortable } from "../../workspace/abortable.ts";
-import { createSequence } from "../../workspace/sequence.ts";
 
 /** Whoever sits at the terminal. */
 export interface Person {

@@ -1,7 +1,7 @@
+import type { Action } from "../../access/action.ts";
 import type { ProviderName } from "../../models/providers.ts";
+import { counted } from "../../text/figures.ts";
 import type { Phrase } from "../../text/phrase.ts";
-import { counted } from "../../ui/figures.ts";
-import type { Action } from "../../workspace/action.ts";
 
 export const phrases = {
   chat: {

@@ -7,12 +7,12 @@ import { applyEdit } from "../../plan/edit.ts";
 import { explainFault } from "../../plan/phrases.ts";
 import type { NewTask, Task } from "../../plan/task.ts";
 import type { PlanReview } from "../../planner/context.ts";
+import { readUserFile } from "../../system/user-file.ts";
 import { messageOf, UserError } from "../../text/phrase.ts";
 import { plain } from "../../text/plain.ts";
 import { joined, linesBlock, proposalBlock, textBlock } from "../../ui/chat/blocks.ts";
 import { brief } from "../../ui/chat/layout.ts";
 import type { Block, Choice } from "../../ui/chat/view.ts";
-import { readUserFile } from "../../workspace/user-file.ts";
 import { NO, type Person, YES } from "./person.ts";
 import { asking } from "./phrases.ts";
 import { noteForModel, showAnswer } from "./questions.ts";
@@ -36,7 +36,7 @@ async function editText(text: string, editor: string, signal: AbortSignal): Prom
 
 /** Throws for a plan that the rules would refuse, while the person can still mend it. */
 async function tasksIn(markdown: string): Promise<NewTask[]> {
-  const { parsePlan } = await import("../../board/plan-file/parse.ts");
+  const { parsePlan } = await import("../../plan-file/parse.ts");
   const tasks = (await parsePlan(markdown, FILE_NAME)).map(({ text, check, once }) => ({ text, check, once }));
   const plan = applyEdit([], { kind: "add", tasks }, { by: "user", ordered: true, maxTasks: tasks.length });
   if (!Array.isArray(plan)) throw new UserError(explainFault(plan));
@@ -69,7 +69,7 @@ export async function reviewPlan(person: Person, proposed: readonly Task[], sign
       return edited ? { answer: "edit", tasks: edited } : { answer };
     }
     try {
-      const before: string = markdown ?? plain((await import("../../board/plan-file/render.ts")).renderPlan(proposed));
+      const before: string = markdown ?? plain((await import("../../plan-file/render.ts")).renderPlan(proposed));
       markdown = await view.lend(() => editText(before, editor, signal));
       if (markdown !== before) edited = await tasksIn(markdown);
       about = markdown !== before && edited ? titled(asking.editedPlan[language], edited) : undefined;

@@ -1,11 +1,11 @@
+import type { Action } from "../../access/action.ts";
+import type { Decision, PermissionRequest } from "../../access/permissions.ts";
 import type { FullAgent } from "../../agent/agent.ts";
+import type { Claim } from "../../settings/trust.ts";
+import type { Look } from "../../text/style.ts";
 import { codeBlock, diffBlock, joined, linesBlock } from "../../ui/chat/blocks.ts";
 import { brief, spelledOut } from "../../ui/chat/layout.ts";
 import type { Block, Choice } from "../../ui/chat/view.ts";
-import type { Look } from "../../ui/style.ts";
-import type { Action } from "../../workspace/action.ts";
-import type { Decision, PermissionRequest } from "../../workspace/permissions.ts";
-import type { Claim } from "../settings/trust.ts";
 import { NO, type Person, YES } from "./person.ts";
 import { aboutAction, asking } from "./phrases.ts";
 

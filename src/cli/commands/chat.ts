@@ -1,10 +1,10 @@
 import { realpathSync } from "node:fs";
 import type { Command } from "commander";
+import { loadSettings, type Settings } from "../../settings/load.ts";
 import { UserError } from "../../text/phrase.ts";
 import { phrases } from "../chat/phrases.ts";
 import type { Invocation } from "../command.ts";
-import { loadSettings, type Settings } from "../settings/load.ts";
-import { addSettingOptions } from "../settings/options.ts";
+import { addSettingOptions } from "../setting-options.ts";
 import { define as defineRun, type RunFlags, run } from "./run.ts";
 
 type Flags = RunFlags & { board?: boolean };

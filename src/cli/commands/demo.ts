@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { Invocation } from "../command.ts";
 import { playDemo } from "../demo/play.ts";
 import { phrases } from "../phrases.ts";
-import { addSettingOptions } from "../settings/options.ts";
+import { addSettingOptions } from "../setting-options.ts";
 import { addOutputOptions, type OutputFlags } from "../unattended.ts";
 
 export function define(command: Command, invocation: Invocation): void {

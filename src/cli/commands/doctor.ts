@@ -1,8 +1,8 @@
 import type { Command } from "commander";
+import type { SettingValues } from "../../settings/table.ts";
 import type { Invocation } from "../command.ts";
 import { phrases } from "../doctor/phrases.ts";
-import { addSettingOptions } from "../settings/options.ts";
-import type { SettingValues } from "../settings/table.ts";
+import { addSettingOptions } from "../setting-options.ts";
 import { settingsFor } from "../setup.ts";
 
 export function define(command: Command, invocation: Invocation): void {

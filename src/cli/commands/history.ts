@@ -1,12 +1,12 @@
 import type { Command } from "commander";
-import { listHistory } from "../../agent/report/history.ts";
-import { phrases } from "../../ui/report/command-phrases.ts";
-import { renderHistory } from "../../ui/report/history.ts";
-import { styleFor } from "../../ui/style.ts";
+import { listHistory } from "../../report/history.ts";
+import { phrases } from "../../report/render/command-phrases.ts";
+import { renderHistory } from "../../report/render/history.ts";
+import type { SettingValues } from "../../settings/table.ts";
+import { styleFor } from "../../text/style.ts";
 import type { Invocation } from "../command.ts";
 import { printJson } from "../output.ts";
-import { addSettingOptions } from "../settings/options.ts";
-import type { SettingValues } from "../settings/table.ts";
+import { addSettingOptions } from "../setting-options.ts";
 import { settingsFor } from "../setup.ts";
 
 const COLUMNS_OF_A_PIPE = 160;

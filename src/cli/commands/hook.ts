@@ -1,9 +1,9 @@
 import type { Command } from "commander";
+import { runHook } from "../../hosts/hooks/hook.ts";
+import { TERM_KEYS } from "../../hosts/hooks/terms.ts";
 import type { Invocation } from "../command.ts";
-import { runHook } from "../hosts/hook.ts";
 import { phrases } from "../hosts/phrases.ts";
-import { TERM_KEYS } from "../hosts/terms.ts";
-import { addSettingOptions } from "../settings/options.ts";
+import { addSettingOptions } from "../setting-options.ts";
 
 /** This gives the help. An event takes the short way in main.ts, unless a flag comes before the command's name. */
 export function define(command: Command, { language }: Invocation): void {

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
+import { TERM_KEYS } from "../../hosts/hooks/terms.ts";
+import type { InstallFlags } from "../../hosts/install/install.ts";
 import type { Invocation } from "../command.ts";
-import type { InstallFlags } from "../hosts/install/install.ts";
 import { phrases } from "../hosts/phrases.ts";
-import { TERM_KEYS } from "../hosts/terms.ts";
-import { addSettingOptions } from "../settings/options.ts";
+import { addSettingOptions } from "../setting-options.ts";
 
 export function define(command: Command, { language }: Invocation): void {
   command.description(phrases.install[language]).argument("<host>", phrases.host[language]);
@@ -12,6 +12,6 @@ export function define(command: Command, { language }: Invocation): void {
     .option("--user", phrases.user[language])
     .option("--dry-run", phrases.dryRun[language])
     .action(async (host: string, flags: InstallFlags) =>
-      (await import("../hosts/install/install.ts")).install(host, flags, language),
+      (await import("../../hosts/install/install.ts")).install(host, flags, language),
     );
 }

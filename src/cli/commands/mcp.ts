@@ -1,10 +1,10 @@
 import type { Command } from "commander";
+import { hostName, TERM_KEYS } from "../../hosts/hooks/terms.ts";
+import { readValue } from "../../settings/table.ts";
 import type { Invocation } from "../command.ts";
 import type { McpFlags } from "../hosts/mcp.ts";
 import { phrases } from "../hosts/phrases.ts";
-import { hostName, TERM_KEYS } from "../hosts/terms.ts";
-import { addSettingOptions } from "../settings/options.ts";
-import { readValue } from "../settings/table.ts";
+import { addSettingOptions } from "../setting-options.ts";
 
 export function define(command: Command, invocation: Invocation): void {
   const { language } = invocation;

@@ -1,17 +1,17 @@
 import { type Command, Option } from "commander";
-import { buildReport } from "../../agent/report/build.ts";
 import { readConversation } from "../../agent/stored.ts";
 import { findJournal, latestJournal } from "../../journal/find.ts";
+import { buildReport } from "../../report/build.ts";
+import { phrases } from "../../report/render/command-phrases.ts";
+import { renderHtml } from "../../report/render/html.ts";
+import { renderMarkdown } from "../../report/render/markdown.ts";
+import { renderText } from "../../report/render/text.ts";
+import type { SettingValues } from "../../settings/table.ts";
 import { UserError } from "../../text/phrase.ts";
-import { phrases } from "../../ui/report/command-phrases.ts";
-import { renderHtml } from "../../ui/report/html.ts";
-import { renderMarkdown } from "../../ui/report/markdown.ts";
-import { renderText } from "../../ui/report/text.ts";
-import { styleFor } from "../../ui/style.ts";
+import { styleFor } from "../../text/style.ts";
 import type { Invocation } from "../command.ts";
 import { printJson } from "../output.ts";
-import { addSettingOptions } from "../settings/options.ts";
-import type { SettingValues } from "../settings/table.ts";
+import { addSettingOptions } from "../setting-options.ts";
 import { settingsFor } from "../setup.ts";
 
 const RENDERERS = { text: renderText, markdown: renderMarkdown, html: renderHtml };

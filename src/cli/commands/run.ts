@@ -1,12 +1,12 @@
 import type { Command } from "commander";
+import { SETTING_KEYS, type SettingValues } from "../../settings/table.ts";
 import { UserError } from "../../text/phrase.ts";
 import type { Invocation } from "../command.ts";
 import { phrases } from "../phrases.ts";
 import { addPlanFileOption, type PlanFileFlags, planFileRequest, withPlanFile } from "../plan-file.ts";
 import { phrases as planPhrases } from "../plan-file-phrases.ts";
 import { requestOf } from "../request.ts";
-import { addSettingOptions } from "../settings/options.ts";
-import { SETTING_KEYS, type SettingValues } from "../settings/table.ts";
+import { addSettingOptions } from "../setting-options.ts";
 import { addResumeOptions, agentSetupOf, type ResumeFlags, settingsFor } from "../setup.ts";
 import { addOutputOptions, type OutputFlags, runUnattended } from "../unattended.ts";
 

@@ -4,7 +4,7 @@ import { defineEdits } from "../board/edit-commands.ts";
 import { help } from "../board/phrases.ts";
 import { defineTransfers } from "../board/transfer-commands.ts";
 import type { Invocation } from "../command.ts";
-import { addSettingOptions } from "../settings/options.ts";
+import { addSettingOptions } from "../setting-options.ts";
 
 export function define(command: Command, invocation: Invocation): void {
   const { language } = invocation;

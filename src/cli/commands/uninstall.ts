@@ -1,8 +1,8 @@
 import type { Command } from "commander";
+import type { ScopeFlags } from "../../hosts/install/install.ts";
 import type { Invocation } from "../command.ts";
-import type { ScopeFlags } from "../hosts/install/install.ts";
 import { phrases } from "../hosts/phrases.ts";
-import { addSettingOptions } from "../settings/options.ts";
+import { addSettingOptions } from "../setting-options.ts";
 
 export function define(command: Command, { language }: Invocation): void {
   command.description(phrases.uninstall[language]).argument("<host>", phrases.host[language]);
@@ -10,6 +10,6 @@ export function define(command: Command, { language }: Invocation): void {
     .option("--user", phrases.user[language])
     .option("--dry-run", phrases.dryRun[language])
     .action(async (host: string, flags: ScopeFlags) =>
-      (await import("../hosts/install/install.ts")).uninstall(host, flags, language),
+      (await import("../../hosts/install/install.ts")).uninstall(host, flags, language),
     );
 }

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
+import type { SettingKey, SettingValues } from "../../settings/table.ts";
 import type { Invocation } from "../command.ts";
 import { phrases as common } from "../phrases.ts";
 import { phrases } from "../plan-file-phrases.ts";
-import { addSettingOptions } from "../settings/options.ts";
-import type { SettingKey, SettingValues } from "../settings/table.ts";
+import { addSettingOptions } from "../setting-options.ts";
 import { settingsFor } from "../setup.ts";
 
 const KEYS: SettingKey[] = ["until", "requireProof", "checkTimeout", "sandbox", "sandboxNetwork", "lang", "trust"];

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
+import { SETTING_KEYS } from "../../settings/table.ts";
 import { readOwner } from "../board/arguments.ts";
 import { help } from "../board/phrases.ts";
 import { type WorkFlags, work } from "../board/work.ts";
 import type { Invocation } from "../command.ts";
-import { addSettingOptions } from "../settings/options.ts";
-import { SETTING_KEYS } from "../settings/table.ts";
+import { addSettingOptions } from "../setting-options.ts";
 import { addOutputOptions } from "../unattended.ts";
 
 export function define(command: Command, invocation: Invocation): void {

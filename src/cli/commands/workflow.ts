@@ -1,9 +1,9 @@
 import type { Command } from "commander";
+import { readValue, SETTING_KEYS, type SettingKey, type SettingValues } from "../../settings/table.ts";
+import { count } from "../../settings/values.ts";
 import type { Invocation } from "../command.ts";
 import { phrases } from "../phrases.ts";
-import { addSettingOptions } from "../settings/options.ts";
-import { readValue, SETTING_KEYS, type SettingKey, type SettingValues } from "../settings/table.ts";
-import { count } from "../settings/values.ts";
+import { addSettingOptions } from "../setting-options.ts";
 import { settingsFor } from "../setup.ts";
 import type { WorkflowFlags } from "../workflow/flags.ts";
 import { help } from "../workflow/phrases.ts";

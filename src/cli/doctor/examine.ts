@@ -1,11 +1,11 @@
 import manifest from "../../../package.json" with { type: "json" };
 import { type ConnectOptions, connectModel } from "../../models/connect.ts";
+import type { Settings } from "../../settings/load.ts";
 import { type Phrase, UserError } from "../../text/phrase.ts";
 import { plain, plainLine } from "../../text/plain.ts";
-import { styleFor } from "../../ui/style.ts";
+import { styleFor } from "../../text/style.ts";
 import { printJson } from "../output.ts";
 import { phrases as shared } from "../phrases.ts";
-import type { Settings } from "../settings/load.ts";
 import { settingsInForce } from "./in-force.ts";
 import { ADVICE, phrases } from "./phrases.ts";
 import { type Finding, probe } from "./probe.ts";

@@ -1,8 +1,8 @@
 import type { ConnectOptions } from "../../models/connect.ts";
 import { resolveTarget, showUrl } from "../../models/target.ts";
-import { redact } from "../../workspace/secrets.ts";
-import type { Settings } from "../settings/load.ts";
-import { SETTING_KEYS, type SettingKey } from "../settings/table.ts";
+import type { Settings } from "../../settings/load.ts";
+import { SETTING_KEYS, type SettingKey } from "../../settings/table.ts";
+import { redact } from "../../system/secrets.ts";
 import { phrases } from "./phrases.ts";
 
 export interface Row {

@@ -1,8 +1,8 @@
 import { Failure } from "../../models/failure.ts";
 import type { Model, ToolDefinition } from "../../models/model.ts";
 import { oneLine } from "../../text/clip.ts";
+import { duration } from "../../text/figures.ts";
 import { type Phrase, UserError } from "../../text/phrase.ts";
-import { duration } from "../../ui/figures.ts";
 import { phrases } from "./phrases.ts";
 
 const PATIENCE_S = 120;

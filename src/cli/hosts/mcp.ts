@@ -1,19 +1,19 @@
 import { realpathSync } from "node:fs";
 import manifest from "../../../package.json" with { type: "json" };
+import { homeOf } from "../../hosts/hooks/home.ts";
 import type { Host } from "../../hosts/hooks/host.ts";
 import { workspaceOf } from "../../hosts/hooks/places.ts";
+import { answerHooks } from "../../hosts/hooks/relay-server.ts";
+import { termsIn } from "../../hosts/hooks/terms.ts";
 import { type PlanService, serve } from "../../hosts/mcp/server.ts";
 import { planService } from "../../hosts/mcp/service.ts";
-import { providerKeys } from "../../workspace/secrets.ts";
+import { loadSettings } from "../../settings/load.ts";
+import type { SettingValues } from "../../settings/table.ts";
+import { providerKeys } from "../../system/secrets.ts";
 import type { Invocation } from "../command.ts";
 import { interruptible } from "../interrupt.ts";
 import { printWarning } from "../output.ts";
-import { loadSettings } from "../settings/load.ts";
-import type { SettingValues } from "../settings/table.ts";
-import { homeOf } from "./home.ts";
 import { phrases } from "./phrases.ts";
-import { answerHooks } from "./relay-server.ts";
-import { termsIn } from "./terms.ts";
 
 export type McpFlags = SettingValues & { host?: Host };
 

@@ -1,10 +1,10 @@
 import { relative, resolve } from "node:path";
 import { addUsage, NO_USAGE, type Outcome } from "../../agent/events.ts";
 import type { AgentSetup } from "../../agent/session.ts";
-import type { Step } from "../../workflow/workflow.ts";
-import { leadsOut } from "../../workspace/inside.ts";
-import { realPath } from "../../workspace/real-path.ts";
-import type { Settings } from "../settings/load.ts";
+import type { Settings } from "../../settings/load.ts";
+import { leadsOut } from "../../system/inside.ts";
+import { realPath } from "../../system/real-path.ts";
+import type { Step } from "../../work/workflow/workflow.ts";
 import { agentSetupOf } from "../setup.ts";
 import type { View } from "./view.ts";
 

@@ -1,17 +1,17 @@
 import { createInterface } from "node:readline/promises";
 import type { AgentEvent } from "../../agent/events.ts";
+import { renderVerdict } from "../../report/summary.ts";
+import { quote } from "../../system/shell-syntax.ts";
+import { duration } from "../../text/figures.ts";
 import type { Language, Phrase } from "../../text/phrase.ts";
 import { plain, plainLine } from "../../text/plain.ts";
-import { duration } from "../../ui/figures.ts";
+import { styleFor, type Tone } from "../../text/style.ts";
 import { createProgress } from "../../ui/progress.ts";
-import { styleFor, type Tone } from "../../ui/style.ts";
-import { renderVerdict } from "../../ui/summary.ts";
-import type { StepEvent } from "../../workflow/drive.ts";
-import type { WorkflowOutcome } from "../../workflow/outcome.ts";
-import { STATE_WORDS } from "../../workflow/phrases.ts";
-import type { StepResult } from "../../workflow/record.ts";
-import type { Step } from "../../workflow/workflow.ts";
-import { quote } from "../../workspace/shell-syntax.ts";
+import type { StepEvent } from "../../work/workflow/drive.ts";
+import type { WorkflowOutcome } from "../../work/workflow/outcome.ts";
+import { STATE_WORDS } from "../../work/workflow/phrases.ts";
+import type { StepResult } from "../../work/workflow/record.ts";
+import type { Step } from "../../work/workflow/workflow.ts";
 import { phrases } from "./phrases.ts";
 
 const OUTPUT_LINES = 8;

@@ -1,7 +1,7 @@
 import type { PlanOptions } from "../../planner/options.ts";
 import { DEFAULT_CHECK_SECONDS, DEFAULT_MAX_TASKS } from "../../planner/rules.ts";
+import { LONGEST_TIMER_SECONDS } from "../../system/timers.ts";
 import type { Language } from "../../text/phrase.ts";
-import { LONGEST_TIMER_SECONDS } from "../../workspace/timers.ts";
 
 export const HOSTS = ["claude-code", "codex"] as const;
 export type Host = (typeof HOSTS)[number];

@@ -10,9 +10,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
+import { isInside } from "../../system/inside.ts";
 import { isRecord, parseJson, sortKeys } from "../../text/json.ts";
 import { codeOf } from "../../text/phrase.ts";
-import { isInside } from "../../workspace/inside.ts";
 import { HOSTS, type Host } from "./host.ts";
 
 const VERSION = 1;

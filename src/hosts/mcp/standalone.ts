@@ -1,6 +1,6 @@
+import { createPermissions } from "../../access/permissions.ts";
 import { openPlanner } from "../../planner/planner.ts";
-import { createPermissions } from "../../workspace/permissions.ts";
-import { createShell } from "../../workspace/shell.ts";
+import { createShell } from "../../system/shell.ts";
 import type { HostSetup } from "../hooks/host.ts";
 import type { PlanAnswer, PlanService } from "./server.ts";
 

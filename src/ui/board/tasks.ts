@@ -1,11 +1,11 @@
-import { idsShown } from "../../board/phrases.ts";
-import type { BoardTask } from "../../board/task.ts";
 import { type Evidence, proofOf } from "../../plan/task.ts";
+import { PROOF_TONES, TASK_MARKS } from "../../report/marks.ts";
+import { PROOF_WORDS, phrases, TASK_STATUS_WORDS, VERDICT_WORDS } from "../../report/summary-phrases.ts";
 import type { Phrase } from "../../text/phrase.ts";
 import { plain, plainLine } from "../../text/plain.ts";
-import { PROOF_TONES, TASK_MARKS } from "../marks.ts";
-import { PROOF_WORDS, phrases, TASK_STATUS_WORDS, VERDICT_WORDS } from "../phrases.ts";
-import type { Look } from "../style.ts";
+import type { Look } from "../../text/style.ts";
+import { idsShown } from "../../work/board/phrases.ts";
+import type { BoardTask } from "../../work/board/task.ts";
 import { boardWords } from "./phrases.ts";
 
 /** Most text needs no cleaning, and a list has tens of thousands of fields. */

@@ -1,8 +1,8 @@
-import type { WorkOutcome } from "../../board/work.ts";
+import { STATUS_TONES } from "../../report/marks.ts";
+import { phrases, STATUS_WORDS } from "../../report/summary-phrases.ts";
 import { plain } from "../../text/plain.ts";
-import { STATUS_TONES } from "../marks.ts";
-import { phrases, STATUS_WORDS } from "../phrases.ts";
-import type { Look } from "../style.ts";
+import type { Look } from "../../text/style.ts";
+import type { WorkOutcome } from "../../work/board/work.ts";
 import { boardWords } from "./phrases.ts";
 import { headline } from "./tasks.ts";
 

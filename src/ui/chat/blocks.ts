@@ -1,8 +1,8 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import type { Task } from "../../plan/task.ts";
+import { phrases as shared } from "../../report/summary-phrases.ts";
 import { plain } from "../../text/plain.ts";
-import { phrases as shared } from "../phrases.ts";
-import type { Look, Tone } from "../style.ts";
+import type { Look, Tone } from "../../text/style.ts";
 import { brief, cut, spelledOut, wrap } from "./layout.ts";
 import { renderPanel } from "./panel.ts";
 import { phrases } from "./phrases.ts";

@@ -1,10 +1,10 @@
 import type { EventOf } from "../../agent/events.ts";
 import type { PlanOutcome } from "../../planner/outcome.ts";
+import { renderVerdict } from "../../report/summary.ts";
+import { checkName, phrases as shared, VERDICT_WORDS } from "../../report/summary-phrases.ts";
+import { duration } from "../../text/figures.ts";
 import { plain } from "../../text/plain.ts";
-import { duration } from "../figures.ts";
-import { checkName, phrases as shared, VERDICT_WORDS } from "../phrases.ts";
-import type { Look } from "../style.ts";
-import { renderVerdict } from "../summary.ts";
+import type { Look } from "../../text/style.ts";
 import { linesBlock } from "./blocks.ts";
 import { brief, cut } from "./layout.ts";
 import { phrases } from "./phrases.ts";

@@ -1,6 +1,6 @@
 import { Markdown, type MarkdownTheme } from "@earendil-works/pi-tui";
 import { plain } from "../../text/plain.ts";
-import { NO_STYLE, type Style, type Tone } from "../style.ts";
+import { NO_STYLE, type Style, type Tone } from "../../text/style.ts";
 import { wrap } from "./layout.ts";
 import type { Block } from "./view.ts";
 

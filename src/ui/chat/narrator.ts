@@ -2,11 +2,11 @@ import { type AgentEvent, addUsage, type EventOf, type Outcome } from "../../age
 import type { Status } from "../../plan/outcome.ts";
 import { isOpen } from "../../plan/task.ts";
 import { isPlanToolName } from "../../planner/plan-tools.ts";
-import { duration } from "../figures.ts";
-import { STATUS_TONES } from "../marks.ts";
-import { checkName, STATUS_WORDS, phrases as shared } from "../phrases.ts";
+import { STATUS_TONES } from "../../report/marks.ts";
+import { checkName, STATUS_WORDS, phrases as shared } from "../../report/summary-phrases.ts";
+import { duration } from "../../text/figures.ts";
+import type { Look } from "../../text/style.ts";
 import { createProgress } from "../progress.ts";
-import type { Look } from "../style.ts";
 import { diffBlock, joined, linesBlock, planBlock, requestBlock, stepBlock, textBlock } from "./blocks.ts";
 import { checkBlock, memoryBlock, verdictBlock } from "./event-blocks.ts";
 import { brief, spread } from "./layout.ts";

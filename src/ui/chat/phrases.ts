@@ -1,5 +1,5 @@
+import { grouped } from "../../text/figures.ts";
 import type { Phrase } from "../../text/phrase.ts";
-import { grouped } from "../figures.ts";
 
 export const phrases = {
   noPlan: { en: "No plan yet", zh: "暂无计划" },

@@ -1,5 +1,5 @@
 import { CURSOR_MARKER, Input, matchesKey, parseKey } from "@earendil-works/pi-tui";
-import type { Look } from "../style.ts";
+import type { Look } from "../../text/style.ts";
 import { cut, wrap } from "./layout.ts";
 import { phrases } from "./phrases.ts";
 import { choiceNamed, type Field, type Question } from "./view.ts";

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isKeyRelease, matchesKey } from "@earendil-works/pi-tui";
+import { abortable } from "../../system/abortable.ts";
 import { plain } from "../../text/plain.ts";
-import { abortable } from "../../workspace/abortable.ts";
 import { gapBetween } from "./blocks.ts";
 import { createEditor, inputRows } from "./input.ts";
 import { cut } from "./layout.ts";

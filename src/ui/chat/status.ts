@@ -1,5 +1,5 @@
 import { plain } from "../../text/plain.ts";
-import type { Look } from "../style.ts";
+import type { Look } from "../../text/style.ts";
 import { brief, cut, spread } from "./layout.ts";
 import { renderPanel } from "./panel.ts";
 import { phrases } from "./phrases.ts";

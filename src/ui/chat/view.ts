@@ -1,6 +1,6 @@
 import type { Usage } from "../../models/model.ts";
 import type { Task } from "../../plan/task.ts";
-import type { Look } from "../style.ts";
+import type { Look } from "../../text/style.ts";
 
 /** A piece of the transcript. It is drawn again for each width, and otherwise never changes. */
 export interface Block {

@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { Command } from "commander";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseDotenv } from "../../../src/cli/settings/dotenv.ts";
-import { parseJsonFile } from "../../../src/cli/settings/json-file.ts";
-import { languageOf } from "../../../src/cli/settings/language.ts";
-import { addSettingOptions } from "../../../src/cli/settings/options.ts";
-import { flagOf, SETTING_KEYS } from "../../../src/cli/settings/table.ts";
-import { saveUserKey } from "../../../src/cli/settings/user-key.ts";
+import { addSettingOptions } from "../../../src/cli/setting-options.ts";
+import { parseDotenv } from "../../../src/settings/dotenv.ts";
+import { parseJsonFile } from "../../../src/settings/json-file.ts";
+import { languageOf } from "../../../src/settings/language.ts";
+import { flagOf, SETTING_KEYS } from "../../../src/settings/table.ts";
+import { saveUserKey } from "../../../src/settings/user-key.ts";
 import { setUp } from "./support.ts";
 
 const parse = (...args: string[]) => addSettingOptions(new Command(), "en").parse(args, { from: "user" }).opts();

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { loadSettings } from "../../../src/cli/settings/load.ts";
+import { loadSettings } from "../../../src/settings/load.ts";
 import { scratch } from "../../support/scratch.ts";
 
 /** A workspace with `files`, whose user has `config`. Objects are saved as JSON. */

@@ -1,7 +1,7 @@
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { trustWorkspace } from "../../../src/cli/settings/trust.ts";
+import { trustWorkspace } from "../../../src/settings/trust.ts";
 import { setUp } from "./support.ts";
 
 const URL = "http://127.0.0.1:1/v1";

@@ -2,9 +2,9 @@ import { visibleWidth } from "@earendil-works/pi-tui";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { TASK_STATUSES, type Task } from "../../../src/plan/task.ts";
+import { NO_STYLE, styleFor } from "../../../src/text/style.ts";
 import { wrap } from "../../../src/ui/chat/layout.ts";
 import { renderPanel } from "../../../src/ui/chat/panel.ts";
-import { NO_STYLE, styleFor } from "../../../src/ui/style.ts";
 
 const words = fc.string({
   unit: fc.constantFrom("a", "word", " ", "周会", "，", "🎉", "👨‍👩‍👧", "é", "❤️"),

@@ -1,0 +1,130 @@
+import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { existsSync, realpathSync } from "node:fs";
+import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { findBash, findProgram } from "../system/programs.ts";
+import type { Sandbox } from "../system/shell.ts";
+import { oneLine } from "../text/clip.ts";
+import { UserError } from "../text/phrase.ts";
+import { type Commons, openCommons } from "./sandbox-commons.ts";
+import { FEW_FILES, fstabOf, fstabPath, type Mount, protectingMounts } from "./sandbox-mounts.ts";
+import { cannotStart, NO_BUBBLEWRAP, NOT_LINUX, tooScattered } from "./sandbox-phrases.ts";
+
+export interface SandboxOptions {
+  cwd: string;
+  network: boolean;
+  /** The protected files, absolute or from the workspace. Asked before and after each command. */
+  readOnly: () => Promise<string[]> | string[];
+  env?: NodeJS.ProcessEnv;
+}
+
+/** Git runs what these name, and would do so later, outside the sandbox. A `.git` file points at them. */
+const gitControls = (root: string): string[] =>
+  existsSync(join(root, ".git/config")) ? [".git/config", ".git/hooks"] : [".git"];
+
+/** Bubblewrap takes 9,000 arguments, and a mount needs three. */
+const MAX_MOUNTS = 2900;
+const SET_UP_TIMEOUT_MS = 60_000;
+
+/** What went wrong with the command line, or nothing if it ran. */
+function faultOf([program = "", ...args]: readonly string[]): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    execFile(program, args, { env: {}, timeout: SET_UP_TIMEOUT_MS }, (error, _, stderr) =>
+      resolve(error ? oneLine(stderr || error.message, 200) : undefined),
+    );
+  });
+}
+
+function baseMounts(root: string, temporary: string, network: boolean, env: NodeJS.ProcessEnv): string[] {
+  const resolver = network && existsSync("/etc/resolv.conf") ? [realpathSync("/etc/resolv.conf")] : [];
+  // Programs and name servers may be described under /run, as on NixOS and with systemd-resolved.
+  const tools = (env.PATH ?? "").split(":").filter((folder) => /^\/(run|tmp)\/./.test(folder));
+  const kept = [...resolver.filter((path) => path.startsWith("/run/")), ...tools];
+  return [
+    ["--ro-bind", "/", "/"],
+    ["--dev", "/dev"],
+    // Read-only, because root could otherwise change the kernel's settings without any capability.
+    ["--ro-bind", "/proc", "/proc"],
+    // A read-only socket can still be connected to, and those under /run lead to Docker, D-Bus and the like.
+    existsSync("/run") ? ["--tmpfs", "/run"] : [],
+    ["--bind", temporary, "/tmp"],
+    ...kept.map((path) => ["--ro-bind-try", path, path]),
+    ["--bind", root, root],
+  ].flat();
+}
+
+/** Makes mounts once for all commands, which `mount` does far faster than bubblewrap. Returns those it has not made. */
+async function mountForGood(commons: Commons, program: string, fstab: string, wanted: Mount[]): Promise<Mount[]> {
+  const present = commons.mountPoints();
+  const missing = wanted.filter(({ path }) => !present.has(fstabPath(path)));
+  if (missing.length <= FEW_FILES) return missing;
+  await writeFile(fstab, fstabOf(missing));
+  const fault = await faultOf([...commons.enter, program, "--no-mtab", "--no-canonicalize", "--all", "--fstab", fstab]);
+  const made = commons.mountPoints();
+  return fault ? missing : missing.filter(({ path }) => !made.has(fstabPath(path)));
+}
+
+/** Throws a UserError that names the cause where no sandbox can be had. */
+export async function openSandbox({ cwd, network, readOnly, env = process.env }: SandboxOptions): Promise<Sandbox> {
+  if (process.platform !== "linux") throw new UserError(NOT_LINUX);
+  const bwrap = findProgram("bwrap", env.PATH);
+  if (!bwrap) throw new UserError(NO_BUBBLEWRAP);
+  const bash = findBash(env);
+  const [nsenter, mount] = ["nsenter", "mount"].map((name) => findProgram(name, env.PATH));
+  const root = await realpath(cwd);
+  const temporary = await mkdtemp(join(tmpdir(), "planproof-sandbox-"));
+  const removeTemporary = (): Promise<void> => rm(temporary, { recursive: true, force: true }).catch(() => {});
+
+  await mkdir(join(temporary, "tmp"));
+  const mounts = baseMounts(root, join(temporary, "tmp"), network, env);
+  const settings = ["--chdir", root, "--setenv", "TMPDIR", "/tmp", "--cap-drop", "ALL"];
+  const idle = ["--", bash, "-c", ":"];
+  const ownNamespaces = ["--unshare-pid", "--unshare-ipc", ...(network ? [] : ["--unshare-net"])];
+  const alone = [bwrap, "--unshare-user-try", ...ownNamespaces, ...mounts, "--proc", "/proc", ...settings];
+  const fault = await faultOf([...alone, ...idle]);
+  if (fault) {
+    await removeTemporary();
+    throw new UserError(cannotStart(fault));
+  }
+
+  // Where nested namespaces are forbidden, each command gets its own: as safe, but a server is then out of reach.
+  const commons = nsenter ? await openCommons({ bwrap, nsenter, bash }, network) : undefined;
+  const user = ["--unshare-user", "--uid", `${process.getuid?.()}`, "--gid", `${process.getgid?.()}`];
+  const shared = commons && [...commons.enter, bwrap, ...user, ...mounts, ...settings];
+  const start = shared && (await faultOf([...shared, ...idle])) === undefined ? shared : alone;
+
+  /** A protected file that a command made stays writable, since the way to finish is to remove it. */
+  const strays = new Set<string>();
+
+  async function bindsFor(files: string[]): Promise<string[]> {
+    // A folder that is missing cannot be made read-only.
+    if (existsSync(join(root, ".git/config")))
+      await mkdir(join(root, ".git/hooks"), { recursive: true }).catch(() => {});
+    const wanted = protectingMounts(root, [...gitControls(root), ...files.filter((file) => !strays.has(file))]);
+    const canKeep = commons && mount && start === shared;
+    const fstab = join(temporary, `fstab-${randomUUID()}`);
+    const protecting = canKeep ? await mountForGood(commons, mount, fstab, wanted) : wanted;
+    if (protecting.length > MAX_MOUNTS) throw new UserError(tooScattered(MAX_MOUNTS));
+    return protecting.flatMap(({ path, writable }) => [writable ? "--bind" : "--ro-bind", path, path]);
+  }
+
+  return {
+    async confine<Result>(argv: readonly string[], run: (confined: string[]) => Promise<Result>): Promise<Result> {
+      const before = new Set(await readOnly());
+      const binds = await bindsFor([...before]);
+      try {
+        return await run([...start, ...binds, "--", ...argv]);
+      } finally {
+        const after = new Set(await readOnly());
+        for (const file of strays) if (!after.has(file)) strays.delete(file);
+        for (const file of after) if (!before.has(file)) strays.add(file);
+      }
+    },
+    async close(): Promise<void> {
+      await commons?.close();
+      await removeTemporary();
+    },
+  };
+}

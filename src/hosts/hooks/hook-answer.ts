@@ -1,0 +1,44 @@
+import type { Outcome } from "../../agent/events.ts";
+import { renderVerdict } from "../../report/summary.ts";
+import { providerKeys } from "../../system/secrets.ts";
+import type { Language } from "../../text/phrase.ts";
+import { NO_STYLE } from "../../text/style.ts";
+import { withConversation } from "./conversation.ts";
+import { phrases } from "./hook-phrases.ts";
+import type { HostSetup } from "./host.ts";
+import type { HookInput } from "./input.ts";
+import { step, type Verdict } from "./steps.ts";
+
+function account(outcome: Outcome, language: Language): string {
+  const [status, ...rest] = renderVerdict(outcome, NO_STYLE, language);
+  return [`Planproof · ${status}`, ...rest, phrases.details(outcome.conversation ?? "")[language]].join("\n");
+}
+
+/** The answer in the words that both hosts understand. None says `allow`: permissions stay the host's to give. */
+export function outputOf(verdict: Verdict, hookEventName: string, language: Language): object | undefined {
+  switch (verdict.kind) {
+    case "go_on":
+      return verdict.note ? { hookSpecificOutput: { hookEventName, additionalContext: verdict.note } } : undefined;
+    case "refuse":
+      return {
+        hookSpecificOutput: { hookEventName, permissionDecision: "deny", permissionDecisionReason: verdict.reason },
+      };
+    case "send_back":
+      return { decision: "block", reason: verdict.reason };
+    case "ended": {
+      const isNews = verdict.worked && verdict.outcome.status !== "answered";
+      return isNews ? { systemMessage: account(verdict.outcome, language) } : undefined;
+    }
+  }
+}
+
+export async function answerWithPlanner(
+  given: Omit<HostSetup, "secrets">,
+  input: HookInput,
+  workspace: string,
+): Promise<object | undefined> {
+  const setup = { ...given, secrets: providerKeys(process.env) };
+  const place = { session: input.session, workspace, endsTurn: input.kind === "stop" };
+  const verdict = await withConversation(setup, place, (conversation) => step(conversation, setup, input));
+  return outputOf(verdict, input.event, setup.language);
+}

@@ -1,0 +1,64 @@
+import { readFileSync } from "node:fs";
+import { loadFlawFinder } from "../checks/users-check.ts";
+import type { Task } from "../plan/task.ts";
+import { writeAtomically } from "../system/atomic-write.ts";
+import { atLine } from "../system/file-phrases.ts";
+import { readUserFile } from "../system/user-file.ts";
+import { UserError, type Warn } from "../text/phrase.ts";
+import { followItems } from "./follow.ts";
+import { type LocatedItem, loadPlanParser, MAX_PLAN_BYTES, type PlanItem } from "./parse.ts";
+import { noTasks } from "./phrases.ts";
+import { tickBoxes } from "./tick.ts";
+
+/** Keeps a plan and its file in step. Each call reads the file anew, and throws a `UserError` if it cannot. */
+export interface Mirror {
+  /** What the file held when it was opened. */
+  items: readonly PlanItem[];
+  tick(tasks: readonly Task[]): void;
+  /** The plan with what the user has changed in the file since the last call. */
+  follow(tasks: readonly Task[]): Task[];
+}
+
+export async function openMirror(path: string, warn: Warn): Promise<Mirror> {
+  const [parse, flawOf] = await Promise.all([loadPlanParser(), loadFlawFinder()]);
+  const warnedOf = new Set<string>();
+  let last: { text: string; items: LocatedItem[] } | undefined;
+  let followed: LocatedItem[] | undefined;
+
+  /** A check that cannot fail counts as none, as it does for `verify`. One that cannot run would trap the model. */
+  function vetted(item: LocatedItem): LocatedItem {
+    const flaw = item.check === undefined ? undefined : flawOf(item.check);
+    if (!flaw) return item;
+    const fault = atLine(path, item.line, flaw.why);
+    if (flaw.kind === "not_bash") throw new UserError(fault);
+    if (!warnedOf.has(fault.en)) warn(fault);
+    warnedOf.add(fault.en);
+    return { ...item, check: undefined, once: undefined };
+  }
+
+  const readText = (): string => readUserFile(path, { maxBytes: MAX_PLAN_BYTES });
+  function read(): LocatedItem[] {
+    const text = readText();
+    if (text !== last?.text) last = { text, items: parse(text, path).map(vetted) };
+    return last.items;
+  }
+
+  const opened = read();
+  if (opened.length === 0) throw new UserError(noTasks(path));
+  return {
+    items: opened,
+    tick(tasks): void {
+      const items = read();
+      const ticked = tickBoxes(readFileSync(path), items, tasks);
+      if (!ticked) return;
+      writeAtomically(path, ticked.bytes);
+      last = { text: readText(), items: ticked.items };
+      if (followed === items) followed = ticked.items;
+    },
+    follow(tasks): Task[] {
+      const earlier = followed;
+      followed = read();
+      return followed === earlier ? [...tasks] : followItems(tasks, followed, earlier);
+    },
+  };
+}

@@ -1,0 +1,106 @@
+import { loadFlawFinder } from "../checks/users-check.ts";
+import { type Ledger, recordRun } from "../plan/ledger.ts";
+import { exitCodeOf, type Goal, judge } from "../plan/outcome.ts";
+import { createTask } from "../plan/revise.ts";
+import { type CheckResult, type Evidence, proofOf, type Task } from "../plan/task.ts";
+import type { PlannerEvent } from "../planner/events.ts";
+import { type PlanOutcome, type TaskOutcome, taskOutcome } from "../planner/outcome.ts";
+import type { Language, Phrase } from "../text/phrase.ts";
+import type { PlanItem } from "./parse.ts";
+import { ranOnce } from "./phrases.ts";
+
+/** How a box compares with its check. `unchecked` is a tick that no check backs or contradicts. */
+export type Finding = "proven" | "ticked_but_false" | "open" | "unchecked";
+
+export interface VerifiedTask extends TaskOutcome {
+  line: number;
+  ticked: boolean;
+  finding: Finding;
+}
+
+export interface Verification extends PlanOutcome {
+  tasks: VerifiedTask[];
+}
+
+export interface VerifyOptions {
+  until: readonly string[];
+  requireProof: boolean;
+  language: Language;
+  signal: AbortSignal;
+  /** Rejects only when the signal aborts. */
+  runCheck(command: string): Promise<CheckResult>;
+  onEvent(event: PlannerEvent): void;
+}
+
+/** Runs each command once, under the first task that has it. An interrupt leaves the rest without evidence. */
+async function gather(tasks: readonly Task[], options: VerifyOptions): Promise<Map<string, Evidence>> {
+  const { until, signal, onEvent } = options;
+  const requests = [
+    ...tasks.flatMap(({ id, check, once }) => (check && !once ? { command: check, taskId: id } : [])),
+    ...until.map((command) => ({ command, taskId: undefined })),
+  ];
+  const found = new Map<string, Evidence>();
+  try {
+    for (const { command, taskId } of requests) {
+      if (found.has(command)) continue;
+      const purpose = taskId === undefined ? "goal" : "completion";
+      onEvent({ type: "check_started", command, purpose, taskId });
+      const time = new Date().toISOString();
+      const evidence: Evidence = { command, author: "user", time, ...(await options.runCheck(command)) };
+      found.set(command, evidence);
+      onEvent({ type: "check_finished", evidence, purpose, taskId, reused: false });
+    }
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  }
+  return found;
+}
+
+function findingOf(task: Task, ticked: boolean): Finding {
+  if (!ticked) return "open";
+  const proof = proofOf(task);
+  return proof === "proven" ? "proven" : proof === "failing" ? "ticked_but_false" : "unchecked";
+}
+
+/** Holds a checklist to account. An unticked task stays open whatever its check says: no one has claimed it. */
+export async function verifyPlan(items: readonly PlanItem[], options: VerifyOptions): Promise<Verification> {
+  const claims = items.map((item, index) => ({ item, task: createTask(index + 1, "user", item) }));
+  const found = await gather(
+    claims.map(({ task }) => task),
+    options,
+  );
+  const flawOf = await loadFlawFinder();
+  const notes: Phrase[] = [];
+  const judged: Task[] = [];
+  const tasks: VerifiedTask[] = [];
+  for (const { item, task } of claims) {
+    const evidence = task.check && !task.once ? found.get(task.check) : undefined;
+    const flaw = evidence?.verdict === "passed" ? flawOf(evidence.command) : undefined;
+    const status = item.completed && (evidence?.verdict ?? "passed") === "passed" ? "completed" : "pending";
+    const counted: Task = { ...task, status, evidence: flaw ? undefined : evidence };
+    if (flaw) notes.push(flaw.why);
+    if (task.once && item.completed) notes.push(ranOnce(task.id));
+    judged.push(counted);
+    const finding = findingOf(counted, item.completed);
+    tasks.push({ ...taskOutcome({ ...counted, evidence }), line: item.line, ticked: item.completed, finding });
+  }
+  const goal: Goal[] = options.until.map((command) => ({ command, evidence: found.get(command) }));
+  const { status, reasons } = judge({
+    stop: options.signal.aborted ? { status: "interrupted" } : undefined,
+    tasks: judged,
+    goal,
+    ledger: [...found.values()].reduce<Ledger>((ledger, evidence) => recordRun(ledger, evidence), []),
+    changed: true,
+    protectedChanges: [],
+    testChanges: [],
+    dodges: [],
+  });
+  return {
+    status,
+    exitCode: exitCodeOf(status, options.requireProof || goal.length > 0),
+    reasons: status === "verified" ? [] : [...reasons, ...notes].map((reason) => reason[options.language]),
+    tasks,
+    goal: goal.map(({ command, evidence }) => ({ check: command, verdict: evidence?.verdict ?? null, before: null })),
+    filesChanged: [],
+  };
+}

@@ -1,0 +1,197 @@
+import type { AgentEvent, EventOf } from "../agent/events.ts";
+import { isPlanToolName } from "../planner/plan-tools.ts";
+import { oneLine } from "../text/clip.ts";
+import { clearPlan, extendSpan, inProgress, noWork, type Plans, recordCheck, revisePlan } from "./plans.ts";
+import type { Account, CallReport, GoalReport, Notice, Work } from "./report.ts";
+import { followTurns } from "./turns.ts";
+
+const MAX_MESSAGE = 300;
+
+/** The agent, or one of its sub-agents. */
+interface Caller {
+  subagent: number | null;
+  /** Its calls that have started and not finished. */
+  running: Map<string, CallReport>;
+}
+
+interface Fold {
+  account: Account;
+  plans: Plans;
+  agent: Caller;
+  /** Each with the id of the call that started it, which a provider may use again in a later round. */
+  subagents: (Caller & { callId: string })[];
+  /** Commands that have passed since a file last changed. */
+  passedOnFiles: Set<string>;
+  /** Commands that have passed since a changing tool last ran, whose effects may not have been seen yet. */
+  passedSinceCall: Set<string>;
+}
+
+const workNow = ({ account, plans }: Fold): Work =>
+  inProgress(plans) ?? (plans.current ? account.outsideTasks : account.withoutPlan);
+
+function nextRound({ account, plans }: Fold): void {
+  const turn = account.turns.at(-1);
+  if (turn) turn.rounds += 1;
+  account.rounds += 1;
+  extendSpan(plans, account.rounds);
+}
+
+function addCall(
+  fold: Fold,
+  { subagent }: Caller,
+  { name, subject, time }: EventOf<"tool_started" | "tool_finished">,
+): CallReport {
+  if (fold.account.roundUnit === "call") nextRound(fold);
+  const { rounds: round } = fold.account;
+  const call: CallReport = { round, time, name, subject, effect: null, result: "unfinished", message: null, subagent };
+  workNow(fold).calls.push(call);
+  return call;
+}
+
+function startCall(fold: Fold, caller: Caller, event: EventOf<"tool_started">): void {
+  caller.running.set(event.callId, Object.assign(addCall(fold, caller, event), { effect: event.effect }));
+  if (event.effect !== "read") fold.passedSinceCall.clear();
+}
+
+function finishCall(fold: Fold, caller: Caller, event: EventOf<"tool_finished">): void {
+  const started = caller.running.get(event.callId);
+  caller.running.delete(event.callId);
+  // An accepted plan call shows as the change that it made. Other agents put a server's name before a tool's.
+  if (!started && !event.isError && isPlanToolName(event.name.split("__").at(-1) ?? "")) return;
+  const call = started ?? addCall(fold, caller, event);
+  // Another agent's reads are recorded only when they end, so a refusal is known by how it begins.
+  const isRefusal = !started && event.text.startsWith("Error:");
+  call.result = event.isError ? (isRefusal ? "refused" : "error") : "ran";
+  if (event.isError) call.message = oneLine(event.text.trim().split("\n", 1).join(""), MAX_MESSAGE);
+}
+
+function followCalls(fold: Fold, caller: Caller, event: AgentEvent): void {
+  if (event.type === "tool_started") startCall(fold, caller, event);
+  if (event.type === "tool_finished") finishCall(fold, caller, event);
+}
+
+/** A sub-agent's calls are work on the parent's task. Its own plan proves nothing for the parent, and is left out. */
+function followSubagent(fold: Fold, { callId, event }: EventOf<"subagent">): void {
+  const { subagents } = fold;
+  if (event.type === "turn_started") subagents.push({ callId, subagent: subagents.length + 1, running: new Map() });
+  const caller = subagents.findLast((each) => each.callId === callId);
+  if (caller) followCalls(fold, caller, event);
+}
+
+function goalOf({ goal }: Account, check: string): GoalReport {
+  const known = goal.find((each) => each.check === check);
+  const entry = known ?? { check, before: null, verdict: null, stale: false, checks: [] };
+  if (!known) goal.push(entry);
+  return entry;
+}
+
+function finishCheck(fold: Fold, { evidence, purpose, taskId, reused }: EventOf<"check_finished">): void {
+  const { command, verdict } = evidence;
+  const check = { round: fold.account.rounds, purpose, reused, ...evidence };
+  recordCheck(fold.plans, check, taskId);
+  if (verdict === "passed") for (const passes of [fold.passedOnFiles, fold.passedSinceCall]) passes.add(command);
+  if (purpose !== "goal" && purpose !== "baseline") return;
+  const goal = goalOf(fold.account, command);
+  goal.checks.push(check);
+  if (purpose === "baseline") goal.before = verdict;
+  goal.verdict = purpose === "goal" ? verdict : null;
+}
+
+function addFiles(account: Account, paths: readonly string[]): void {
+  account.filesChanged = [...new Set([...account.filesChanged, ...paths])];
+}
+
+function changeFiles(fold: Fold, { paths, taskId }: EventOf<"files_changed">): void {
+  const task = taskId === undefined ? undefined : fold.plans.live.get(taskId)?.report;
+  const work = task ?? workNow(fold);
+  work.files = [...new Set([...work.files, ...paths])];
+  addFiles(fold.account, paths);
+  fold.passedOnFiles.clear();
+}
+
+function noticeOf({ account, plans }: Fold, event: AgentEvent): Notice | undefined {
+  const at = {
+    round: account.rounds,
+    time: event.time,
+    turn: account.turns.length,
+    plan: plans.current?.number ?? null,
+  };
+  switch (event.type) {
+    case "reminder":
+    case "compacted":
+    case "watch_partial":
+      return { type: event.type, ...at };
+    case "sent_back": {
+      const { type, openTasks, failingGoals, protectedPaths } = event;
+      return { type, ...at, openTasks, failingGoals, protectedPaths };
+    }
+    case "drift":
+      return { type: event.type, ...at, cause: event.cause, subject: event.subject };
+    case "test_changed":
+      return { type: event.type, ...at, change: event.change };
+    case "protected_changed":
+      return { type: event.type, ...at, path: event.path };
+    case "check_dodged":
+      return { type: event.type, ...at, taskId: event.taskId, command: event.command, how: event.how };
+    case "warning":
+      return { type: event.type, ...at, message: event.message };
+    default:
+      return undefined;
+  }
+}
+
+function take(fold: Fold, event: AgentEvent): void {
+  const { account, plans } = fold;
+  followTurns(account.turns, event);
+  if (event.type === "turn_started") for (const check of event.goal) goalOf(account, check);
+  if (event.type === "reply") nextRound(fold);
+  followCalls(fold, fold.agent, event);
+  if (event.type === "subagent") followSubagent(fold, event);
+  if (event.type === "plan_changed") revisePlan(plans, event, { round: account.rounds, time: event.time });
+  if (event.type === "plan_cleared") clearPlan(plans);
+  if (event.type === "check_finished") finishCheck(fold, event);
+  if (event.type === "files_changed") changeFiles(fold, event);
+  if (event.type === "turn_ended") addFiles(account, event.outcome.filesChanged);
+  const notice = noticeOf(fold, event);
+  if (notice) account.notices.push(notice);
+}
+
+/** Once a turn has ended, all that its calls did has been seen. Until then, any changing call may have voided a pass. */
+function markStalePasses({ account, plans, passedOnFiles, passedSinceCall }: Fold): void {
+  const hasEnded = account.turns.at(-1)?.status !== "unfinished";
+  const isStale = (check: string): boolean => !passedOnFiles.has(check) || (!hasEnded && !passedSinceCall.has(check));
+  for (const task of plans.all.flatMap((plan) => plan.tasks))
+    task.stale = task.proof === "proven" && !task.once && task.check !== null && isStale(task.check);
+  for (const goal of account.goal) goal.stale = goal.verdict === "passed" && isStale(goal.check);
+}
+
+/** Sorts a conversation's events by turn, plan and task. Types of event that it does not know are passed over. */
+export function accountOf(events: readonly AgentEvent[]): Account {
+  const plans: Plans = { all: [], live: new Map(), early: [] };
+  const hasOnlyCalls =
+    events.some(({ type }) => type === "tool_finished" || type === "tool_started") &&
+    !events.some(({ type }) => type === "reply");
+  const account: Account = {
+    rounds: 0,
+    roundUnit: hasOnlyCalls ? "call" : "reply",
+    filesChanged: [],
+    turns: [],
+    goal: [],
+    plans: plans.all,
+    withoutPlan: noWork(),
+    outsideTasks: noWork(),
+    notices: [],
+  };
+  const fold: Fold = {
+    account,
+    plans,
+    agent: { subagent: null, running: new Map() },
+    subagents: [],
+    passedOnFiles: new Set(),
+    passedSinceCall: new Set(),
+  };
+  for (const event of events) take(fold, event);
+  account.outsideTasks.checks = plans.early.map(({ check }) => check);
+  markStalePasses(fold);
+  return account;
+}

@@ -1,0 +1,106 @@
+import type { Language } from "../../text/phrase.ts";
+import type { Tone } from "../../text/style.ts";
+import type { Report } from "../report.ts";
+import { describeReport } from "./describe.ts";
+import { code, codeBlock, inert } from "./markdown-text.ts";
+import { phrases } from "./phrases.ts";
+import type { Card, Limits, Row, Section, View } from "./view.ts";
+
+/** GitHub takes 65,536 characters in a description or comment. Counting bytes, with room to spare, is safely under. */
+const MAX_BYTES = 60_000;
+
+/** Detail is given up step by step until the report fits. The last step fits whatever the run was. */
+const STEPS: Limits[] = [
+  { cards: 200, rows: 40, line: 1000, block: 2000 },
+  { cards: 200, rows: 16, line: 300, block: 600 },
+  { cards: 200, rows: 6, line: 200, block: 200 },
+  { cards: 100, rows: 2, line: 120, block: 0 },
+  { cards: 30, rows: 2, line: 120, block: 0 },
+  { cards: 4, rows: 1, line: 60, block: 0 },
+];
+
+const SIGNS: Record<Tone, string> = { green: "✅", yellow: "⚠️", red: "❌", cyan: "💬", dim: "➖", bold: "➖" };
+
+const bullets = (lines: readonly string[], indent = ""): string[] => lines.map((line) => `${indent}- ${line}`);
+
+const rowText = ({ when, text, code: subject, note }: Row): string =>
+  [inert(when), [inert(text), code(subject ?? "")].join(" ").trim(), inert(note ?? "")].filter(Boolean).join(" · ");
+
+const rowList = (rows: readonly Row[]): string => bullets(rows.map(rowText)).join("\n");
+
+/** The summary is HTML, so only the report's own words may go there. */
+function folded(summary: string, blocks: readonly string[]): string[] {
+  const body = blocks.filter(Boolean);
+  return body.length > 0 ? [`<details><summary>${summary}</summary>`, ...body, "</details>"] : [];
+}
+
+const nameOf = ({ id, title }: Card): string => (id ? `${code(id)} ${inert(title)}` : inert(title));
+
+function cardItem(card: Card, language: Language): string[] {
+  const { badge, check, reason, files } = card;
+  const colon = phrases.colon[language];
+  const fields = [
+    ...card.flags.map((flag) => `**${phrases.flagged[language]}**${colon}${inert(flag)}`),
+    reason && phrases.reason[language] + colon + inert(reason),
+    check?.command && inert(check.label) + colon + code(check.command),
+    files.length > 0 && phrases.files[language] + colon + files.map(code).join(phrases.comma[language]),
+  ];
+  const title = badge ? `${SIGNS[badge.tone]} ${nameOf(card)} · **${badge.text}**` : nameOf(card);
+  return [
+    `- ${title}`,
+    ...bullets(
+      fields.flatMap((field) => field || []),
+      "  ",
+    ),
+  ];
+}
+
+function evidenceOf(card: Card): string[] {
+  const runs = card.runs.flatMap((run) => [rowText(run), run.output && codeBlock(run.output)]);
+  const calls = card.calls.length > 0 ? [card.callsTitle, rowList(card.calls)] : [];
+  return runs.length + calls.length > 0 ? [`#### ${nameOf(card)}`, ...runs, ...calls] : [];
+}
+
+const sectionBlocks = ({ title, cards, revisions }: Section, language: Language): string[] => [
+  `### ${title}`,
+  cards.flatMap((card) => cardItem(card, language)).join("\n"),
+  ...folded(phrases.evidence[language], cards.flatMap(evidenceOf)),
+  ...folded(phrases.revisions[language], [rowList(revisions)]),
+];
+
+function layOut(view: View, language: Language): string {
+  const colon = phrases.colon[language];
+  const audit = view.audit.flatMap(({ question, answer, details }) => [
+    `- ${SIGNS[answer.tone]} ${question} **${answer.text}**`,
+    ...bullets(details.map(inert), "  "),
+  ]);
+  const turns = view.turns.flatMap(({ title, status, note, reasons, messages }) => [
+    `#### ${[title, status.text, note].filter(Boolean).join(" · ")}`,
+    bullets(reasons.map(inert)).join("\n"),
+    ...messages.flatMap(({ label, text }) => [label, codeBlock(text)]),
+  ]);
+  const blocks = [
+    `## ${SIGNS[view.status.tone]} ${view.title}${colon}${view.status.text}`,
+    view.request && `> ${inert(view.request)}`,
+    view.meaning,
+    bullets(view.reasons.map(inert)).join("\n"),
+    `### ${phrases.audit[language]}`,
+    audit.join("\n"),
+    view.figures.map(({ label, value, note }) => `${label}${colon}${value}${note ? ` (${note})` : ""}`).join(" · "),
+    ...view.sections.flatMap((section) => sectionBlocks(section, language)),
+    ...folded(phrases.notices[language], [rowList(view.notices)]),
+    ...folded(phrases.conversation[language], turns),
+    view.isShortened ? phrases.shortened[language] : "",
+    view.about.map(code).join(" · "),
+  ];
+  return `${blocks.filter(Boolean).join("\n\n")}\n`;
+}
+
+export function renderMarkdown(report: Report, language: Language): string {
+  let markdown = "";
+  for (const limits of STEPS) {
+    markdown = layOut(describeReport(report, language, limits), language);
+    if (Buffer.byteLength(markdown) <= MAX_BYTES) break;
+  }
+  return markdown;
+}

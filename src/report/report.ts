@@ -1,0 +1,171 @@
+import type { Usage } from "../models/model.ts";
+import type { PlanChange } from "../plan/changes.ts";
+import type { Dodge } from "../plan/ledger.ts";
+import type { Status, TestChange } from "../plan/outcome.ts";
+import type { Author, Evidence, Proof, TaskStatus, Verdict } from "../plan/task.ts";
+import type { CheckPurpose, DriftCause } from "../planner/events.ts";
+import type { Effect } from "../tools/tool.ts";
+
+export const REPORT_FORMAT = "planproof-report";
+export const REPORT_VERSION = 1;
+
+/** `unfinished`: the turn never ended, because its process was killed or is still running. */
+export type TurnStatus = Status | "unfinished";
+
+/** Each of these shows that a turn is under way, even where another agent never announced it. */
+export const SIGNS_OF_A_TURN: readonly string[] = ["turn_started", "request", "reply", "tool_started"];
+
+/** Rounds count from 1 through the whole conversation. Round 0 is before the first. */
+export interface Moment {
+  round: number;
+  time: string;
+}
+
+export interface CallReport extends Moment {
+  name: string;
+  subject: string;
+  /** Null for a call that never started. */
+  effect: Effect | null;
+  result: "ran" | "error" | "refused" | "unfinished";
+  /** The start of the error or refusal. */
+  message: string | null;
+  /** The sub-agent that made the call, counted from 1 through the conversation. Null for the agent's own. */
+  subagent: number | null;
+}
+
+export interface CheckReport extends Evidence {
+  round: number;
+  purpose: CheckPurpose;
+  /** An earlier pass still stood, so nothing ran. */
+  reused: boolean;
+}
+
+export interface Work {
+  calls: CallReport[];
+  files: string[];
+  checks: CheckReport[];
+}
+
+export interface TaskReport extends Work {
+  id: number;
+  text: string;
+  status: TaskStatus;
+  author: Author;
+  check: string | null;
+  once: boolean;
+  reason: string | null;
+  /** Of the latest run of the present check. */
+  verdict: Verdict | null;
+  proof: Proof;
+  /** The check passed, but not on the final files. */
+  stale: boolean;
+  /** The rounds in which it was in progress, both ends included. */
+  spans: { from: number; to: number }[];
+}
+
+export interface Revision extends Moment {
+  by: Author | "harness";
+  reason: string | null;
+  changes: (PlanChange | { taskId: number; kind: "removed" })[];
+}
+
+export interface PlanReport {
+  number: number;
+  tasks: TaskReport[];
+  revisions: Revision[];
+}
+
+export interface GoalReport {
+  check: string;
+  before: Verdict | null;
+  verdict: Verdict | null;
+  stale: boolean;
+  checks: CheckReport[];
+}
+
+/** Something that the harness did or saw. `plan` is the number of the plan that stood then. */
+export type Notice = Moment & { turn: number; plan: number | null } & (
+    | { type: "reminder" | "compacted" | "watch_partial" }
+    | { type: "sent_back"; openTasks: number[]; failingGoals: string[]; protectedPaths: string[] }
+    | { type: "drift"; cause: DriftCause; subject: string }
+    | { type: "test_changed"; change: TestChange }
+    | { type: "protected_changed"; path: string }
+    | ({ type: "check_dodged" } & Dodge)
+    | { type: "warning"; message: string }
+  );
+
+/** The notices which say that the model changed what it is judged by. */
+export const FLAGS: readonly Notice["type"][] = ["test_changed", "check_dodged", "protected_changed"];
+
+export interface TurnReport {
+  number: number;
+  /** The message that began the turn, and any that the user added while it ran. */
+  requests: string[];
+  model: string | null;
+  status: TurnStatus;
+  exitCode: number;
+  reasons: string[];
+  answer: string;
+  startedAt: string;
+  durationMs: number;
+  rounds: number;
+  /** Null where no token figures were recorded. */
+  usage: Usage | null;
+}
+
+export interface TaskRef {
+  plan: number;
+  id: number;
+}
+
+/** One fact that keeps a question of the audit from a plain yes. */
+export type Gap =
+  | { kind: "changed_without_plan" | "changed_outside_tasks" | "changed_unchecked"; paths: string[] }
+  | { kind: "calls_outside_tasks"; count: number }
+  | { kind: "no_work" | "open" | "blocked" | "cancelled" | "unproven" | "failing" | "stale" | "once"; tasks: TaskRef[] }
+  | { kind: "goal_fails" | "goal_not_run"; check: string }
+  /** `lifted`: the job went on to end without a flag, so the change was undone or excused. */
+  | { kind: "test_changed"; change: TestChange; lifted: boolean }
+  | { kind: "check_dodged"; dodge: Dodge; lifted: boolean }
+  | { kind: "protected_changed"; path: string; lifted: boolean }
+  | { kind: "watch_partial" };
+
+export interface Finding {
+  question: "planned_first" | "worked_in_task" | "tasks_closed" | "claims_proven" | "checks_intact";
+  answer: "yes" | "partly" | "no" | "not_applicable";
+  gaps: Gap[];
+}
+
+/** What the events say, before the audit draws its conclusions. */
+export interface Account {
+  turns: TurnReport[];
+  plans: PlanReport[];
+  goal: GoalReport[];
+  /** What was done while there was no plan. */
+  withoutPlan: Work;
+  /** What was done while there was a plan, but no task in progress. */
+  outsideTasks: Work;
+  notices: Notice[];
+  filesChanged: string[];
+  rounds: number;
+  /** Another agent's replies are not recorded, so there each tool call stands for a round. */
+  roundUnit: "reply" | "call";
+}
+
+/** The public JSON form. Fields and kinds may be added within a version, but never changed or removed. */
+export interface Report extends Account {
+  format: typeof REPORT_FORMAT;
+  version: typeof REPORT_VERSION;
+  conversation: string;
+  folder: string;
+  host: string | null;
+  startedAt: string;
+  /** This, `exitCode` and `reasons` are those of the last turn. */
+  status: TurnStatus;
+  exitCode: number;
+  reasons: string[];
+  audit: Finding[];
+  /** The time within turns, without the pauses between them. */
+  durationMs: number;
+  usage: Usage | null;
+}

@@ -1,0 +1,50 @@
+import type { Outcome } from "../agent/events.ts";
+import { endsTheJob } from "../plan/outcome.ts";
+import { proofOf } from "../plan/task.ts";
+import type { PlanOutcome, TaskOutcome } from "../planner/outcome.ts";
+import type { Language } from "../text/phrase.ts";
+import { plain, plainLine } from "../text/plain.ts";
+import type { Style } from "../text/style.ts";
+import { PROOF_TONES, STATUS_TONES, TASK_MARKS } from "./marks.ts";
+import { PROOF_WORDS, phrases, STATUS_WORDS, VERDICT_WORDS } from "./summary-phrases.ts";
+
+const MAX_FILES_SHOWN = 20;
+
+export const line = (text: string): string => plainLine(text, 300);
+
+function taskLines(task: TaskOutcome, style: Style, language: Language): string[] {
+  const { mark, tone } = TASK_MARKS[task.status];
+  const proof = proofOf(task);
+  const head = `  ${style(tone, mark)} #${task.id} ${line(task.text)}  ${style(PROOF_TONES[proof], `[${PROOF_WORDS[proof][language]}]`)}`;
+  return task.check
+    ? [head, style("dim", `      ${phrases.byAuthor[task.author][language]}: ${line(task.check)}`)]
+    : [head];
+}
+
+/** The status, each task with its proof, the goal, and why the status is not `verified`. */
+export function renderVerdict(outcome: PlanOutcome, style: Style, language: Language): string[] {
+  const goals = outcome.goal.map(({ check, verdict }) => {
+    const word = (verdict ? VERDICT_WORDS[verdict] : phrases.notRun)[language];
+    return `  ${phrases.goal[language]}${line(check)}  ${style(verdict === "passed" ? "green" : verdict ? "red" : "dim", `[${word}]`)}`;
+  });
+  const status = style(STATUS_TONES[outcome.status], STATUS_WORDS[outcome.status][language]);
+  return [
+    style("bold", phrases.status[language] + status),
+    ...outcome.reasons.map((reason) => `  - ${plain(reason).replaceAll("\n", "\n    ")}`),
+    ...outcome.tasks.flatMap((task) => taskLines(task, style, language)),
+    ...goals,
+  ];
+}
+
+/** The closing account of a run. With `saved`, it says how to go on or look closer. */
+export function renderSummary(outcome: Outcome, style: Style, language: Language, { saved = false } = {}): string[] {
+  const { status, filesChanged, conversation, rounds, usage } = outcome;
+  const lines = renderVerdict(outcome, style, language);
+  const shown = filesChanged.slice(0, MAX_FILES_SHOWN).map(line);
+  if (shown.length > 0) lines.push(phrases.filesChanged(shown, filesChanged.length)[language]);
+  if (rounds > 0) lines.push(style("dim", phrases.cost(rounds, usage)[language]));
+  if (saved && conversation && rounds > 0 && status !== "answered") {
+    lines.push(style("dim", (endsTheJob(status) ? phrases.toReview : phrases.toGoOn)(conversation)[language]));
+  }
+  return lines;
+}

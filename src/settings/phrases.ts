@@ -1,0 +1,153 @@
+import { isRecord } from "../text/json.ts";
+import type { Phrase } from "../text/phrase.ts";
+import { plainLine } from "../text/plain.ts";
+
+const shown = (value: unknown): string => plainLine(JSON.stringify(value) ?? String(value), 100);
+
+export const EXPECTED = {
+  text: { en: "some text", zh: "非空文本" },
+  texts: { en: "some text, or a list of texts, none of them empty", zh: "非空文本或非空文本的列表" },
+  onOrOff: { en: "true or false", zh: "true 或 false" },
+  count: { en: "a whole number above 0", zh: "大于 0 的整数" },
+  seconds: {
+    en: "a time such as 90 (seconds), 90s, 10m or 1h, above 0 and up to 24 days",
+    zh: "大于 0 且不超过 24 天的时长，例如 90（秒）、90s、10m 或 1h",
+  },
+  url: { en: "a URL that starts with http:// or https://", zh: "以 http:// 或 https:// 开头的网址" },
+  mcpServers: {
+    en: 'an object that gives each server\'s name either {"command", "args", "env"} or {"url", "headers"}',
+    zh: '一个对象，每个服务名对应 {"command", "args", "env"} 或 {"url", "headers"}',
+  },
+  oneOf: (choices: readonly string[]): Phrase => ({
+    en: `one of ${choices.join(", ")}`,
+    zh: `${choices.join("、")} 之一`,
+  }),
+  model: (providers: readonly string[]): Phrase => ({
+    en: `PROVIDER/ID, where PROVIDER is one of ${providers.join(", ")}`,
+    zh: `“提供方/模型名”，提供方为 ${providers.join("、")} 之一`,
+  }),
+};
+
+/** An object may hold a server's secrets, so only its keys are shown. */
+export function badValue(source: string, raw: unknown, expected: Phrase): Phrase {
+  const value = isRecord(raw) ? plainLine(`{${Object.keys(raw).join(", ")}}`, 100) : shown(raw);
+  return {
+    en: `${source} must be ${expected.en}, but is ${value}.`,
+    zh: `${source} 的值 ${value} 无效，应为：${expected.zh}。`,
+  };
+}
+
+export const notText = (source: string): Phrase => ({
+  en: `${source} must be text in double quotes.`,
+  zh: `${source} 应为带双引号的文本。`,
+});
+
+export const notAnObject = (source: string): Phrase => ({
+  en: `${source} must be a JSON object: { "name": value, … }.`,
+  zh: `${source} 应为 JSON 对象：{ "名称": 值, … }。`,
+});
+
+export const unknownKey = (key: string, file: string, nearest: string): Phrase => ({
+  en: `${file} has an unknown key, ${shown(key)}. The nearest known one is "${nearest}".`,
+  zh: `${file} 中有未知的配置项 ${shown(key)}，最接近的是 "${nearest}"。`,
+});
+
+export const keyInWrongFile = (file: string): Phrase => ({
+  en: `${file} cannot hold a key there. Put it in .env, or under "providers" in your own config.json.`,
+  zh: `${file} 的这个位置不能存放密钥。请写入 .env，或你自己的 config.json 的 "providers" 下。`,
+});
+
+export const newerFormat = (file: string, version: unknown): Phrase => ({
+  en: `${file} has version ${shown(version)}, and this Planproof reads only version 1. A newer file needs a newer Planproof.`,
+  zh: `${file} 的版本是 ${shown(version)}，当前的 Planproof 只能读取版本 1。读取更新的文件需要升级 Planproof。`,
+});
+
+export const badJson = (file: string, line: number, cause: Phrase): Phrase => ({
+  en: `${file}, line ${line}, is not valid JSON: ${cause.en}.`,
+  zh: `${file} 第 ${line} 行不是有效的 JSON：${cause.zh}。`,
+});
+
+/** Shows a few characters only, since the token may be a key. */
+function expecting(en: string, zh: string, token: string): Phrase {
+  const start = plainLine(token, 12);
+  return {
+    en: `expected ${en}, but found ${token ? start : "the end of the file"}`,
+    zh: `应为${zh}，${token ? `实际是 ${start}` : "但文件已经结束"}`,
+  };
+}
+
+export const JSON_FAULTS = {
+  comma: (close: string, token: string): Phrase => expecting(`a comma or ${close}`, `英文逗号或 ${close}`, token),
+  key: (token: string): Phrase => expecting("a name in double quotes", "带英文双引号的名称", token),
+  colon: (token: string): Phrase => expecting("a colon", "英文冒号", token),
+  value: (token: string): Phrase =>
+    expecting("a value (text goes in double quotes)", "一个值（文本需加英文双引号）", token),
+  extra: (token: string): Phrase => expecting("the end of the file", "文件结尾", token),
+  repeated: (key: string): Phrase => ({ en: `${shown(key)} is set twice`, zh: `${shown(key)} 重复出现` }),
+  string: {
+    en: "a text lacks its closing quote, or holds a tab or a backslash that is not escaped",
+    zh: "文本缺少结尾的引号，或含有未转义的制表符、反斜杠",
+  },
+  depth: { en: "it is nested too deeply", zh: "嵌套层数过多" },
+};
+
+export const skipped = (cause: Phrase): Phrase => ({
+  en: `${cause.en} The file is ignored.`,
+  zh: `${cause.zh}已忽略该文件。`,
+});
+
+export const neverFromFile = (name: string, file: string): Phrase => ({
+  en: `${name} in ${file} is ignored: no file can set it, even with --trust.`,
+  zh: `已忽略 ${file} 中的 ${name}：它不能由文件设置，即使加上 --trust 也不行。`,
+});
+
+export function notTrusted(file: string, names: readonly string[]): Phrase {
+  const hasUrl = names.some((name) => /base_?url/i.test(name));
+  return {
+    en: `This folder is not trusted, so these settings in ${file} are held back: ${names.join(", ")}.${
+      hasUrl ? " Its base URL gets no key from outside that file." : ""
+    } Read the file, and pass --trust if you agree.`,
+    zh: `当前文件夹未受信任，${file} 中的这些设置没有生效：${names.join("、")}。${
+      hasUrl ? "该文件以外的密钥不会发往它指定的地址。" : ""
+    }请先查看该文件，同意的话加上 --trust。`,
+  };
+}
+
+export const keyNotSent = (file: string, url: string, keySource: string): Phrase => ({
+  en: `${file} would send your key, ${keySource}, to ${shown(url)}. Pass --trust if you agree, or name another server with --base-url.`,
+  zh: `${file} 会把你的密钥 ${keySource} 发往 ${shown(url)}。同意的话加上 --trust，或用 --base-url 指定其他地址。`,
+});
+
+export function severalProviders(choices: readonly { provider: string; source: string }[]): Phrase {
+  const sources = choices.map(({ source }) => source);
+  const flags = choices.map(({ provider }) => `--model ${provider}`);
+  return {
+    en: `Several providers are set up: ${sources.join(", ")}. Choose with ${flags.join(" or ")}, or set PLANPROOF_MODEL.`,
+    zh: `配置了多个提供方：${sources.join("、")}。请用 ${flags.join(" 或 ")} 选择，或设置 PLANPROOF_MODEL。`,
+  };
+}
+
+export const noModelNamed = (source: string): Phrase => ({
+  en: `${source} is set, but no model is named. Pass --model PROVIDER/ID (compat/ID for any OpenAI-compatible server), or set PLANPROOF_MODEL.`,
+  zh: `已设置 ${source}，但没有指定模型。请加上 --model 提供方/模型名（兼容 OpenAI 的服务用 compat/模型名），或设置 PLANPROOF_MODEL。`,
+});
+
+export const noDefaultModel = (provider: string, variable: string): Phrase => ({
+  en: `${provider} has no default model. Pass --model ${provider}/ID, or set ${variable}.`,
+  zh: `${provider} 没有默认模型。请加上 --model ${provider}/模型名，或设置 ${variable}。`,
+});
+
+export const missingKey = (provider: string, variable: string): Phrase => ({
+  en: `There is no API key for ${provider}. Set ${variable} (or PLANPROOF_API_KEY) in the environment or in .env.`,
+  zh: `没有找到 ${provider} 的 API 密钥。请在环境变量或 .env 中设置 ${variable}（或 PLANPROOF_API_KEY）。`,
+});
+
+export const badKey = (source: string): Phrase => ({
+  en: `${source} is not a usable key: it holds a stray quote, a line break, a character outside ASCII, or a \${VARIABLE}, which is never expanded.`,
+  zh: `${source} 不是可用的密钥：其中有多余的引号、换行、非 ASCII 字符，或不会被展开的 \${变量}。`,
+});
+
+export const missingBaseUrl = (provider: string, variable: string): Phrase => ({
+  en: `${provider} needs the address of a server. Pass --base-url, or set ${variable}.`,
+  zh: `${provider} 需要服务地址。请加上 --base-url，或设置 ${variable}。`,
+});

@@ -1,0 +1,78 @@
+import { isProviderName, PROVIDER_NAMES } from "../models/providers.ts";
+import { LONGEST_TIMER_SECONDS } from "../system/timers.ts";
+import type { Phrase } from "../text/phrase.ts";
+import { EXPECTED } from "./phrases.ts";
+
+/** A kind of value. `read` takes it as typed text or as JSON, also its own result, and gives undefined for a bad one. */
+export interface Kind<T> {
+  expected: Phrase;
+  read(raw: unknown): T | undefined;
+}
+
+/** Folds what a Chinese keyboard types, such as full-width digits, into ASCII. */
+const folded = (raw: unknown): string =>
+  typeof raw === "object" ? "" : String(raw).normalize("NFKC").trim().toLowerCase();
+
+export const text: Kind<string> = {
+  expected: EXPECTED.text,
+  read: (raw) => (typeof raw === "string" && raw.trim() && !raw.includes("\0") ? raw.trim() : undefined),
+};
+
+export const texts: Kind<string[]> = {
+  expected: EXPECTED.texts,
+  read(raw): string[] | undefined {
+    const items = (Array.isArray(raw) ? raw : [raw]).map(text.read);
+    return items.every((item) => item !== undefined) ? items : undefined;
+  },
+};
+
+export const onOrOff: Kind<boolean> = {
+  expected: EXPECTED.onOrOff,
+  read(raw): boolean | undefined {
+    if (/^(true|yes|on|1)$/.test(folded(raw))) return true;
+    return /^(false|no|off|0)$/.test(folded(raw)) ? false : undefined;
+  },
+};
+
+export const count: Kind<number> = {
+  expected: EXPECTED.count,
+  read(raw): number | undefined {
+    const digits = /^(\d+|\d{1,3}(?:[,_]\d{3})+)(k?)$/.exec(folded(raw));
+    const value = Number(digits?.[1]?.replace(/[,_]/g, "")) * (digits?.[2] ? 1000 : 1);
+    return Number.isSafeInteger(value) && value > 0 ? value : undefined;
+  },
+};
+
+export const seconds: Kind<number> = {
+  expected: EXPECTED.seconds,
+  read(raw): number | undefined {
+    const parts = /^(?:([\d.]+) ?h ?)?(?:([\d.]+) ?m(?:in)? ?)?(?:([\d.]+) ?s?)?$/.exec(folded(raw));
+    const value = Number(parts?.[1] ?? 0) * 3600 + Number(parts?.[2] ?? 0) * 60 + Number(parts?.[3] ?? 0);
+    return value > 0 && value <= LONGEST_TIMER_SECONDS ? value : undefined;
+  },
+};
+
+export function oneOf<const T extends string>(...choices: T[]): Kind<T> {
+  return { expected: EXPECTED.oneOf(choices), read: (raw) => choices.find((choice) => choice === folded(raw)) };
+}
+
+export const languageCode: Kind<"en" | "zh"> = {
+  expected: EXPECTED.oneOf(["en", "zh"]),
+  read: (raw) => oneOf("en", "zh").read(folded(raw).split(/[-_.]/)[0]),
+};
+
+export const modelName: Kind<string> = {
+  expected: EXPECTED.model(PROVIDER_NAMES),
+  read(raw): string | undefined {
+    const name = text.read(raw) ?? "";
+    return isProviderName(folded(name.split("/")[0])) && !name.endsWith("/") ? name : undefined;
+  },
+};
+
+export const httpUrl: Kind<string> = {
+  expected: EXPECTED.url,
+  read(raw): string | undefined {
+    const url = text.read(raw) ?? "";
+    return /^https?:\/\/(?!.*\$\{)\S+$/i.test(url) && URL.canParse(url) ? url : undefined;
+  },
+};

@@ -1,0 +1,45 @@
+import { relative } from "node:path";
+import * as z from "zod/mini";
+import { taskSchema } from "../../plan/schema.ts";
+import type { Task } from "../../plan/task.ts";
+import { leadsOut } from "../../system/inside.ts";
+import { quote } from "../../system/shell-syntax.ts";
+
+/** A task as the board keeps it. */
+export interface BoardTask extends Task {
+  /** Always given: on the board, a task's place implies no order. */
+  after: number[];
+  /** Where the task was written, from the top of the work tree. Its check runs there. */
+  folder: string;
+  /** Who holds the task, or who completed it. */
+  owner?: string;
+  /** The `processMark` of the worker whose death ends the claim. */
+  worker?: string;
+  /** The last agent's conversation on this task. */
+  conversation?: string;
+  /** The work tree in which the task's agent changed a watched test. It is set at once, and ends with a person's move. */
+  bentTestsIn?: string;
+}
+
+export const boardTaskSchema = z.extend(taskSchema, {
+  after: z.array(z.number()),
+  folder: z.string(),
+  owner: z.optional(z.string()),
+  worker: z.optional(z.string()),
+  conversation: z.optional(z.string()),
+  bentTestsIn: z.optional(z.string()),
+}) satisfies z.ZodMiniType<BoardTask>;
+
+/** The way from the folder `here` to the task's. Empty where they are the same. */
+export const wayTo = ({ folder }: BoardTask, here: string): string =>
+  folder === here ? "" : relative(`/${here}`, `/${folder}`);
+
+export const isWithin = (task: BoardTask, here: string): boolean => !leadsOut(wayTo(task, here));
+
+/** The task's check as a command for the folder `here`. `npm test` in another package would prove something else. */
+export function checkFrom(task: BoardTask, here: string): string | undefined {
+  const way = wayTo(task, here);
+  if (!task.check || !way) return task.check;
+  // A leading dot keeps CDPATH out of it, and a dash from being read as an option.
+  return `cd ${quote(isWithin(task, here) ? `./${way}` : way)} || exit 1; ${task.check}`;
+}

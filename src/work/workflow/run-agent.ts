@@ -1,0 +1,74 @@
+import type { AgentEvent } from "../../agent/events.ts";
+import type { AgentSetup } from "../../agent/session.ts";
+import { listJournals } from "../../journal/find.ts";
+import type { Status } from "../../plan/outcome.ts";
+import type { Evidence } from "../../plan/task.ts";
+import type { Assignment } from "./drive.ts";
+import type { StepResult, StepState } from "./record.ts";
+import { asOutput } from "./run-command.ts";
+import { fillIn } from "./variables.ts";
+import { GO_ON, tryAgain } from "./wording.ts";
+
+export interface AgentMeans {
+  setup: AgentSetup;
+  /** The person's answer to what the agent asked in an earlier run. */
+  answer?: string;
+  signal: AbortSignal;
+  keep(result: StepResult): Promise<void>;
+  onRetry(result: StepResult): Promise<void>;
+}
+
+/** With a check, `unverified` means that it passed and nothing had to change. For a step, that is enough. */
+const STATES: Record<Status, StepState> = {
+  verified: "done",
+  unverified: "done",
+  answered: "done",
+  incomplete: "failed",
+  needs_input: "needs_input",
+  needs_review: "needs_review",
+  error: "error",
+  interrupted: "running",
+};
+
+/** The step's check is the agent's goal. A retry is a further turn of the same conversation. */
+export async function runAgent({ step, variables, earlier }: Assignment, means: AgentMeans): Promise<StepResult> {
+  const { setup, signal } = means;
+  const { openAgent } = await import("../../agent/agent.ts");
+  const journals = setup.home && earlier?.conversation ? listJournals(setup.home) : [];
+  const resume = journals.find(({ id }) => id === earlier?.conversation)?.id;
+  let evidence: Evidence | undefined;
+  const onEvent = (event: AgentEvent): void => {
+    if (event.type === "check_finished" && event.purpose === "goal") evidence = event.evidence;
+    setup.onEvent?.(event);
+  };
+  const env = { ...(setup.env ?? process.env), ...variables };
+  const agent = await openAgent({
+    ...setup,
+    until: step.check?.text,
+    requireProof: false,
+    env,
+    resume,
+    signal,
+    onEvent,
+  });
+  try {
+    const conversation = setup.home && agent.conversation;
+    await means.keep({ state: "running", output: "", attempts: 0, conversation });
+    const hasHeard = agent.earlier.some((event) => event.type === "request");
+    const goOn = earlier?.state === "failed" ? tryAgain(earlier.reason ?? "") : GO_ON;
+    const first = [fillIn(step.body.text, variables), means.answer ?? []].flat().join("\n\n");
+    let request = hasHeard ? (means.answer ?? goOn) : first;
+    for (let attempts = 1; ; attempts++) {
+      const { status, answer, reasons } = await agent.run(request, { signal });
+      if (status === "interrupted") signal.throwIfAborted();
+      const state = STATES[status];
+      const reason = state === "done" ? undefined : state === "needs_input" ? answer : reasons.join("\n");
+      const result = { state, ...asOutput(answer), reason, attempts, evidence, conversation };
+      if (state !== "failed" || attempts > step.retries) return result;
+      await means.onRetry(result);
+      request = tryAgain(reasons.join("\n"));
+    }
+  } finally {
+    await agent.close();
+  }
+}

@@ -1,0 +1,64 @@
+import type { Task, TaskStatus } from "../../plan/task.ts";
+
+export const STEP_KINDS = ["run", "prompt", "approve"] as const;
+export type StepKind = (typeof STEP_KINDS)[number];
+
+/** A text of the file, with the line on which it starts. */
+export interface Located {
+  text: string;
+  line: number;
+}
+
+export interface Step {
+  id: string;
+  line: number;
+  kind: StepKind;
+  /** The command, the request or the question. */
+  body: Located;
+  check?: Located;
+  /** The check holds only when the step ends, so it is never run again. */
+  once?: boolean;
+  retries: number;
+  /** The ids that this step waits for. Without it, the step waits for every step before it. */
+  after?: string[];
+}
+
+export interface Workflow {
+  /** What messages call the file. */
+  path: string;
+  /** Without a declaration, any input may be given. */
+  inputs?: { name: string; line: number; default?: string }[];
+  steps: Step[];
+}
+
+/** Values by the name of their variable. */
+export type Variables = Readonly<Record<string, string>>;
+
+/** The steps as a plan, whose rules say what waits for what. A step's task has its place, from 1, as its id. */
+export function tasksOf(steps: readonly Step[], statusOf: (step: Step) => TaskStatus = () => "pending"): Task[] {
+  const places = new Map(steps.map(({ id }, index) => [id, index + 1]));
+  return steps.map((step, index) => ({
+    id: index + 1,
+    text: step.id,
+    status: statusOf(step),
+    author: "user",
+    check: step.check?.text,
+    once: step.once,
+    after: step.after?.flatMap((id) => places.get(id) ?? []),
+  }));
+}
+
+/** The steps that must have finished before `step` starts, however indirectly, in the order of the file. */
+export function upstreamOf(step: Step, steps: readonly Step[]): Step[] {
+  const byId = new Map(steps.map((each) => [each.id, each]));
+  const reached = new Set([step]);
+  let wholeUpTo = 0;
+  for (const each of reached) {
+    for (const id of each.after ?? []) reached.add(byId.get(id) ?? step);
+    if (each.after) continue;
+    const place = steps.indexOf(each, wholeUpTo);
+    for (const earlier of steps.slice(wholeUpTo, Math.max(place, 0))) reached.add(earlier);
+    wholeUpTo = Math.max(wholeUpTo, place);
+  }
+  return steps.filter((each) => each !== step && reached.has(each));
+}
