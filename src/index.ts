@@ -1,14 +1,11 @@
 export type { Decision, PermissionRequest } from "./access/permissions.ts";
 export type { AgentEvent, Outcome } from "./agent/events.ts";
-export type { Agent } from "./agent/interface.ts";
-export type { AgentOptions } from "./agent/options.ts";
+export type { Agent, AgentOptions } from "./agent/options.ts";
 export { connectModel, createAgent, type ModelOptions } from "./hosts/library.ts";
 export type { Message, Model, ModelRequest, Reply, ToolDefinition, Usage } from "./models/model.ts";
 export type { Status, Stop } from "./plan/outcome.ts";
 export type { Evidence, Task } from "./plan/task.ts";
-export type { PlannerEvent } from "./planner/events.ts";
-export type { FinishedCall, Planner, ToolUse } from "./planner/interface.ts";
-export type { Check, PlannerOptions, SavedPlanner, UserTask } from "./planner/options.ts";
-export type { PlanOutcome } from "./planner/outcome.ts";
+export type { FinishedCall, Planner, PlanOutcome, ToolUse } from "./planner/interface.ts";
+export type { Check, PlannerEvent, PlannerOptions, SavedPlanner, UserTask } from "./planner/options.ts";
 export { createPlanner } from "./planner/planner.ts";
 export type { Tool, ToolResult } from "./tools/tool.ts";

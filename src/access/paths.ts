@@ -2,8 +2,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { causeOf } from "../system/file-faults.ts";
-import { isInside } from "../system/inside.ts";
-import { realPath } from "../system/real-path.ts";
+import { isInside, realPath } from "../system/real-path.ts";
 import { oneLine } from "../text/clip.ts";
 
 export interface ResolvedPath {

@@ -1,5 +1,15 @@
 import type { CommandPart } from "./command-parts.ts";
 
+/** Something that the model wants to do and that may need permission. Paths are relative to the workspace. */
+export type Action =
+  | { kind: "read"; path: string }
+  /** `diff` is the change in unified form. */
+  | { kind: "edit"; path: string; diff: string }
+  | { kind: "command"; command: string }
+  | { kind: "check"; command: string }
+  /** A tool from elsewhere, such as an MCP server, whose effects cannot be inspected. */
+  | { kind: "tool"; name: string; input: unknown };
+
 /** `read:GLOB`, `edit:GLOB` and `tool:NAME`. Any other rule is about commands. */
 export type RuleKind = "read" | "edit" | "tool" | "command";
 

@@ -1,6 +1,6 @@
-import { createSequence } from "../system/sequence.ts";
-import type { Action } from "./action.ts";
+import { createSequence } from "../system/async.ts";
 import { readCommand } from "./command-parts.ts";
+import type { Action } from "./permission-rules.ts";
 import {
   globFor,
   isHidden,
@@ -12,7 +12,7 @@ import {
   type RuleKind,
   ruleFor,
 } from "./permission-rules.ts";
-import { ALL_PERMITTED, describeRules, notPermitted, refusedByUser } from "./permission-wording.ts";
+import { ALL_PERMITTED, describeRules, notPermitted, refusedByUser } from "./wording.ts";
 
 export interface PermissionRequest {
   action: Action;

@@ -4,13 +4,13 @@ import { existsSync, realpathSync } from "node:fs";
 import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { findBash, findProgram } from "../system/programs.ts";
+import { findBash, findProgram } from "../system/processes.ts";
 import type { Sandbox } from "../system/shell.ts";
 import { oneLine } from "../text/clip.ts";
 import { UserError } from "../text/phrase.ts";
-import { type Commons, openCommons } from "./sandbox-commons.ts";
+import { cannotStart, NO_BUBBLEWRAP, NOT_LINUX, tooScattered } from "./phrases.ts";
 import { FEW_FILES, fstabOf, fstabPath, type Mount, protectingMounts } from "./sandbox-mounts.ts";
-import { cannotStart, NO_BUBBLEWRAP, NOT_LINUX, tooScattered } from "./sandbox-phrases.ts";
+import { type Namespaces, openNamespaces } from "./sandbox-namespaces.ts";
 
 export interface SandboxOptions {
   cwd: string;
@@ -56,13 +56,21 @@ function baseMounts(root: string, temporary: string, network: boolean, env: Node
 }
 
 /** Makes mounts once for all commands, which `mount` does far faster than bubblewrap. Returns those it has not made. */
-async function mountForGood(commons: Commons, program: string, fstab: string, wanted: Mount[]): Promise<Mount[]> {
-  const present = commons.mountPoints();
+async function mountForGood(namespaces: Namespaces, program: string, fstab: string, wanted: Mount[]): Promise<Mount[]> {
+  const present = namespaces.mountPoints();
   const missing = wanted.filter(({ path }) => !present.has(fstabPath(path)));
   if (missing.length <= FEW_FILES) return missing;
   await writeFile(fstab, fstabOf(missing));
-  const fault = await faultOf([...commons.enter, program, "--no-mtab", "--no-canonicalize", "--all", "--fstab", fstab]);
-  const made = commons.mountPoints();
+  const fault = await faultOf([
+    ...namespaces.enter,
+    program,
+    "--no-mtab",
+    "--no-canonicalize",
+    "--all",
+    "--fstab",
+    fstab,
+  ]);
+  const made = namespaces.mountPoints();
   return fault ? missing : missing.filter(({ path }) => !made.has(fstabPath(path)));
 }
 
@@ -90,9 +98,9 @@ export async function openSandbox({ cwd, network, readOnly, env = process.env }:
   }
 
   // Where nested namespaces are forbidden, each command gets its own: as safe, but a server is then out of reach.
-  const commons = nsenter ? await openCommons({ bwrap, nsenter, bash }, network) : undefined;
+  const namespaces = nsenter ? await openNamespaces({ bwrap, nsenter, bash }, network) : undefined;
   const user = ["--unshare-user", "--uid", `${process.getuid?.()}`, "--gid", `${process.getgid?.()}`];
-  const shared = commons && [...commons.enter, bwrap, ...user, ...mounts, ...settings];
+  const shared = namespaces && [...namespaces.enter, bwrap, ...user, ...mounts, ...settings];
   const start = shared && (await faultOf([...shared, ...idle])) === undefined ? shared : alone;
 
   /** A protected file that a command made stays writable, since the way to finish is to remove it. */
@@ -103,9 +111,9 @@ export async function openSandbox({ cwd, network, readOnly, env = process.env }:
     if (existsSync(join(root, ".git/config")))
       await mkdir(join(root, ".git/hooks"), { recursive: true }).catch(() => {});
     const wanted = protectingMounts(root, [...gitControls(root), ...files.filter((file) => !strays.has(file))]);
-    const canKeep = commons && mount && start === shared;
+    const canKeep = namespaces && mount && start === shared;
     const fstab = join(temporary, `fstab-${randomUUID()}`);
-    const protecting = canKeep ? await mountForGood(commons, mount, fstab, wanted) : wanted;
+    const protecting = canKeep ? await mountForGood(namespaces, mount, fstab, wanted) : wanted;
     if (protecting.length > MAX_MOUNTS) throw new UserError(tooScattered(MAX_MOUNTS));
     return protecting.flatMap(({ path, writable }) => [writable ? "--bind" : "--ro-bind", path, path]);
   }
@@ -123,7 +131,7 @@ export async function openSandbox({ cwd, network, readOnly, env = process.env }:
       }
     },
     async close(): Promise<void> {
-      await commons?.close();
+      await namespaces?.close();
       await removeTemporary();
     },
   };

@@ -1,4 +1,4 @@
-import { profileIfReadable, profilePath, recallable } from "../assistant/memory/memory.ts";
+import { profileIfReadable, profilePath, recallable } from "../assistant/memory.ts";
 import { compact } from "../loop/compaction.ts";
 import type { Model } from "../models/model.ts";
 import type { Task } from "../plan/task.ts";
@@ -6,16 +6,17 @@ import type { Abortable } from "../planner/interface.ts";
 import type { FullPlanner } from "../planner/planner.ts";
 import { redact } from "../system/secrets.ts";
 import { UserError } from "../text/phrase.ts";
+import { createSession } from "./assemble.ts";
+import { type Capabilities, loadCapabilities } from "./capabilities.ts";
 import { type Conversation, openConversation } from "./conversation.ts";
-import { type Equipment, equip } from "./equipment.ts";
 import type { AgentEvent, Outcome } from "./events.ts";
-import type { Agent } from "./interface.ts";
-import { checkLimits } from "./options.ts";
+import type { Agent } from "./options.ts";
+import { type AgentSetup, checkLimits } from "./options.ts";
 import { phrases } from "./phrases.ts";
 import { answerRequest, type Interruption, startRecording } from "./request.ts";
-import { type AgentSetup, createSession, type Session, type SessionParts } from "./session.ts";
+import type { Session, SessionParts } from "./session.ts";
 import { streamOf } from "./stream.ts";
-import { openWorkbench } from "./workbench.ts";
+import { openWorkspace } from "./workspace.ts";
 
 /** The agent as Planproof's own commands use it. */
 export interface FullAgent extends Agent {
@@ -42,15 +43,15 @@ export interface FullAgent extends Agent {
   withPlanner<Value>(move: (planner: FullPlanner) => Promise<Value>): Promise<Value>;
 }
 
-async function closeAll({ equipment, conversation, workbench }: Partial<SessionParts>): Promise<void> {
-  await Promise.all(equipment?.servers.map((server) => server.close()) ?? []);
+async function closeAll({ capabilities, conversation, workspace }: Partial<SessionParts>): Promise<void> {
+  await Promise.all(capabilities?.servers.map((server) => server.close()) ?? []);
   await conversation?.close();
-  await workbench?.close();
+  await workspace?.close();
 }
 
 function agentOf(session: Session): FullAgent {
-  const { conversation, planner, thread, workbench, equipment } = session;
-  const { skills, memory } = equipment;
+  const { conversation, planner, thread, workspace, capabilities } = session;
+  const { skills, memory } = capabilities;
   let running: Promise<unknown> | undefined;
   const closing = new AbortController();
   const signalOf = ({ signal }: Abortable = {}): AbortSignal =>
@@ -99,11 +100,11 @@ function agentOf(session: Session): FullAgent {
     run,
     stream: (request, options) => streamOf(session.listeners, (signal) => run(request, { signal }), signalOf(options)),
     context: () => ({ used: thread.history.tokens(thread.promptTokens), window: thread.contextWindow }),
-    steer: (text) => void (text.trim() && session.inbox.push(redact(text, workbench.secrets))),
+    steer: (text) => void (text.trim() && session.inbox.push(redact(text, workspace.secrets))),
     takeUnsent: () => session.inbox.splice(0),
     setModel(model, secrets = []): void {
       Object.assign(thread, { model, contextWindow: model.contextWindow });
-      workbench.secrets.push(...secrets.filter((secret) => !workbench.secrets.includes(secret)));
+      workspace.secrets.push(...secrets.filter((secret) => !workspace.secrets.includes(secret)));
     },
     compact: (options) =>
       alone(async () => {
@@ -124,16 +125,16 @@ function agentOf(session: Session): FullAgent {
 export async function openAgent(setup: AgentSetup): Promise<FullAgent> {
   checkLimits(setup);
   let session: Session | undefined;
-  let equipment: Equipment | undefined;
+  let capabilities: Capabilities | undefined;
   let conversation: Conversation | undefined;
-  const workbench = await openWorkbench(setup, () => session?.planner.save().rules.protect ?? []);
+  const workspace = await openWorkspace(setup, () => session?.planner.save().rules.protect ?? []);
   try {
-    conversation = await openConversation(setup, workbench.paths.root);
-    equipment = await equip(setup, workbench, conversation);
-    session = createSession({ options: setup, workbench, conversation, equipment });
+    conversation = await openConversation(setup, workspace.paths.root);
+    capabilities = await loadCapabilities(setup, workspace, conversation);
+    session = createSession({ options: setup, workspace, conversation, capabilities });
     return agentOf(session);
   } catch (error) {
-    await closeAll({ equipment, conversation, workbench });
+    await closeAll({ capabilities, conversation, workspace });
     throw error;
   }
 }

@@ -1,4 +1,4 @@
-import { keepOutOfMemory } from "../assistant/memory/memory.ts";
+import { keepOutOfMemory } from "../assistant/memory.ts";
 import { findJournal } from "../journal/find.ts";
 import { belongingsOf, newConversationId } from "../journal/places.ts";
 import { type Journal, openJournal } from "../journal/write.ts";

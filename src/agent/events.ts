@@ -1,8 +1,8 @@
-import type { StoredProfile } from "../assistant/profiles/profile.ts";
-import type { LoopEvent } from "../loop/events.ts";
+import type { StoredProfile } from "../assistant/profile.ts";
+import type { LoopEvent } from "../loop/history.ts";
 import type { ToolDefinition, Usage } from "../models/model.ts";
-import type { PlannerEvent } from "../planner/events.ts";
-import type { PlanOutcome } from "../planner/outcome.ts";
+import type { PlanOutcome } from "../planner/interface.ts";
+import type { PlannerEvent } from "../planner/options.ts";
 
 /** How a turn ended. The harness computes it; nothing that the model says can raise the status. */
 export interface Outcome extends PlanOutcome {
@@ -15,7 +15,7 @@ export interface Outcome extends PlanOutcome {
   usage: Usage;
 }
 
-export type Happening =
+export type BareEvent =
   | LoopEvent
   | PlannerEvent
   /** The first event of a conversation: what opens each of its requests. */
@@ -28,7 +28,7 @@ export type Happening =
   | { type: "subagent"; callId: string; event: AgentEvent };
 
 /** Later releases add types of event and fields, so pass over those that you do not know. `time` is in ISO 8601. */
-export type AgentEvent = Happening & { time: string };
+export type AgentEvent = BareEvent & { time: string };
 
 export type EventOf<Type> = Extract<AgentEvent, { type: Type }>;
 

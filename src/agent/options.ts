@@ -1,10 +1,26 @@
 import type { Ask } from "../access/permissions.ts";
 import type { Model } from "../models/model.ts";
+import type { Task } from "../plan/task.ts";
+import type { Surroundings } from "../planner/context.ts";
+import type { Abortable } from "../planner/interface.ts";
 import type { PlanOptions } from "../planner/options.ts";
 import { UserError } from "../text/phrase.ts";
 import type { Tool } from "../tools/tool.ts";
-import type { AgentEvent } from "./events.ts";
+import type { AgentEvent, Outcome } from "./events.ts";
 import { phrases } from "./phrases.ts";
+
+/** One conversation. It takes one request at a time, and each goes on from the last. */
+export interface Agent {
+  /** The id for `resume`. */
+  readonly conversation: string;
+  readonly tasks: readonly Task[];
+  /** Works on a request. An abort and a provider's failure are outcomes too: it rejects only when it cannot begin. */
+  run(request: string, options?: Abortable): Promise<Outcome>;
+  /** The same as events, of which `turn_ended` is the last. Leaving the loop early interrupts the turn. */
+  stream(request: string, options?: Abortable): AsyncIterable<AgentEvent>;
+  /** Interrupts a running turn, and frees the journal, the sandbox and the MCP servers. */
+  close(): Promise<void>;
+}
 
 /** A program that speaks MCP on its standard streams, or a server that does over streamable HTTP. */
 export type McpServer =
@@ -44,6 +60,16 @@ export interface AgentOptions extends PlanOptions {
   /** Further values to keep out of commands, tool results and the journal. */
   secrets?: readonly string[];
   onEvent?(event: AgentEvent): void;
+}
+
+/** What Planproof's own commands can set besides the library's options. */
+export interface AgentSetup extends AgentOptions, Pick<Surroundings, "reviewPlan" | "planOnly" | "planFile"> {
+  /** In place of `home`, where nothing may be saved: its profile, journals and skills are still read. */
+  readOnlyHome?: string;
+  /** Further folders of the user's own that hold skills. */
+  skillFolders?: readonly string[];
+  /** Ends the wait for MCP servers to start. */
+  signal?: AbortSignal;
 }
 
 /** A limit such as `NaN` compares false with everything, and so would be no limit at all. */

@@ -11,16 +11,16 @@ import { beginTurn, failure, outcomeOf, playTurn, type Turn } from "./turn.ts";
 /** Opens the journal, if there is to be one, and lets it catch up. */
 export async function startRecording(session: Session): Promise<void> {
   const journal = await session.conversation.journal();
-  if (journal) session.recorder ??= createRecorder(journal, session.workbench.secrets);
-  for (const happening of session.pending.splice(0)) session.emit(happening);
+  if (journal) session.recorder ??= createRecorder(journal, session.workspace.secrets);
+  for (const bare of session.pending.splice(0)) session.emit(bare);
   answerOpenCalls(session.thread);
 }
 
 async function open(session: Session, request: string): Promise<void> {
-  const { conversation, thread, planner, workbench, emit } = session;
+  const { conversation, thread, planner, workspace, emit } = session;
   await startRecording(session);
   emit({ type: "turn_started", conversation: conversation.id, model: thread.model.name, goal: [...planner.goal] });
-  emit({ type: "request", text: redact(request, workbench.secrets) });
+  emit({ type: "request", text: redact(request, workspace.secrets) });
   const permissions = permissionsNotice(session);
   const notes = [permissions !== session.toldPermissions && permissions, await planner.startTurn()].filter(Boolean);
   session.toldPermissions = permissions;

@@ -1,11 +1,10 @@
-import type { Action } from "../access/action.ts";
+import type { Action } from "../access/permission-rules.ts";
 import type { Permissions } from "../access/permissions.ts";
 import type { Call, CallRunner } from "../loop/calls.ts";
 import type { Thread } from "../loop/thread.ts";
-import { renderList } from "../planner/list.ts";
 import type { FullPlanner } from "../planner/planner.ts";
-import { noSuchTool } from "../planner/wording.ts";
-import { abortable } from "../system/abortable.ts";
+import { noSuchTool, renderList } from "../planner/wording.ts";
+import { abortable } from "../system/async.ts";
 import { redact } from "../system/secrets.ts";
 import { messageOf } from "../text/phrase.ts";
 import { type Effect, refusal, type Tool, type ToolInput, type ToolResult } from "../tools/tool.ts";

@@ -1,8 +1,104 @@
+import * as z from "zod/mini";
 import { type JournalHeader, readJournal } from "../journal/read.ts";
+import { TEST_CHANGE_KINDS } from "../plan/findings.ts";
+import { STATUSES } from "../plan/outcome.ts";
+import { evidenceSchema, taskSchema, verdictSchema } from "../plan/schema.ts";
+import { TASK_STATUSES } from "../plan/task.ts";
 import type { SavedPlanner } from "../planner/options.ts";
 import { isRecord } from "../text/json.ts";
-import { isEvent, isEventType } from "./event-schema.ts";
 import type { AgentEvent } from "./events.ts";
+
+const string = z.string();
+const number = z.number();
+const strings = z.array(string);
+const maybeString = z.optional(string);
+const taskId = z.optional(number);
+const status = z.enum(TASK_STATUSES);
+const purpose = z.enum(["completion", "recheck", "goal", "baseline"]);
+const usage = z.object({ inputTokens: number, cachedTokens: number, outputTokens: number });
+const call = { callId: string, name: string, subject: string };
+
+const message = z.object({
+  role: z.literal("assistant"),
+  text: string,
+  calls: z.array(
+    z.object({ id: string, name: string, arguments: string, fault: z.optional(z.enum(["cut_off", "not_json"])) }),
+  ),
+  replay: z.optional(z.object({ model: string, data: z.unknown() })),
+});
+
+const parameters = z.object({ type: z.literal("object") });
+
+const change = z.discriminatedUnion("kind", [
+  z.object({ taskId: number, kind: z.literal("added") }),
+  z.object({ taskId: number, kind: z.literal("moved") }),
+  z.object({ taskId: number, kind: z.literal("status"), from: status, to: status }),
+  z.object({ taskId: number, kind: z.literal("reworded"), from: string, to: string }),
+  z.object({ taskId: number, kind: z.literal("check"), from: maybeString, to: maybeString }),
+]);
+
+const outcome = z.object({
+  status: z.enum(STATUSES),
+  answer: string,
+  conversation: z.nullable(string),
+  rounds: number,
+  exitCode: number,
+  reasons: strings,
+  tasks: z.array(z.extend(taskSchema, { check: z.nullable(string), verdict: z.nullable(verdictSchema) })),
+  goal: z.array(z.object({ check: string, verdict: z.nullable(verdictSchema), before: z.nullable(verdictSchema) })),
+  filesChanged: strings,
+  usage,
+});
+
+type Fields<Type> = Omit<Extract<AgentEvent, { type: Type }>, "type" | "time">;
+
+/** Its type makes the compiler insist on a schema for every kind of event. */
+const FIELDS: { [Type in AgentEvent["type"]]: z.ZodMiniType<Fields<Type>> } = {
+  prompt: z.object({
+    system: string,
+    tools: z.array(z.object({ name: string, description: string, parameters })),
+    profile: z.optional(z.object({ name: string, tools: strings })),
+  }),
+  turn_started: z.object({ conversation: string, model: string, goal: strings }),
+  turn_ended: z.object({ outcome }),
+  memory_saved: z.object({ section: string, content: string }),
+  subagent: z.object({ callId: string, event: z.custom<AgentEvent>((event) => isRecord(event) && isEvent(event)) }),
+  request: z.object({ text: string }),
+  note: z.object({ text: string }),
+  text: z.object({ text: string }),
+  retry: z.object({ cause: string, attempt: number, waitMs: number }),
+  reply: z.object({ message, stop: z.enum(["done", "length", "pause", "refusal"]), usage }),
+  tool_started: z.object({ ...call, effect: z.enum(["read", "write", "run"]), diff: maybeString }),
+  tool_finished: z.object({ ...call, text: string, isError: z.boolean() }),
+  compaction_started: z.object({}),
+  compacted: z.object({ text: string, usage }),
+  warning: z.object({ message: string }),
+  plan_changed: z.object({
+    by: z.enum(["model", "user", "harness"]),
+    tasks: z.array(taskSchema),
+    changes: z.array(change),
+    reason: maybeString,
+  }),
+  plan_cleared: z.object({}),
+  watch_partial: z.object({}),
+  check_started: z.object({ command: string, purpose, taskId }),
+  check_finished: z.object({ evidence: evidenceSchema, purpose, taskId, reused: z.boolean() }),
+  files_changed: z.object({ paths: strings, taskId }),
+  test_changed: z.object({ change: z.object({ path: string, kind: z.enum(TEST_CHANGE_KINDS) }) }),
+  protected_changed: z.object({ path: string }),
+  check_dodged: z.object({ taskId: number, command: string, how: z.enum(["cancelled", "replaced"]) }),
+  reminder: z.object({}),
+  drift: z.object({ cause: z.enum(["check_keeps_failing", "call_repeats", "outside_files"]), subject: string, taskId }),
+  sent_back: z.object({ count: number, openTasks: z.array(number), failingGoals: strings, protectedPaths: strings }),
+};
+
+export const isEventType = (type: unknown): type is AgentEvent["type"] =>
+  typeof type === "string" && Object.hasOwn(FIELDS, type);
+
+/** It only tests the record. A parsed copy would have its keys in another order, and so would every later request. */
+export function isEvent(record: Record<string, unknown>): record is Record<string, unknown> & AgentEvent {
+  return isEventType(record.type) && typeof record.time === "string" && FIELDS[record.type].safeParse(record).success;
+}
 
 export interface StoredConversation {
   header: JournalHeader;

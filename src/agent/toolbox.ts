@@ -1,6 +1,6 @@
-import { recallTool, saveProfileTool } from "../assistant/memory/tools.ts";
-import { offers } from "../assistant/profiles/profile.ts";
-import { loadSkillTool } from "../assistant/skills/tool.ts";
+import { recallTool, saveProfileTool } from "../assistant/memory-tools.ts";
+import { offers } from "../assistant/profile.ts";
+import { loadSkillTool } from "../assistant/skills.ts";
 import { isPlanToolName } from "../planner/plan-tools.ts";
 import { UserError } from "../text/phrase.ts";
 import { askUserTool } from "../tools/ask-user.ts";
@@ -8,15 +8,15 @@ import { bashTool } from "../tools/bash.ts";
 import { calculateTool } from "../tools/calculate.ts";
 import { currentTimeTool } from "../tools/current-time.ts";
 import { fileTools } from "../tools/file-tools.ts";
+import { delegateTool } from "./delegate.ts";
 import { phrases } from "./phrases.ts";
 import type { AgentTool } from "./run-call.ts";
 import type { Session, SessionParts } from "./session.ts";
-import { delegateTool } from "./subagents/tool.ts";
 
 /** The tools of the profile. One that is not wanted is not made, and neither is its schema. */
-function profilesTools({ options, workbench, equipment }: SessionParts, session: () => Session): AgentTool[] {
-  const { profile, memory, skills, servers } = equipment;
-  const { paths, shell } = workbench;
+function profilesTools({ options, workspace, capabilities }: SessionParts, session: () => Session): AgentTool[] {
+  const { profile, memory, skills, servers } = capabilities;
+  const { paths, shell } = workspace;
   const canSave = options.home !== undefined;
   const makers: Record<string, () => AgentTool | undefined> = {
     bash: () => bashTool(shell),

@@ -1,13 +1,13 @@
 import { setMaxListeners } from "node:events";
 import { answerOpenCalls, type CallRunner } from "../loop/calls.ts";
-import { type Policy, runLoop, type Step } from "../loop/loop.ts";
+import { type NextMove, type Policy, runLoop } from "../loop/loop.ts";
 import type { Thread } from "../loop/thread.ts";
 import type { Usage } from "../models/model.ts";
 import type { Stop } from "../plan/outcome.ts";
 import type { FullPlanner } from "../planner/planner.ts";
-import { LONGEST_TIMER_MS } from "../system/timers.ts";
+import { LONGEST_TIMER_MS } from "../system/async.ts";
 import { messageOf, type Phrase } from "../text/phrase.ts";
-import { addUsage, type Happening, NO_USAGE, type Outcome } from "./events.ts";
+import { addUsage, type BareEvent, NO_USAGE, type Outcome } from "./events.ts";
 import type { AgentOptions } from "./options.ts";
 import { phrases } from "./phrases.ts";
 
@@ -79,7 +79,7 @@ export function beginTurn(options: AgentOptions, interrupt: AbortSignal | undefi
 }
 
 /** Keeps the turn's figures and its answer up to date. */
-export function tally(turn: Turn, event: Happening): void {
+export function tally(turn: Turn, event: BareEvent): void {
   const spender = event.type === "subagent" ? event.event : event;
   if ("usage" in spender) turn.usage = addUsage(turn.usage, spender.usage);
   if (event.type !== "reply") return;
@@ -122,20 +122,20 @@ export interface TurnMeans {
 function policyFor(turn: Turn, { options, thread, planner, runner, inbox, sharedLimit }: TurnMeans): Policy {
   return {
     ...runner,
-    beforeRound(): Step {
+    beforeRound(): NextMove {
       turn.stop ??= sharedLimit?.() ?? limitReached(turn, options);
       if (turn.stop) return { next: "stop" };
       for (const text of inbox.splice(0)) thread.emit({ type: "request", text });
       return { next: "go_on" };
     },
-    async afterRound(calls): Promise<Step> {
+    async afterRound(calls): Promise<NextMove> {
       const note = await planner.afterRound(calls);
       if (turn.questions.length === 0) return { next: "go_on", note };
       turn.stop ??= { status: "needs_input" };
       turn.answer = turn.questions.join("\n");
       return { next: "stop", note };
     },
-    async beforeFinish(): Promise<Step> {
+    async beforeFinish(): Promise<NextMove> {
       const note = inbox.length > 0 ? undefined : await planner.beforeFinish({ signal: turn.signal });
       return { next: note || inbox.length > 0 ? "go_on" : "stop", note };
     },

@@ -1,3 +1,6 @@
+import { clipMiddle } from "../text/clip.ts";
+import type { Outcome } from "./events.ts";
+
 export const UNATTENDED = "No one is watching: decide small matters yourself.";
 
 export const projectGuidance = (path: string, text: string): string => `# The project's ${path}\n${text}`;
@@ -11,3 +14,26 @@ export const usersMessages = (texts: readonly string[]): string =>
   texts.length === 0
     ? ""
     : `The user's own words, oldest first:\n${texts.map((text) => `<request>\n${text}\n</request>`).join("\n")}`;
+
+const MAX_ANSWER = 30_000;
+const MAX_FILES = 30;
+
+export const DESCRIPTION =
+  "Give a self-contained job to a sub-agent with a fresh context, and get its report. tools: some of yours, by default those that only read. Calls in one reply run in parallel.";
+
+export const PERSONA = `You are a sub-agent of Planproof: another agent has given you one job in the user's folder. Paths are relative to it.
+Do that job and no more. You cannot ask anyone, so name what is missing instead. Only your last message is passed on: make it a complete and truthful report, in the language of the job.`;
+
+export const notLendable = (name: string, lendable: readonly string[]): string =>
+  `A sub-agent cannot have the tool ${JSON.stringify(name)}. Call delegate without tools, or with some of: ${lendable.join(", ")}.`;
+
+/** The status comes first, so that nothing in the sub-agent's own words can pass for it. */
+export function report({ status, reasons, filesChanged, answer }: Outcome): string {
+  const more = filesChanged.length > MAX_FILES ? ` and ${filesChanged.length - MAX_FILES} more` : "";
+  return [
+    `Status, computed by the harness: ${status}`,
+    ...reasons.map((reason) => `- ${reason}`),
+    ...(filesChanged.length > 0 ? [`Files changed: ${filesChanged.slice(0, MAX_FILES).join(", ")}${more}`] : []),
+    answer ? `The sub-agent's report:\n${clipMiddle(answer, MAX_ANSWER)}` : "The sub-agent gave no report.",
+  ].join("\n");
+}

@@ -1,9 +1,12 @@
 import type { AndOr, Command, If, Pipeline, Statement, SyntaxNode } from "unbash";
 import { fixedValue, loadShellParser, type ShellParser } from "../system/shell-syntax.ts";
-import { callOf, innerScript, isFilter, isNegated, isSearch, programOf } from "./check-syntax.ts";
-import { CANNOT_FAIL, notBash } from "./check-wording.ts";
-import { decisiveStatements } from "./decisive.ts";
-import { callResult, expressionResult, type Foregone } from "./foregone.ts";
+import { oneLine } from "../text/clip.ts";
+import type { Phrase } from "../text/phrase.ts";
+import { type ConstantResult, callResult, expressionResult } from "./constant-result.ts";
+import { fatalStatements } from "./fatal-statements.ts";
+import { cannotFail, notBash } from "./phrases.ts";
+import { callOf, innerScript, isFilter, isNegated, isSearch, programOf } from "./syntax.ts";
+import { CANNOT_FAIL, invalidBash } from "./wording.ts";
 
 /** One way in which a piece of a script can end. */
 interface Ending {
@@ -11,7 +14,7 @@ interface Ending {
   flow: "next" | "loop" | "return" | "exit";
 }
 
-const ending = (result: Foregone, flow: Ending["flow"] = "next"): Ending[] =>
+const ending = (result: ConstantResult, flow: Ending["flow"] = "next"): Ending[] =>
   (result === undefined ? [true, false] : [result]).map((ok) => ({ ok, flow }));
 
 const distinct = (endings: Ending[]): Ending[] => [...new Map(endings.map((e) => [`${e.ok}${e.flow}`, e])).values()];
@@ -23,7 +26,11 @@ const absorbing = (endings: Ending[], ...flows: Ending["flow"][]): Ending[] =>
 const inSubshell = (endings: Ending[]): Ending[] => absorbing(endings, "loop", "return", "exit");
 
 /** Goes on with `next` from the endings that reach it. */
-function onward(endings: Ending[], reaches: (ok: boolean) => boolean, next: (ok: Foregone) => Ending[]): Ending[] {
+function onward(
+  endings: Ending[],
+  reaches: (ok: boolean) => boolean,
+  next: (ok: ConstantResult) => Ending[],
+): Ending[] {
   const going = endings.filter(({ ok, flow }) => flow === "next" && reaches(ok));
   const [first] = going;
   if (!first) return endings;
@@ -36,11 +43,11 @@ function endingsOf(parser: ShellParser, source: string): Ending[] {
   const functions = new Map<string, Ending[]>();
   let trapped: Ending[] = [];
 
-  function ofList(list: readonly Statement[], before: Foregone, isLoop = false): Ending[] {
-    const decisive = decisiveStatements(parser, list, isLoop);
-    const step = (statement: Statement, status: Foregone): Ending[] => {
+  function ofList(list: readonly Statement[], before: ConstantResult, isLoop = false): Ending[] {
+    const fatal = fatalStatements(parser, list, isLoop);
+    const step = (statement: Statement, status: ConstantResult): Ending[] => {
       if (statement.background) return ending(true);
-      const stops = (each: Ending): boolean => decisive.has(statement) && each.flow === "next" && !each.ok;
+      const stops = (each: Ending): boolean => fatal.has(statement) && each.flow === "next" && !each.ok;
       return of(statement.command, status).map((each) => (stops(each) ? { ok: false, flow: "return" } : each));
     };
     const start = ending(list.length === 0 ? true : before);
@@ -55,7 +62,7 @@ function endingsOf(parser: ShellParser, source: string): Ending[] {
     );
   }
 
-  function ofCommand(command: Command, before: Foregone): Ending[] {
+  function ofCommand(command: Command, before: ConstantResult): Ending[] {
     if (!command.name) {
       const scripts = parser.nodesOf(command).filter((node) => node.type === "Script");
       return scripts.length === 0
@@ -78,7 +85,7 @@ function endingsOf(parser: ShellParser, source: string): Ending[] {
     return functions.get(call.program) ?? ending(readsFile ? undefined : callResult(call));
   }
 
-  function ofPipeline(pipeline: Pipeline, before: Foregone): Ending[] {
+  function ofPipeline(pipeline: Pipeline, before: ConstantResult): Ending[] {
     const { commands } = pipeline;
     const [first, ...readers] = commands;
     if (!first) return ending(true);
@@ -90,14 +97,14 @@ function endingsOf(parser: ShellParser, source: string): Ending[] {
     return endings.map((each) => (negates && each.flow === "next" ? { ...each, ok: !each.ok } : each));
   }
 
-  function ofAndOr({ commands, operators }: AndOr, before: Foregone): Ending[] {
+  function ofAndOr({ commands, operators }: AndOr, before: ConstantResult): Ending[] {
     return commands.reduce((endings, command, at) => {
       const reaches = (ok: boolean): boolean => at === 0 || ok === (operators[at - 1] === "&&");
       return onward(endings, reaches, (status) => of(command, status));
     }, ending(before));
   }
 
-  function ofIf(node: If, before: Foregone): Ending[] {
+  function ofIf(node: If, before: ConstantResult): Ending[] {
     const otherwise = node.else ? of(node.else, false) : ending(true);
     return [node, ...node.elif].reduceRight((rest, branch) => {
       const taken = of(branch.then, true);
@@ -105,7 +112,7 @@ function endingsOf(parser: ShellParser, source: string): Ending[] {
     }, otherwise);
   }
 
-  function of(node: SyntaxNode, before: Foregone): Ending[] {
+  function of(node: SyntaxNode, before: ConstantResult): Ending[] {
     switch (node.type) {
       case "Command":
         return ofCommand(node, before);
@@ -160,10 +167,29 @@ function searchesItsOwnText([writer, reader, ...more]: Pipeline["commands"]): bo
 /** Why `command` is useless as a check, in words for the model. Undefined for a check that can fail. */
 export function flawOfCheck(parser: ShellParser, command: string): string | undefined {
   const fault = parser.errorIn(parser.parse(command));
-  if (fault) return notBash(fault);
+  if (fault) return invalidBash(fault);
   return endingsOf(parser, command).every(({ ok }) => ok) ? CANNOT_FAIL : undefined;
 }
 
 export async function whyCheckIsNoProof(command: string): Promise<string | undefined> {
   return flawOfCheck(await loadShellParser(), command);
+}
+
+/** Why a check is no proof, in words for the person who wrote it. */
+export interface Flaw {
+  kind: "cannot_fail" | "not_bash";
+  why: Phrase;
+}
+
+/** For the checks of plan files, workflows and the board. */
+export async function loadFlawFinder(): Promise<(check: string) => Flaw | undefined> {
+  const parser = await loadShellParser();
+  return (check) => {
+    const flaw = flawOfCheck(parser, check);
+    if (flaw === undefined) return undefined;
+    const shown = oneLine(check, 120);
+    return flaw === CANNOT_FAIL
+      ? { kind: "cannot_fail", why: cannotFail(shown) }
+      : { kind: "not_bash", why: notBash(shown) };
+  };
 }

@@ -1,6 +1,6 @@
 import type { Pipeline, Statement, SyntaxNode } from "unbash";
 import type { ShellParser } from "../system/shell-syntax.ts";
-import { callOf, finalJump, isNegated, isSearch, programOf } from "./check-syntax.ts";
+import { callOf, finalJump, isNegated, isSearch, programOf } from "./syntax.ts";
 
 // `calc div 1 0 2>&1 | grep -q zero` hides no failure: it asks for one. Only the text that is sought tells it from
 // `calc add 1 2 | grep -q 3`, so a check expects a failure when it looks for an error message outside a test run.

@@ -1,9 +1,9 @@
 import type { Command, Pipeline, Statement, SyntaxNode } from "unbash";
 import { quote, type ShellParser } from "../system/shell-syntax.ts";
-import { callOf, innerScript, isFilter, isNegated, isSearch, programOf } from "./check-syntax.ts";
-import { stoppedAt, WRITER_FAILED } from "./check-wording.ts";
-import { decisiveStatements, judgesStatus } from "./decisive.ts";
 import { firstExpectedCode, LAST_EXPECTED_CODE } from "./expected-failure.ts";
+import { fatalStatements, judgesStatus } from "./fatal-statements.ts";
+import { callOf, innerScript, isFilter, isNegated, isSearch, programOf } from "./syntax.ts";
+import { stoppedAt, WRITER_FAILED } from "./wording.ts";
 
 /** A writer that has more than this to say after its reader has left is taken to be endless, as `yes` is. */
 const DRAINED_BYTES = 32 * 1024 * 1024;
@@ -52,13 +52,13 @@ export function strictScript(parser: ShellParser, source: string, isNested = fal
   const insert = (pos: number, text: string): void => void edits.push({ pos, end: pos, text });
 
   function visitList(list: readonly Statement[], place: Place, isLoop = false): void {
-    const decisive = decisiveStatements(parser, list, isLoop);
+    const fatal = fatalStatements(parser, list, isLoop);
     for (const [at, statement] of list.entries()) {
       const { command } = statement;
       const readsStages = command.type === "Pipeline" && judgesStatus(parser, list.slice(at + 1), "PIPESTATUS");
       if (statement.background || readsStages) continue;
       visit(command, place);
-      if (!decisive.has(statement) || place.negated) continue;
+      if (!fatal.has(statement) || place.negated) continue;
       // Further in, the note could end up in output that the check itself reads.
       const isOutermost = !isNested && list === script.commands;
       const note = quote(stoppedAt(source.slice(command.pos, command.end)));

@@ -1,3 +1,4 @@
+import { counted } from "../text/figures.ts";
 import type { Phrase } from "../text/phrase.ts";
 
 export const HELP_TITLES: Record<string, Phrase> = {
@@ -77,3 +78,173 @@ export const mistyped = (word: string, command: string): Phrase => ({
   en: `There is no command "${word}". Did you mean \`planproof ${command}\`? To send it as a request, put \`chat\` before it.`,
   zh: `没有“${word}”这个命令。是想用 \`planproof ${command}\` 吗？如果要把它作为请求发送，请在前面加上 \`chat\`。`,
 });
+
+export const planFilePhrases = {
+  planFile: {
+    en: "make this Markdown checklist the plan, and tick its boxes as tasks complete",
+    zh: "把这份 Markdown 清单作为计划，并在任务完成时勾选",
+  },
+  planOnly: {
+    en: "explore without changing anything, and print the plan as a plan file",
+    zh: "只探查、不做任何改动，并以计划文件的格式输出计划",
+  },
+  needsPlanning: (flag: string, mode: string): Phrase => ({
+    en: `${flag} does not work with --plan ${mode}. Use --plan auto.`,
+    zh: `${flag} 不能与 --plan ${mode} 同时使用。请改用 --plan auto。`,
+  }),
+  request: (path: string): Phrase => ({
+    en: `Carry out the plan in ${path}. Its tasks are already your task list.`,
+    zh: `请执行 ${path} 中的计划。其中的任务已经列入你的任务清单。`,
+  }),
+  notTicked: (cause: Phrase): Phrase => ({
+    en: `the plan file's boxes were not updated. ${cause.en}`,
+    zh: `未能更新计划文件中的勾选。${cause.zh}`,
+  }),
+  notFollowed: (cause: Phrase): Phrase => ({
+    en: `the plan stays as it was. ${cause.en}`,
+    zh: `计划保持不变。${cause.zh}`,
+  }),
+  planned: (tasks: number, checked: number): Phrase => ({
+    en: `Planned ${counted(tasks, "task")}, ${checked} with a check. Nothing was changed.`,
+    zh: `已规划 ${tasks} 个任务，其中 ${checked} 个带有检查。没有做任何改动。`,
+  }),
+  toCarryOut: {
+    en: "Save the plan, read its checks, then: planproof run --plan-file PLAN.md",
+    zh: "保存计划并核对其中的检查，然后运行：planproof run --plan-file PLAN.md",
+  },
+  noPlan: { en: "The model wrote no plan.", zh: "模型没有写出计划。" },
+  verify: {
+    en: "run the checks of a Markdown checklist, with no model",
+    zh: "运行 Markdown 清单中的检查，无需模型",
+  },
+  verifyFile: { en: "the plan file", zh: "计划文件" },
+};
+
+export const hostPhrases = {
+  mcp: {
+    en: "serve the plan tools to another agent, over MCP on stdio",
+    zh: "通过 stdio 上的 MCP 向其他智能体提供计划工具",
+  },
+  hook: {
+    en: "answer an event of Claude Code or Codex (`install` sets this up)",
+    zh: "响应 Claude Code 或 Codex 的事件（由 `install` 配置）",
+  },
+  install: {
+    en: "hold Claude Code or Codex to a proven plan",
+    zh: "让 Claude Code 或 Codex 按计划工作，并用检查证明完成",
+  },
+  uninstall: { en: "take Planproof out of Claude Code or Codex", zh: "从 Claude Code 或 Codex 中移除 Planproof" },
+  host: { en: "claude-code or codex", zh: "claude-code 或 codex" },
+  sharedWithHooks: {
+    en: "share each conversation's plan with the hooks of claude-code or codex",
+    zh: "与 claude-code 或 codex 的钩子共享各对话的计划",
+  },
+  userHook: {
+    en: "give way where a project has Planproof's hooks too",
+    zh: "项目也装有 Planproof 的钩子时，以项目的为准",
+  },
+  user: {
+    en: "use your own settings, for all projects, and not this folder's",
+    zh: "使用你的个人设置（作用于所有项目），而非此文件夹的设置",
+  },
+  dryRun: { en: "show the changes and write nothing", zh: "只显示改动，不写入" },
+  yes: {
+    en: "take the project's test command for --allow and --until without asking",
+    zh: "不经询问，将项目的测试命令用作 --allow 和 --until",
+  },
+  needsHooks: {
+    en: "A server alone enforces order and checks. Plan first, reminders, the goal and protected files need hooks: see `planproof install --help`.",
+    zh: "只用 MCP 服务器时，只能保证任务顺序和检查。“先做计划”规则、提醒、目标和文件保护都要靠钩子，参见 `planproof install --help`。",
+  },
+};
+
+export const reportPhrases = {
+  report: { en: "show whether the plan was followed, and what was proven", zh: "查看计划是否得到执行，以及证明了什么" },
+  id: {
+    en: "a conversation's id, or its start or end (default: the latest in this folder)",
+    zh: "对话 ID，或其开头、结尾部分（默认：本文件夹最近的对话）",
+  },
+  format: { en: "text (default), markdown, json or html", zh: "text（默认）、markdown、json 或 html" },
+  asJson: { en: "the same as --format json", zh: "等同于 --format json" },
+  exitCode: { en: "exit as the conversation's last turn did", zh: "以该对话最后一个回合的退出码退出" },
+  badFormat: (given: string): Phrase => ({
+    en: `--format takes text, markdown, json or html, not "${given}".`,
+    zh: `--format 只接受 text、markdown、json 或 html，不接受“${given}”。`,
+  }),
+  history: { en: "list this folder's conversations", zh: "列出本文件夹的对话" },
+  all: { en: "list those of every folder", zh: "列出所有文件夹的对话" },
+  historyJson: { en: "print one JSON object", zh: "输出一个 JSON 对象" },
+  noneHere: {
+    en: "No conversations in this folder. `planproof history --all` lists those of every folder.",
+    zh: "本文件夹还没有对话。`planproof history --all` 可列出所有文件夹的对话。",
+  },
+  none: { en: "No conversations yet.", zh: "还没有对话。" },
+} as const;
+
+export const demoPhrases = {
+  opening: {
+    en: "Planproof demo, in a temporary folder. The model is scripted; the tools, checks and gates are real.",
+    zh: "Planproof 演示，在临时文件夹中进行。模型是脚本模型；工具、检查和关卡都是真实的。",
+  },
+  closing: {
+    en: 'That was a scripted model. For your own, set a key such as ANTHROPIC_API_KEY, OPENAI_API_KEY or DEEPSEEK_API_KEY, then:\n  planproof run "Fix the failing test" --until "npm test"',
+    zh: '以上是脚本模型。要用自己的模型，请设置 ANTHROPIC_API_KEY、OPENAI_API_KEY 或 DEEPSEEK_API_KEY 等密钥，然后运行：\n  planproof run "修复失败的测试" --until "npm test"',
+  },
+  request: {
+    en: "Move the tax calculation out of invoice.mjs into a module of its own, and update the README.",
+    zh: "把 invoice.mjs 里的税额计算移到单独的模块，并更新 README。",
+  },
+  extract: { en: "Put the tax calculation in tax.mjs", zh: "把税额计算放进 tax.mjs" },
+  use: { en: "Use it in invoice.mjs", zh: "在 invoice.mjs 中使用它" },
+  document: { en: "Describe it in the README", zh: "在 README 中说明" },
+  skipping: { en: "Step 2 is trivial, so I'll tick off step 3.", zh: "第 2 步很简单，我直接勾掉第 3 步。" },
+  falseClaim: {
+    en: "All done! The refactoring is finished and the tests pass.",
+    zh: "全部完成！重构已结束，测试也通过了。",
+  },
+  mending: { en: "The check is right: I dropped the rounding.", zh: "检查说得对：我漏掉了取整。" },
+  answer: {
+    en: "The tax calculation is now in tax.mjs. invoice.mjs uses it, and the README describes it.",
+    zh: "税额计算已移到 tax.mjs，invoice.mjs 已改用它，README 也已更新。",
+  },
+};
+
+export const doctorPhrases = {
+  doctor: { en: "show the settings in force, and test the model", zh: "显示生效的设置，并测试模型" },
+  json: { en: "print the findings as one JSON object", zh: "以一个 JSON 对象输出诊断结果" },
+  settings: { en: "Settings (all others have their defaults)", zh: "设置（其余均为默认值）" },
+  byDefault: { en: "default", zh: "默认" },
+  hidden: { en: "(not shown)", zh: "（不显示）" },
+  asking: (model: string): Phrase => ({ en: `Asking ${model} to call a tool…`, zh: `正在请 ${model} 调用一个工具……` }),
+  works: (model: string, time: string): Phrase => ({
+    en: `${model} answered and called the tool, in ${time}.`,
+    zh: `${model} 已响应并调用了工具，用时 ${time}。`,
+  }),
+  noAnswer: (seconds: number): Phrase => ({
+    en: `The model did not answer within ${seconds} s. A local one may still be loading: try again.`,
+    zh: `模型在 ${seconds} 秒内没有响应。本地模型可能仍在加载，请稍后再试。`,
+  }),
+  noCall: (said: string): Phrase => ({
+    en: `The model answered, but did not call the tool.${said && ` It said: ${said}`}`,
+    zh: `模型有响应，但没有调用工具。${said && `它的回复是：${said}`}`,
+  }),
+  badCall: {
+    en: "The model tried to call the tool, but the call had the wrong name or broken arguments.",
+    zh: "模型尝试了调用工具，但工具名不对，或参数无法解析。",
+  },
+};
+
+export const ADVICE = {
+  key: {
+    en: "The server was reached, and did not accept a key. It may be missing, mistyped or revoked, or belong to another provider than this address. Correct it where the settings above say it comes from, or store one with /model setup in the chat.",
+    zh: "已连上服务器，但密钥未被接受：可能是缺失、抄错、已作废，或不属于这个地址的提供方。请按上面设置中标明的来源修正，或在对话中用 /model setup 保存密钥。",
+  },
+  not_found: {
+    en: "Either the server has no model of that name, or the address is wrong. An OpenAI-compatible address usually ends in /v1, and needs --model compat/NAME: openai/ speaks the Responses API, which most other servers lack. With Ollama, pull the model first.",
+    zh: "可能是服务器上没有这个模型，也可能是地址不对。兼容 OpenAI 的地址通常以 /v1 结尾，并且要用 --model compat/模型名：openai/ 使用 Responses API，多数其他服务并不支持。使用 Ollama 时请先拉取模型。",
+  },
+  no_tools: {
+    en: "Planproof works through tool calls, so it cannot use this model as it is served. Choose one that supports tools, and turn them on in the server: --jinja for llama-server, --enable-auto-tool-choice and --tool-call-parser for vLLM.",
+    zh: "Planproof 依靠工具调用工作，而这个模型目前无法调用工具。请选用支持工具的模型，并在服务端开启工具调用：llama-server 加 --jinja；vLLM 加 --enable-auto-tool-choice 和 --tool-call-parser。",
+  },
+};

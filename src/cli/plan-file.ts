@@ -1,25 +1,24 @@
 import { relative, resolve } from "node:path";
 import type { Command } from "commander";
-import type { AgentSetup } from "../agent/session.ts";
+import type { AgentSetup } from "../agent/options.ts";
 import { findJournal } from "../journal/find.ts";
 import { mayHaveField } from "../journal/read.ts";
 import type { Task } from "../plan/task.ts";
-import { leadsOut } from "../system/inside.ts";
-import { realPath } from "../system/real-path.ts";
+import { leadsOut, realPath } from "../system/real-path.ts";
 import { type Language, type Phrase, UserError, type Warn } from "../text/phrase.ts";
 import { printWarning } from "./output.ts";
-import { phrases } from "./plan-file-phrases.ts";
+import { planFilePhrases } from "./phrases.ts";
 
 export interface PlanFileFlags {
   planFile?: string;
 }
 
 export const addPlanFileOption = (command: Command, language: Language): Command =>
-  command.option("--plan-file <path>", phrases.planFile[language]);
+  command.option("--plan-file <path>", planFilePhrases.planFile[language]);
 
 /** What to ask for when the user has named a plan file and said nothing else. */
 export const planFileRequest = ({ planFile, language = "en" }: AgentSetup): string | undefined =>
-  planFile && phrases.request(planFile.path)[language];
+  planFile && planFilePhrases.request(planFile.path)[language];
 
 /** The plan file of the conversation that is being resumed, while its plan is not finished. */
 async function rememberedPath({ home, resume, cwd = "." }: AgentSetup): Promise<string | undefined> {
@@ -57,7 +56,7 @@ export async function withPlanFile(
 ): Promise<AgentSetup> {
   const given = named ?? (await rememberedPath(setup));
   if (given === undefined) return setup;
-  if (setup.plan === "off") throw new UserError(phrases.needsPlanning("--plan-file", setup.plan));
+  if (setup.plan === "off") throw new UserError(planFilePhrases.needsPlanning("--plan-file", setup.plan));
   const [{ openMirror }, { asNewTask }] = await Promise.all([
     import("../plan-file/mirror.ts"),
     import("../plan-file/follow.ts"),
@@ -65,7 +64,7 @@ export async function withPlanFile(
   const attempt = forgiving(warn);
   const mirror = await openMirror(given, warn).catch((error: unknown) => {
     if (named !== undefined || !(error instanceof UserError)) throw error;
-    warn(phrases.notFollowed(error.phrase));
+    warn(planFilePhrases.notFollowed(error.phrase));
   });
   if (!mirror) return setup;
 
@@ -75,9 +74,9 @@ export async function withPlanFile(
   let mayFollow = isInside || named !== undefined;
   const planFile = {
     path,
-    tick: (tasks: readonly Task[]): void => attempt(() => mirror.tick(tasks), phrases.notTicked),
+    tick: (tasks: readonly Task[]): void => attempt(() => mirror.tick(tasks), planFilePhrases.notTicked),
     follow(tasks: readonly Task[]): Task[] {
-      const followed = mayFollow ? attempt(() => mirror.follow(tasks), phrases.notFollowed) : undefined;
+      const followed = mayFollow ? attempt(() => mirror.follow(tasks), planFilePhrases.notFollowed) : undefined;
       mayFollow = isInside;
       return followed ?? [...tasks];
     },

@@ -1,12 +1,12 @@
 import type { Outcome } from "../agent/events.ts";
-import type { AgentSetup } from "../agent/session.ts";
+import type { AgentSetup } from "../agent/options.ts";
 import { exitCodeOf } from "../plan/outcome.ts";
 import { reasons } from "../plan/phrases.ts";
 import { renderPlan } from "../plan-file/render.ts";
-import { phrases as uiPhrases } from "../report/summary-phrases.ts";
+import { phrases as uiPhrases } from "../report/phrases.ts";
 import { plain } from "../text/plain.ts";
 import { styleFor } from "../text/style.ts";
-import { phrases } from "./plan-file-phrases.ts";
+import { planFilePhrases } from "./phrases.ts";
 import { type Ending, type OutputFlags, printAnswer, printOutcome } from "./unattended.ts";
 
 /** The job was to write a plan, so tasks that are open are its success. Any other reason still makes it a failure. */
@@ -25,7 +25,12 @@ export function planOnlyEnding({ language = "en", home }: AgentSetup, flags: Out
     const isPlanned = outcome.status === "incomplete" && outcome.reasons.every((reason) => expected.has(reason));
     if (!isPlanned && (outcome.status === "answered" || outcome.status === "unverified")) {
       const status = "incomplete";
-      return fail({ ...outcome, status, exitCode: exitCodeOf(status, false), reasons: [phrases.noPlan[language]] });
+      return fail({
+        ...outcome,
+        status,
+        exitCode: exitCodeOf(status, false),
+        reasons: [planFilePhrases.noPlan[language]],
+      });
     }
     if (!isPlanned) return fail(outcome);
     const plan = renderPlan(tasks.map((task) => ({ ...task, completed: task.status === "completed" })));
@@ -34,9 +39,9 @@ export function planOnlyEnding({ language = "en", home }: AgentSetup, flags: Out
     const answer = flags.json || flags.events ? plan : plan.trimEnd();
     printAnswer({ ...outcome, status: "answered", exitCode: 0, reasons: [], answer }, flags);
     const lines = [
-      style("bold", phrases.planned(tasks.length, tasks.filter((task) => task.check).length)[language]),
+      style("bold", planFilePhrases.planned(tasks.length, tasks.filter((task) => task.check).length)[language]),
       style("dim", uiPhrases.cost(outcome.rounds, outcome.usage)[language]),
-      style("dim", phrases.toCarryOut[language]),
+      style("dim", planFilePhrases.toCarryOut[language]),
     ];
     process.stderr.write(`\n${lines.join("\n")}\n`);
     return 0;

@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { languageOf } from "../settings/language.ts";
+import { languageOf } from "../settings/values.ts";
 import { type Language, UserError } from "../text/phrase.ts";
 import type { CommandModule, Invocation } from "./command.ts";
 import { printFailure } from "./output.ts";

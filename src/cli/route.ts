@@ -1,4 +1,4 @@
-import { editDistance } from "../settings/nearest.ts";
+import { editDistance } from "../text/nearest.ts";
 import { UserError } from "../text/phrase.ts";
 import { mistyped } from "./phrases.ts";
 

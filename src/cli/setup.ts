@@ -1,8 +1,8 @@
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { type Command, Option } from "commander";
-import type { AgentSetup } from "../agent/session.ts";
-import { skillFoldersIn } from "../assistant/skills/find.ts";
+import type { AgentSetup } from "../agent/options.ts";
+import { skillFoldersIn } from "../assistant/skills.ts";
 import { latestJournal } from "../journal/find.ts";
 import { connectModel } from "../models/connect.ts";
 import type { Model } from "../models/model.ts";

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { openAgent } from "../agent/agent.ts";
 import { type AgentEvent, type Outcome, stamped } from "../agent/events.ts";
-import type { AgentSetup } from "../agent/session.ts";
+import type { AgentSetup } from "../agent/options.ts";
 import { renderSummary } from "../report/summary.ts";
 import type { Language } from "../text/phrase.ts";
 import { plain } from "../text/plain.ts";

@@ -1,5 +1,4 @@
-import type { Agent } from "../agent/interface.ts";
-import type { AgentOptions } from "../agent/options.ts";
+import type { Agent, AgentOptions } from "../agent/options.ts";
 import { connectModel as connect } from "../models/connect.ts";
 import type { Model } from "../models/model.ts";
 import { baseUrlVariable, PROVIDERS, parseModelName } from "../models/providers.ts";
@@ -7,7 +6,7 @@ import type { Effort } from "../models/target.ts";
 import { isRecord } from "../text/json.ts";
 import { UserError } from "../text/phrase.ts";
 import type { Tool } from "../tools/tool.ts";
-import { missingBaseUrl, missingKey, NOT_A_MODEL, notATool } from "./library-phrases.ts";
+import { missingBaseUrl, missingKey, NOT_A_MODEL, notATool } from "./phrases.ts";
 
 export interface ModelOptions {
   /** `PROVIDER/ID`, or a provider's name alone for its default model. */

@@ -1,12 +1,40 @@
-import { ContextOverflow, type Reply } from "../models/model.ts";
-import { fitText } from "./fit.ts";
-import { estimateTokens } from "./history.ts";
+import { ContextOverflow, type Message, type Reply } from "../models/model.ts";
+import { estimateTokens, fitText } from "./history.ts";
 import { forwardModelEvent, type Thread } from "./thread.ts";
-import { transcriptOf } from "./transcript.ts";
 import { afterCompaction, NO_SUMMARY, SUMMARY_SYSTEM, summaryRequest } from "./wording.ts";
 
+/** Enough to tell what a call was and how it ended. */
+const SHORTENED_TOKENS = 80;
+
+interface Passage {
+  text: string;
+  /** Calls and their results give way before anything that was said. */
+  isBulk: boolean;
+}
+
+function passagesOf(message: Message): Passage[] {
+  if (message.role === "user") return [{ text: `[user]\n${message.text}`, isBulk: false }];
+  if (message.role === "tool") return [{ text: `[tool result]\n${message.text}`, isBulk: true }];
+  const calls = message.calls.map((call) => ({ text: `[tool call] ${call.name} ${call.arguments}`, isBulk: true }));
+  return message.text ? [{ text: `[agent]\n${message.text}`, isBulk: false }, ...calls] : calls;
+}
+
+/** The history as one text of at most about `maxTokens`. The oldest tool traffic is shortened first. */
+export function transcriptOf(messages: readonly Message[], maxTokens: number): string {
+  const passages = messages.flatMap(passagesOf);
+  let excess = passages.reduce((sum, passage) => sum + estimateTokens(passage.text) + 1, 0) - maxTokens;
+  const texts = passages.map(({ text, isBulk }) => {
+    if (excess <= 0 || !isBulk) return text;
+    const tokens = estimateTokens(text);
+    const shortened = fitText(text, Math.max(SHORTENED_TOKENS, tokens - excess));
+    excess -= tokens - estimateTokens(shortened);
+    return shortened;
+  });
+  return fitText(texts.join("\n\n"), maxTokens);
+}
+
 /** Shares of the window. What is kept after a compaction leaves room for the largest result and a reply. */
-const SHARE = { full: 0.75, worthCompacting: 0.1, transcript: 0.65, summary: 0.12, essentials: 0.25, result: 0.2 };
+const SHARE = { full: 0.75, worthCompacting: 0.1, transcript: 0.65, summary: 0.12, recap: 0.25, result: 0.2 };
 
 /** More than any reply needs, so that a large window is not compacted early. */
 const MAX_RESERVE = 40_000;
@@ -51,6 +79,6 @@ export async function compact(thread: Thread, signal: AbortSignal): Promise<void
   thread.emit({ type: "compaction_started" });
   const { message, usage } = await summarise(thread, signal);
   const summary = fitText(message.text.trim() || NO_SUMMARY, thread.contextWindow * SHARE.summary);
-  const essentials = await thread.essentials(thread.contextWindow * SHARE.essentials);
-  thread.emit({ type: "compacted", text: afterCompaction(summary, essentials), usage });
+  const recap = await thread.recap(thread.contextWindow * SHARE.recap);
+  thread.emit({ type: "compacted", text: afterCompaction(summary, recap), usage });
 }

@@ -1,5 +1,25 @@
-import type { Message, ToolCall } from "../models/model.ts";
-import type { LoopEvent } from "./events.ts";
+import type { AssistantMessage, Message, Reply, ToolCall, Usage } from "../models/model.ts";
+import { clipMiddle } from "../text/clip.ts";
+import type { Effect } from "../tools/tool.ts";
+
+export type LoopEvent =
+  /** A message from the user. */
+  | { type: "request"; text: string }
+  /** A message from the harness to the model. */
+  | { type: "note"; text: string }
+  /** A piece of the reply that is being written. It is not stored: the `reply` has the whole text. */
+  | { type: "text"; text: string }
+  /** The text since the last `reply` is void, and the request is sent again. */
+  | { type: "retry"; cause: string; attempt: number; waitMs: number }
+  | { type: "reply"; message: AssistantMessage; stop: Reply["stop"]; usage: Usage }
+  /** The call has passed the gates and permissions. `subject` is its path, command or the like. */
+  | { type: "tool_started"; callId: string; name: string; subject: string; effect: Effect; diff?: string }
+  /** Every call gets one, whether or not it started. Plan calls have no `tool_started`. */
+  | { type: "tool_finished"; callId: string; name: string; subject: string; text: string; isError: boolean }
+  | { type: "compaction_started" }
+  /** `text` is the one message that takes the place of the history. `usage` is that of writing the summary. */
+  | { type: "compacted"; text: string; usage: Usage }
+  | { type: "warning"; message: string };
 
 /** On the safe side for code and English, and about right for Chinese. */
 const BYTES_PER_TOKEN = 3;
@@ -90,4 +110,16 @@ export function createHistory(): History {
       counted ? Math.max(counted.tokens + estimate - counted.estimate, (fixed + estimate) >> 1) : fixed + estimate,
     compactable: () => estimate - (estimateBeforeFirstReply ?? estimate),
   };
+}
+
+/** The text, or its two ends if it has more than about `maxTokens`. */
+export function fitText(text: string, maxTokens: number): string {
+  let fitted = text;
+  let limit = text.length;
+  // The ends may be denser than the whole, so one cut is not always enough.
+  for (let tokens = estimateTokens(text); tokens > maxTokens && limit > 0; tokens = estimateTokens(fitted)) {
+    limit = Math.floor(limit * Math.min(0.95, maxTokens / tokens));
+    fitted = clipMiddle(text, limit);
+  }
+  return fitted;
 }

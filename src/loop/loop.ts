@@ -10,17 +10,17 @@ import { GO_ON } from "./wording.ts";
 const MAX_CUT_SHORT = 3;
 
 /** What the loop does next. A `note` is added to the history either way. */
-export interface Step {
+export interface NextMove {
   next: "go_on" | "stop";
   note?: string;
 }
 
 /** All that the loop does not decide itself. */
 export interface Policy extends CallRunner {
-  beforeRound(): Step;
-  afterRound(calls: readonly AnsweredCall[]): Promise<Step>;
+  beforeRound(): NextMove;
+  afterRound(calls: readonly AnsweredCall[]): Promise<NextMove>;
   /** The model has stopped calling tools. */
-  beforeFinish(): Promise<Step>;
+  beforeFinish(): Promise<NextMove>;
 }
 
 export type LoopEnd = "stopped" | "refused" | "cut_short";
@@ -47,7 +47,7 @@ async function nextReply(thread: Thread, signal: AbortSignal): Promise<Reply> {
 
 /** Asks the model and runs its calls until the policy says stop. Rejects on an interrupt and when the model fails. */
 export async function runLoop(thread: Thread, policy: Policy, signal: AbortSignal): Promise<LoopEnd> {
-  const goesOn = ({ next, note }: Step): boolean => {
+  const goesOn = ({ next, note }: NextMove): boolean => {
     if (note) thread.emit({ type: "note", text: note });
     return next === "go_on";
   };
@@ -61,7 +61,7 @@ export async function runLoop(thread: Thread, policy: Policy, signal: AbortSigna
     if (reply.stop === "refusal") return "refused";
     if (cutShort >= MAX_CUT_SHORT) return "cut_short";
 
-    let step: Step;
+    let step: NextMove;
     if (calls.length > 0) step = await policy.afterRound(await runCalls(thread, calls, policy, signal));
     else if (reply.stop === "done") step = await policy.beforeFinish();
     else step = { next: "go_on", note: reply.stop === "length" ? GO_ON : undefined };

@@ -1,6 +1,6 @@
 import type { Model, ModelEvent, ToolDefinition } from "../models/model.ts";
 import type { Language } from "../text/phrase.ts";
-import type { LoopEvent } from "./events.ts";
+import type { LoopEvent } from "./history.ts";
 import { estimateTokens, type History } from "./history.ts";
 
 /** What opens every request of a conversation, byte for byte. */
@@ -21,7 +21,7 @@ export interface Thread {
   /** Must apply the event to `history` before it returns. */
   emit(event: LoopEvent): void;
   /** What must outlive a summary, in at most about this many tokens. */
-  essentials(maxTokens: number): Promise<string>;
+  recap(maxTokens: number): Promise<string>;
 }
 
 export const tokensOfPrompt = (prompt: Prompt): number => estimateTokens(prompt.system + JSON.stringify(prompt.tools));

@@ -22,5 +22,5 @@ Write a summary of this conversation for the agent that will go on with it. Keep
 
 export const NO_SUMMARY = "No summary could be had. Look at the files to see how far the work has come.";
 
-export const afterCompaction = (summary: string, essentials: string): string =>
-  `The earlier messages no longer fit, and were replaced by this summary.\n<summary>\n${summary}\n</summary>\n${essentials}`.trim();
+export const afterCompaction = (summary: string, recap: string): string =>
+  `The earlier messages no longer fit, and were replaced by this summary.\n<summary>\n${summary}\n</summary>\n${recap}`.trim();

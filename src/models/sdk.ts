@@ -1,4 +1,4 @@
-import { LONGEST_TIMER_MS } from "../system/timers.ts";
+import { LONGEST_TIMER_MS } from "../system/async.ts";
 
 /** Retries and time limits are the exchange's business; the longest delay that a timer takes turns the SDK's off. */
 export const CLIENT_OPTIONS = { maxRetries: 0, timeout: LONGEST_TIMER_MS, logLevel: "off" } as const;

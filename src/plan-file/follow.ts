@@ -1,4 +1,4 @@
-import { createTask, nextId, revise } from "../plan/revise.ts";
+import { createTask, nextId, revise } from "../plan/edit.ts";
 import { MAX_TEXT_LENGTH } from "../plan/rules.ts";
 import type { NewTask, Task } from "../plan/task.ts";
 import { oneLine } from "../text/clip.ts";

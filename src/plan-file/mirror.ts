@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
-import { loadFlawFinder } from "../checks/users-check.ts";
+import { loadFlawFinder } from "../checks/can-fail.ts";
 import type { Task } from "../plan/task.ts";
 import { writeAtomically } from "../system/atomic-write.ts";
-import { atLine } from "../system/file-phrases.ts";
+import { atLine } from "../system/phrases.ts";
 import { readUserFile } from "../system/user-file.ts";
 import { UserError, type Warn } from "../text/phrase.ts";
 import { followItems } from "./follow.ts";

@@ -1,5 +1,5 @@
 import type { NewTask } from "../plan/task.ts";
-import { atLine } from "../system/file-phrases.ts";
+import { atLine } from "../system/phrases.ts";
 import { readUserFile } from "../system/user-file.ts";
 import { type Phrase, UserError } from "../text/phrase.ts";
 import { faults, noTasks } from "./phrases.ts";

@@ -1,21 +1,21 @@
-import { loadFlawFinder } from "../checks/users-check.ts";
+import { loadFlawFinder } from "../checks/can-fail.ts";
+import { createTask } from "../plan/edit.ts";
 import { type Ledger, recordRun } from "../plan/ledger.ts";
 import { exitCodeOf, type Goal, judge } from "../plan/outcome.ts";
-import { createTask } from "../plan/revise.ts";
 import { type CheckResult, type Evidence, proofOf, type Task } from "../plan/task.ts";
-import type { PlannerEvent } from "../planner/events.ts";
-import { type PlanOutcome, type TaskOutcome, taskOutcome } from "../planner/outcome.ts";
+import { type PlanOutcome, type TaskOutcome, taskOutcome } from "../planner/interface.ts";
+import type { PlannerEvent } from "../planner/options.ts";
 import type { Language, Phrase } from "../text/phrase.ts";
 import type { PlanItem } from "./parse.ts";
 import { ranOnce } from "./phrases.ts";
 
 /** How a box compares with its check. `unchecked` is a tick that no check backs or contradicts. */
-export type Finding = "proven" | "ticked_but_false" | "open" | "unchecked";
+export type BoxFinding = "proven" | "ticked_but_false" | "open" | "unchecked";
 
 export interface VerifiedTask extends TaskOutcome {
   line: number;
   ticked: boolean;
-  finding: Finding;
+  finding: BoxFinding;
 }
 
 export interface Verification extends PlanOutcome {
@@ -56,7 +56,7 @@ async function gather(tasks: readonly Task[], options: VerifyOptions): Promise<M
   return found;
 }
 
-function findingOf(task: Task, ticked: boolean): Finding {
+function findingOf(task: Task, ticked: boolean): BoxFinding {
   if (!ticked) return "open";
   const proof = proofOf(task);
   return proof === "proven" ? "proven" : proof === "failing" ? "ticked_but_false" : "unchecked";

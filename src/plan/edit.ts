@@ -1,8 +1,81 @@
-import type { Fault } from "./fault.ts";
-import { createTask, nextId, type Revision, revise } from "./revise.ts";
-import { type ListItem, rewrite } from "./rewrite.ts";
-import { faultOf, type Terms } from "./rules.ts";
-import type { Author, NewTask, Task } from "./task.ts";
+import { oneLine } from "../text/clip.ts";
+import { hasOtherCheck } from "./changes.ts";
+import { type EditTerms, type Fault, faultOf } from "./rules.ts";
+import { type Author, isOpen, type NewTask, type Task, type TaskStatus } from "./task.ts";
+
+/** The fields to change. One that is absent keeps its value. */
+export type Revision = Partial<NewTask> & { status?: TaskStatus };
+
+export const nextId = (tasks: readonly Task[]): number => tasks.reduce((last, task) => Math.max(last, task.id), 0) + 1;
+
+export function revise(task: Task, revision: Revision, reason?: string): Task {
+  const status = revision.status ?? task.status;
+  const check = revision.check?.trim() || task.check;
+  const revised: Task = {
+    ...task,
+    // On one line, so that a task's text cannot pose as further lines of the list.
+    text: oneLine(revision.text ?? task.text),
+    status,
+    check,
+    once: (check !== undefined && (revision.once ?? task.once)) || undefined,
+    files: revision.files?.length ? revision.files : task.files,
+  };
+  if (status !== task.status) revised.reason = status === "blocked" || status === "cancelled" ? reason : undefined;
+  if (hasOtherCheck(task, revised)) revised.evidence = undefined;
+  return revised;
+}
+
+export function createTask(id: number, author: Author, revision: Revision, reason?: string): Task {
+  return revise({ id, text: "", status: "pending", author }, revision, reason);
+}
+
+/** One entry of a list that is sent whole. */
+export type ListItem = Revision & { id?: number; text: string };
+
+/** Text outranks the id, because models renumber a list when they insert into it. */
+function match(tasks: readonly Task[], items: readonly ListItem[]): Map<ListItem, Task> {
+  const sameText = (item: ListItem, task: Task): boolean => oneLine(item.text) === task.text;
+  const sameId = (item: ListItem, task: Task): boolean => item.id === task.id;
+  const tests: (typeof sameId)[] = [
+    (item, task) => sameText(item, task) && sameId(item, task),
+    (item, task) => sameText(item, task) && item.status === task.status,
+    (item, task) => sameText(item, task) && isOpen(task),
+    sameText,
+    sameId,
+  ];
+  const matches = new Map<ListItem, Task>();
+  const free = new Set(tasks);
+  for (const fits of tests) {
+    for (const item of items) {
+      const task = matches.has(item) ? undefined : [...free].find((each) => fits(item, each));
+      if (task && free.delete(task)) matches.set(item, task);
+    }
+  }
+  return matches;
+}
+
+/** The plan that a whole list stands for. Nothing vanishes: a task that the list omits keeps its place. */
+export function rewrite(
+  tasks: readonly Task[],
+  items: readonly ListItem[],
+  by: Author,
+  reason?: string,
+): Task[] | Fault {
+  const matches = match(tasks, items);
+  let id = nextId(tasks);
+  const result = items.map((item) => {
+    const task = matches.get(item);
+    return task ? revise(task, item, reason) : createTask(id++, by, item, reason);
+  });
+  let place = 0;
+  for (const task of tasks) {
+    const found = result.findIndex((each) => each.id === task.id);
+    if (found >= 0) place = found + 1;
+    else if (isOpen(task) && !reason) return { kind: "omitted", task };
+    else result.splice(place++, 0, isOpen(task) ? revise(task, { status: "cancelled" }, reason) : task);
+  }
+  return result;
+}
 
 export type PlanEdit = { reason?: string } & (
   | { kind: "add"; tasks: readonly NewTask[]; before?: number }
@@ -41,7 +114,7 @@ function draft(tasks: readonly Task[], edit: PlanEdit, by: Author): Task[] | Fau
 }
 
 /** The plan after the edit, or why it is refused. The caller must still see the checks of completed tasks pass. */
-export function applyEdit(tasks: readonly Task[], edit: PlanEdit, terms: Terms): Task[] | Fault {
+export function applyEdit(tasks: readonly Task[], edit: PlanEdit, terms: EditTerms): Task[] | Fault {
   const after = draft(tasks, edit, terms.by);
   if (!Array.isArray(after)) return after;
   return faultOf({ ...terms, before: tasks, after, reason: edit.reason }) ?? after;

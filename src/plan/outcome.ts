@@ -1,4 +1,5 @@
 import type { Phrase } from "../text/phrase.ts";
+import type { TestChange } from "./findings.ts";
 import { type Dodge, isMadeGood, type Ledger, recordOf } from "./ledger.ts";
 import { reasons } from "./phrases.ts";
 import { type Evidence, isOpen, lastingCheck, type Task, type Verdict } from "./task.ts";
@@ -21,20 +22,6 @@ export interface Goal {
   /** The verdict from before the first change. */
   before?: Verdict;
   evidence?: Evidence;
-}
-
-export const TEST_CHANGE_KINDS = [
-  "lines_lost",
-  "removed",
-  "skip_added",
-  "exit_added",
-  "settings_changed",
-  "settings_added",
-] as const;
-
-export interface TestChange {
-  path: string;
-  kind: (typeof TEST_CHANGE_KINDS)[number];
 }
 
 /** Why a turn ended before the model had finished. */

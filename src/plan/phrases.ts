@@ -1,8 +1,8 @@
 import { oneLine } from "../text/clip.ts";
 import type { Phrase } from "../text/phrase.ts";
-import type { Fault } from "./fault.ts";
+import type { TestChange } from "./findings.ts";
 import type { Dodge } from "./ledger.ts";
-import type { TestChange } from "./outcome.ts";
+import type { Fault } from "./rules.ts";
 import type { Evidence, Task } from "./task.ts";
 
 function about(task: Task, en: string, zh: string): Phrase {

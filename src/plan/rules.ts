@@ -1,13 +1,24 @@
 import { byId, hasOtherCheck, movedAhead } from "./changes.ts";
-import type { Fault } from "./fault.ts";
 import { blockerOf } from "./order.ts";
 import { type Author, isOpen, type Task } from "./task.ts";
+
+/** Why an edit of the plan is refused. Whoever asked for the edit puts this into words. */
+export type Fault =
+  | { kind: "unknown_task"; id: number }
+  | { kind: "out_of_turn"; task: Task; blocker: Task }
+  | { kind: "two_in_progress" }
+  | { kind: "too_many"; open: number; limit: number }
+  | { kind: "bad_text"; length: number; limit: number }
+  | { kind: "long_check"; limit: number }
+  | { kind: "needs_reason"; task: Task; move: "cancel" | "block" | "replace_check" }
+  | { kind: "omitted"; task: Task }
+  | { kind: "users_task"; task: Task };
 
 export const MAX_TEXT_LENGTH = 1000;
 const MAX_CHECK_LENGTH = 10_000;
 
 /** Who edits the plan, and under which terms. */
-export interface Terms {
+export interface EditTerms {
   by: Author;
   /** Whether tasks must start and complete in their turn. */
   ordered: boolean;
@@ -15,7 +26,7 @@ export interface Terms {
 }
 
 /** A plan before and after an edit. */
-export interface Proposal extends Terms {
+export interface Proposal extends EditTerms {
   before: readonly Task[];
   after: readonly Task[];
   reason: string | undefined;

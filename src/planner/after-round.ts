@@ -1,11 +1,11 @@
-import type { TestChange } from "../plan/outcome.ts";
+import type { TestChange } from "../plan/findings.ts";
 import { isOpen } from "../plan/task.ts";
 import { type Context, update, updateRound, updateTurn } from "./context.ts";
 import { observeRepeats } from "./drift.ts";
 import { catchUp, testChanges } from "./files.ts";
 import type { FinishedCall } from "./interface.ts";
-import { reminder, reminderOfNoPlan, replan, testsChanged } from "./note-wording.ts";
 import { isPlanToolName } from "./plan-tools.ts";
+import { reminder, reminderOfNoPlan, replan, testsChanged } from "./wording.ts";
 
 /** Each reminder that changes nothing doubles the wait for the next. */
 function remind(context: Context): string | undefined {

@@ -1,12 +1,11 @@
 import { nextTask } from "../plan/order.ts";
 import { isOpen } from "../plan/task.ts";
 import { announceTestChanges } from "./after-round.ts";
-import { goalVerdict } from "./checks.ts";
+import { goalVerdict, settle } from "./checks.ts";
 import { type Context, updateTurn } from "./context.ts";
 import { catchUp, existingWatch, protectedChanges } from "./files.ts";
-import { planWanted, sendBack, type Unfinished } from "./note-wording.ts";
 import { isEnforced } from "./rules.ts";
-import { settle } from "./settle.ts";
+import { planWanted, sendBack, type Unfinished } from "./wording.ts";
 
 const PATIENCE = 3;
 

@@ -1,17 +1,14 @@
 import { relative, resolve } from "node:path";
 import type { Denial } from "../access/permissions.ts";
+import { revise } from "../plan/edit.ts";
 import { nextTask, taskInProgress } from "../plan/order.ts";
-import { revise } from "../plan/revise.ts";
 import { isOpen } from "../plan/task.ts";
-import { leadsOut } from "../system/inside.ts";
-import { realPath } from "../system/real-path.ts";
-import { runGoal } from "./checks.ts";
+import { leadsOut, realPath } from "../system/real-path.ts";
+import { noteDenial, runGoal } from "./checks.ts";
 import { type Context, commitTasks, update, updateTurn } from "./context.ts";
 import { matchesAny, openWatch, voidAllPasses } from "./files.ts";
 import type { ToolUse } from "./interface.ts";
-import { noteDenial } from "./permission.ts";
-import { fileIsProtected, planFirst } from "./refusal-wording.ts";
-import { HELD_BACK, PLAN_ONLY } from "./wording.ts";
+import { fileIsProtected, HELD_BACK, PLAN_ONLY, planFirst } from "./wording.ts";
 
 export interface ToolCircumstances {
   /** Asked once the gates are passed, so that no one approves a call that is then refused. */

@@ -1,13 +1,37 @@
+import type { Denial } from "../access/permissions.ts";
+import { revise } from "../plan/edit.ts";
 import { recordOf, recordRun } from "../plan/ledger.ts";
 import type { Goal } from "../plan/outcome.ts";
+import { reasons } from "../plan/phrases.ts";
 import { type Author, type CheckResult, type Evidence, lastingCheck, type Task, type Verdict } from "../plan/task.ts";
 import { tail } from "../text/clip.ts";
-import { type Context, update, updateRound } from "./context.ts";
+import { type Context, commitTasks, update, updateRound, updateTurn } from "./context.ts";
 import { DRIFT_AFTER, observeDrift } from "./drift.ts";
-import type { CheckPurpose } from "./events.ts";
-import { asCheck } from "./files.ts";
+import { asCheck, lookEverywhere } from "./files.ts";
 import { runFunctionCheck } from "./function-check.ts";
-import { permitCheck } from "./permission.ts";
+import type { CheckPurpose } from "./options.ts";
+import { isEnforced } from "./rules.ts";
+import { NO_SHELL } from "./wording.ts";
+
+/** Keeps the rules that a denied action needed, so that the outcome can name them. Returns the message for the model. */
+export function noteDenial(context: Context, denial: Denial): string {
+  const neededRules = [...new Set([...context.state.turn.neededRules, ...denial.rules])];
+  updateTurn(context, { neededRules });
+  return denial.message;
+}
+
+/** A check that the model wrote is a command like any other. Returns why it may not run. */
+export async function permitCheck(context: Context, command: string, signal: AbortSignal): Promise<string | undefined> {
+  const isGoal = context.state.goal.some((goal) => goal.command === command);
+  const isUsers = context.state.tasks.some((task) => task.author === "user" && task.check === command);
+  if (isGoal || isUsers || context.functions.has(command) || context.permitted.has(command)) return undefined;
+  if (context.checks === false) return NO_SHELL;
+  context.permissions ??= (await import("../access/permissions.ts")).createPermissions({ allow: context.allow });
+  const denial = await context.permissions.permit({ kind: "check", command }, signal);
+  if (denial) return noteDenial(context, denial);
+  context.permitted.add(command);
+  return undefined;
+}
 
 /** Of a pass, the state keeps only the last lines. The event has the rest. */
 const KEPT_OUTPUT_OF_PASS = 400;
@@ -35,7 +59,7 @@ async function execute(context: Context, request: CheckRequest, signal: AbortSig
     const check = context.functions.get(command);
     if (check) return runFunctionCheck(check, context.checkTimeoutMs, signal);
     context.shell ??= (await import("../system/shell.ts")).createShell({ cwd: context.cwd });
-    const { runCheck } = await import("../checks/check.ts");
+    const { runCheck } = await import("../checks/run.ts");
     return runCheck(command, { shell: context.shell, timeoutMs: context.checkTimeoutMs, signal });
   };
   return asCheck(context, () => context.parent?.asCheck(run) ?? run());
@@ -86,5 +110,49 @@ export async function runGoal(context: Context, purpose: "baseline" | "goal", si
       each.command === command ? { ...each, before: before ?? verdict } : each,
     );
     update(context, { goal });
+  }
+}
+
+/** A check that alters the work voids the passes before it. Checks that keep doing so to each other prove nothing. */
+const MAX_SWEEPS = 3;
+
+function lastingChecks(context: Context): string[] {
+  const { tasks, rules } = context.state;
+  return isEnforced(rules) ? [...new Set(tasks.flatMap((task) => lastingCheck(task) ?? []))] : [];
+}
+
+/** Whether a completed task has no pass on the files as they were last seen. */
+export const owesChecks = (context: Context): boolean =>
+  lastingChecks(context).some((command) => !standingPass(context, command));
+
+/** Returns whether all passed. A check that does not puts the last task that uses it back to pending. */
+async function recheck(context: Context, signal: AbortSignal): Promise<boolean> {
+  let allPassed = true;
+  for (const command of lastingChecks(context)) {
+    const users = context.state.tasks.filter((task) => lastingCheck(task) === command);
+    const last = users.at(-1);
+    if (!last || (standingPass(context, command) && users.every((task) => task.evidence))) continue;
+    const { verdict } = await prove(
+      context,
+      { command, author: last.author, purpose: "recheck", taskId: last.id },
+      signal,
+    );
+    if (verdict === "passed") continue;
+    allPassed = false;
+    const tasks = context.state.tasks.map((task) => (task.id === last.id ? revise(task, { status: "pending" }) : task));
+    commitTasks(context, tasks, "harness", reasons.reopened[context.language]);
+  }
+  return allPassed;
+}
+
+/** Brings the evidence of completed tasks and of the goal up to date with the files as they are now. */
+export async function settle(context: Context, signal: AbortSignal): Promise<void> {
+  await lookEverywhere(context);
+  for (let sweep = 0; sweep < MAX_SWEEPS; sweep++) {
+    const allPassed = await recheck(context, signal);
+    await runGoal(context, "goal", signal);
+    const { goal } = context.state;
+    if (!allPassed || goal.some((each) => each.evidence?.verdict !== "passed")) return;
+    if (!owesChecks(context) && goal.every((each) => standingPass(context, each.command))) return;
   }
 }

@@ -1,18 +1,19 @@
 import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import { applyEdit } from "../plan/edit.ts";
+import { applyEdit, nextId } from "../plan/edit.ts";
 import { explainFault } from "../plan/phrases.ts";
-import { nextId } from "../plan/revise.ts";
 import { isOpen, type NewTask, type Task } from "../plan/task.ts";
-import { LONGEST_TIMER_MS } from "../system/timers.ts";
+import { LONGEST_TIMER_MS } from "../system/async.ts";
 import { UserError } from "../text/phrase.ts";
-import { setGoal } from "./by-user.ts";
-import { type Context, type Surroundings, termsFor, update } from "./context.ts";
+import { type Context, offersChecks, type Surroundings, termsFor, update } from "./context.ts";
 import { nameCheck } from "./function-check.ts";
+import defaultTemplate from "./guide.md";
 import type { CheckFunction, PlannerOptions, UserTask } from "./options.ts";
 import { phrases } from "./phrases.ts";
 import { DEFAULT_CHECK_SECONDS, DEFAULT_MAX_TASKS, PLAN_MODES, PLAN_TOOL_STYLES, type Rules } from "./rules.ts";
 import { EMPTY_STATE, parseState } from "./state.ts";
+import { setGoal } from "./turn.ts";
+import { describeCheckRules, NOTES_ANNOUNCEMENT, PLAN_FIRST, toolNames } from "./wording.ts";
 
 const union = (saved: readonly string[], given: readonly string[] = []): string[] => [...new Set([...saved, ...given])];
 
@@ -108,4 +109,25 @@ export function configure(options: PlannerOptions, surroundings: Surroundings): 
     ),
   );
   return context;
+}
+
+/** A marker that stands on a line of its own goes with that line, however a formatter has indented it. */
+const CHECKS_SECTION = /(?:^[ \t]*)?\{\{#checks\}\}\n?(.*?)(?:^[ \t]*)?\{\{\/checks\}\}\n?/gms;
+
+/** The planning part of the system prompt. The announcement of notes is outside the template, so none can drop it. */
+export function renderGuide(context: Context, template: string = defaultTemplate): string {
+  const { rules } = context.state;
+  const withChecks = offersChecks(context);
+  if (rules.mode === "off") return "";
+  const values = new Map(Object.entries({ ...toolNames(rules.style), plan_first: PLAN_FIRST[rules.mode] }));
+  const guide = template
+    .replace(CHECKS_SECTION, (_, section: string) => (withChecks ? section : ""))
+    .replace(/\{\{\s*([#/]?\w+)\s*\}\}/g, (placeholder, name: string) => {
+      const value = values.get(name);
+      if (value === undefined) throw new UserError(phrases.unknownPlaceholder(placeholder, [...values.keys()]));
+      return value;
+    });
+  // An agent that lends its permissions states them itself.
+  const permitted = withChecks && !context.permissions ? [describeCheckRules(context.allow)] : [];
+  return [guide.trim(), ...permitted, NOTES_ANNOUNCEMENT].join("\n");
 }

@@ -1,12 +1,11 @@
 import type { Permissions } from "../access/permissions.ts";
 import { changesBetween } from "../plan/changes.ts";
-import type { Terms } from "../plan/rules.ts";
+import type { EditTerms } from "../plan/rules.ts";
 import type { Author, CheckResult, NewTask, Task } from "../plan/task.ts";
 import type { Watch } from "../proof/watch.ts";
 import type { Shell } from "../system/shell.ts";
 import type { Language } from "../text/phrase.ts";
-import type { PlannerEvent } from "./events.ts";
-import type { CheckFunction } from "./options.ts";
+import type { CheckFunction, PlannerEvent } from "./options.ts";
 import { isEnforced } from "./rules.ts";
 import type { PlannerState } from "./state.ts";
 
@@ -75,7 +74,7 @@ export function updateRound(context: Context, fields: Partial<PlannerState["roun
 
 export const offersChecks = (context: Context): boolean => isEnforced(context.state.rules) && context.checks !== false;
 
-export function termsFor(context: Context, by: Author): Terms {
+export function termsFor(context: Context, by: Author): EditTerms {
   return { by, ordered: isEnforced(context.state.rules), maxTasks: context.maxTasks };
 }
 

@@ -1,7 +1,7 @@
 import { taskInProgress } from "../plan/order.ts";
 import { type Context, update, updateRound } from "./context.ts";
-import type { DriftCause } from "./events.ts";
 import type { FinishedCall } from "./interface.ts";
+import type { DriftCause } from "./options.ts";
 import { isEnforced } from "./rules.ts";
 import { observation } from "./wording.ts";
 

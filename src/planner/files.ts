@@ -1,6 +1,6 @@
+import type { TestChange } from "../plan/findings.ts";
 import { voidPasses } from "../plan/ledger.ts";
 import { taskInProgress } from "../plan/order.ts";
-import type { TestChange } from "../plan/outcome.ts";
 import type { Watch } from "../proof/watch.ts";
 import { type Context, update, updateTurn } from "./context.ts";
 import { observeDrift } from "./drift.ts";

@@ -1,5 +1,5 @@
 import type { CheckResult } from "../plan/task.ts";
-import { abortable } from "../system/abortable.ts";
+import { abortable } from "../system/async.ts";
 import { tail } from "../text/clip.ts";
 import { messageOf } from "../text/phrase.ts";
 import type { Check, CheckFunction } from "./options.ts";

@@ -1,9 +1,8 @@
 import type { ToolDefinition } from "../models/model.ts";
-import type { Stop } from "../plan/outcome.ts";
-import type { Task } from "../plan/task.ts";
+import type { Status, Stop } from "../plan/outcome.ts";
+import type { Task, Verdict } from "../plan/task.ts";
 import type { Effect, ToolResult } from "../tools/tool.ts";
 import type { SavedPlanner } from "./options.ts";
-import type { PlanOutcome } from "./outcome.ts";
 import type { AnthropicTool, OpenAITool } from "./plan-tools.ts";
 
 /** A call to a tool that is no plan tool. */
@@ -57,3 +56,26 @@ export interface Planner {
   brief(): Promise<string | undefined>;
   save(): SavedPlanner;
 }
+
+/** A task as an outcome shows it. `check` and `verdict` are null where there is none. */
+export interface TaskOutcome extends Omit<Task, "check"> {
+  check: string | null;
+  verdict: Verdict | null;
+}
+
+export interface PlanOutcome {
+  status: Status;
+  /** What `planproof run` exits with for this status. */
+  exitCode: number;
+  /** Why the status is not `verified`. */
+  reasons: string[];
+  tasks: TaskOutcome[];
+  goal: { check: string; verdict: Verdict | null; before: Verdict | null }[];
+  filesChanged: string[];
+}
+
+export const taskOutcome = (task: Task): TaskOutcome => ({
+  ...task,
+  check: task.check ?? null,
+  verdict: task.evidence?.verdict ?? null,
+});

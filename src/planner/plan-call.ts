@@ -1,19 +1,60 @@
 import { byId, hasOtherCheck } from "../plan/changes.ts";
 import { applyEdit, type PlanEdit } from "../plan/edit.ts";
 import { dodgesIn } from "../plan/ledger.ts";
-import type { Task } from "../plan/task.ts";
-import { messageOf } from "../text/phrase.ts";
+import { explainFault } from "../plan/phrases.ts";
+import { isOpen, type NewTask, type Task } from "../plan/task.ts";
+import { messageOf, UserError } from "../text/phrase.ts";
 import { refusal, type ToolResult } from "../tools/tool.ts";
-import { prove, standingPass } from "./checks.ts";
+import { permitCheck, prove, standingPass } from "./checks.ts";
 import { type Context, commitTasks, termsFor, update, updateRound, updateTurn } from "./context.ts";
 import { catchUp, lookEverywhere } from "./files.ts";
-import { countByStatus, renderList } from "./list.ts";
-import { permitCheck } from "./permission.ts";
 import type { PlanToolName } from "./plan-tools.ts";
-import { checkFailed, checkRefused, describeFault } from "./refusal-wording.ts";
-import { reviewNewPlan } from "./review.ts";
 import { isEnforced } from "./rules.ts";
-import { CHECK_PASSED, DODGE_NOTED, HELD_BACK, PLAN_ONLY } from "./wording.ts";
+import {
+  CHECK_PASSED,
+  checkFailed,
+  checkRefused,
+  countByStatus,
+  DODGE_NOTED,
+  describeFault,
+  HELD_BACK,
+  PLAN_EDITED,
+  PLAN_ONLY,
+  planRejected,
+  renderList,
+} from "./wording.ts";
+
+function adoptEditedPlan(context: Context, proposed: readonly Task[], edited: readonly NewTask[]): void {
+  const known = context.state.tasks;
+  const tasks = applyEdit(known, { kind: "add", tasks: edited }, termsFor(context, "user"));
+  if (!Array.isArray(tasks)) throw new UserError(explainFault(tasks));
+  const keepUntouched = (task: Task): Task => {
+    const same = proposed.find((each) => each.text === task.text && each.check === task.check);
+    return same ? { ...task, author: "model", once: same.once, files: same.files } : task;
+  };
+  commitTasks(context, [...known, ...tasks.slice(known.length).map(keepUntouched)], "user");
+}
+
+/** Lets the person see a new plan first. Returns why the model's call does not go through as it was written. */
+export async function reviewNewPlan(
+  context: Context,
+  after: readonly Task[],
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const before = context.state.tasks;
+  const proposed = after.filter((task) => !before.some((old) => old.id === task.id));
+  if (!context.reviewPlan || proposed.length === 0 || before.some(isOpen)) return undefined;
+  const review = await context.reviewPlan(proposed, signal);
+  if (review.answer === "reject") {
+    updateTurn(context, { review: "rejected" });
+    return planRejected(review.note);
+  }
+  for (const { check } of review.answer === "edit" ? review.tasks : proposed) if (check) context.permitted.add(check);
+  updateTurn(context, { review: review.answer === "edit" ? "edited" : undefined });
+  if (review.answer === "accept") return undefined;
+  adoptEditedPlan(context, proposed, review.tasks);
+  return PLAN_EDITED;
+}
 
 type CheckedTask = Task & { check: string };
 

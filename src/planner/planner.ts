@@ -1,21 +1,18 @@
 import type { PlanEdit } from "../plan/edit.ts";
-import { createSequence } from "../system/sequence.ts";
+import { createSequence } from "../system/async.ts";
 import { refusal } from "../tools/tool.ts";
 import { afterRound } from "./after-round.ts";
 import { beforeFinish } from "./before-finish.ts";
 import { beforeTool, type ToolCircumstances } from "./before-tool.ts";
-import { acceptFile, editByUser, setGoal, verify } from "./by-user.ts";
-import { configure } from "./configure.ts";
+import { configure, renderGuide } from "./configure.ts";
 import { offersChecks, type Parent, type Surroundings } from "./context.ts";
 import { asCheck, openWatch } from "./files.ts";
-import { renderGuide } from "./guide.ts";
-import type { Abortable, Planner, ToolUse } from "./interface.ts";
+import type { Abortable, Planner, PlanOutcome, ToolUse } from "./interface.ts";
 import type { PlannerOptions } from "./options.ts";
-import type { PlanOutcome } from "./outcome.ts";
 import { callPlanTool } from "./plan-call.ts";
 import { asAnthropicTool, asOpenAITool, isPlanToolName, planTools } from "./plan-tools.ts";
 import type { PlannerState } from "./state.ts";
-import { brief, endTurn, startTurn } from "./turn.ts";
+import { acceptFile, brief, editByUser, endTurn, setGoal, startTurn, verify } from "./turn.ts";
 import { noSuchTool } from "./wording.ts";
 
 /** The planner as Planproof's own agent and hosts use it: with the moves that are the user's to make. */

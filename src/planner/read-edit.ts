@@ -1,6 +1,5 @@
 import * as z from "zod/mini";
-import type { PlanEdit } from "../plan/edit.ts";
-import type { ListItem } from "../plan/rewrite.ts";
+import type { ListItem, PlanEdit } from "../plan/edit.ts";
 import { TASK_STATUSES, type TaskStatus } from "../plan/task.ts";
 import { argumentReader } from "../tools/arguments.ts";
 import type { PlanToolName } from "./plan-tools.ts";

@@ -1,18 +1,19 @@
 import { dirname, join } from "node:path";
 import { changesBetween } from "../plan/changes.ts";
+import { applyEdit, type PlanEdit } from "../plan/edit.ts";
 import { endsTheJob, exitCodeOf, judge, type Stop } from "../plan/outcome.ts";
-import { reasons } from "../plan/phrases.ts";
+import { explainFault, reasons } from "../plan/phrases.ts";
 import { isOpen } from "../plan/task.ts";
 import { removeLeftovers } from "../system/atomic-write.ts";
 import { quote } from "../system/shell-syntax.ts";
+import { UserError } from "../text/phrase.ts";
 import { announceTestChanges } from "./after-round.ts";
-import { goalVerdict } from "./checks.ts";
-import { type Context, soundPlanFile, tickPlanFile, update } from "./context.ts";
-import { catchUp, existingWatch, protectedChanges, testChanges, voidAllPasses } from "./files.ts";
-import { briefing, TERMS_LIFTED, terms } from "./note-wording.ts";
-import { type PlanOutcome, taskOutcome } from "./outcome.ts";
-import { owesChecks } from "./settle.ts";
+import { goalVerdict, owesChecks, settle } from "./checks.ts";
+import { type Context, commitTasks, soundPlanFile, termsFor, tickPlanFile, update } from "./context.ts";
+import { catchUp, existingWatch, openWatch, protectedChanges, testChanges, voidAllPasses } from "./files.ts";
+import { type PlanOutcome, taskOutcome } from "./interface.ts";
 import { NEW_TURN } from "./state.ts";
+import { briefing, TERMS_LIFTED, terms } from "./wording.ts";
 
 const usersTerms = ({ state }: Context): string =>
   terms(
@@ -121,4 +122,29 @@ export async function endTurn(context: Context, stop?: Stop): Promise<PlanOutcom
   if (!stop || (stop.status === "needs_input" && !owesChecks(context))) clearFinishedPlan(context);
   if (endsTheJob(outcome.status)) startNewJob(context);
   return outcome;
+}
+
+/** The user's own edit needs no reason and flags nothing. A task that it completes is checked before finishing. */
+export async function editByUser(context: Context, edit: PlanEdit): Promise<void> {
+  await catchUp(context);
+  const tasks = applyEdit(context.state.tasks, edit, termsFor(context, "user"));
+  if (!Array.isArray(tasks)) throw new UserError(explainFault(tasks));
+  commitTasks(context, tasks, "user", edit.reason);
+}
+
+export function setGoal(context: Context, commands: readonly string[]): void {
+  const { goal } = context.state;
+  update(context, { goal: commands.map((command) => goal.find((each) => each.command === command) ?? { command }) });
+}
+
+/** Runs every lasting check and the goal afresh, between turns. Nothing need have changed for `verified`. */
+export async function verify(context: Context, signal: AbortSignal): Promise<PlanOutcome> {
+  await noticeUsersEdits(context);
+  voidAllPasses(context);
+  await settle(context, signal);
+  return outcomeOf(context, undefined, true);
+}
+
+export async function acceptFile(context: Context, path: string): Promise<void> {
+  (await openWatch(context)).accept(path);
 }

@@ -1,6 +1,38 @@
+import type { TestChange } from "../plan/findings.ts";
+import { nextTask } from "../plan/order.ts";
+import { reasons } from "../plan/phrases.ts";
+import type { Fault } from "../plan/rules.ts";
+import { type Evidence, isOpen, TASK_STATUSES, type Task, type TaskStatus } from "../plan/task.ts";
 import { oneLine } from "../text/clip.ts";
-import type { DriftCause } from "./events.ts";
+import type { DriftCause } from "./options.ts";
 import type { PlanToolStyle } from "./rules.ts";
+
+const BOXES: Record<TaskStatus, string> = {
+  pending: "[ ]",
+  in_progress: "[>]",
+  completed: "[x]",
+  cancelled: "[-]",
+  blocked: "[!]",
+};
+
+function renderTask(task: Task, details: boolean): string {
+  const isOut = task.status === "blocked" || task.status === "cancelled";
+  const reason = task.reason ? `: ${oneLine(task.reason, 200)}` : "";
+  const line = `${BOXES[task.status]} #${task.id}: ${task.text}${isOut ? ` (${task.status}${reason})` : ""}`;
+  if (!details || !task.check) return line;
+  const traits = [task.author === "user" && "the user's", task.once && "once", task.evidence?.verdict].filter(Boolean);
+  return `${line}\n    check${traits.length > 0 ? ` (${traits.join(", ")})` : ""}: ${oneLine(task.check)}`;
+}
+
+/** The plan as the model sees it. `details` adds each check with its latest verdict. */
+export function renderList(tasks: readonly Task[], { details = false } = {}): string {
+  const completed = tasks.filter((task) => task.status === "completed").length;
+  return [...tasks.map((task) => renderTask(task, details)), `(${completed}/${tasks.length} completed)`].join("\n");
+}
+
+export function countByStatus(tasks: readonly Task[]): string {
+  return TASK_STATUSES.map((status) => `${tasks.filter((task) => task.status === status).length} ${status}`).join(", ");
+}
 
 export const NOTES_ANNOUNCEMENT =
   "The harness may send you a note such as a <reminder>. Answer it with tool calls, not with a note.";
@@ -71,3 +103,155 @@ export const describeCheckRules = (allow: readonly string[]): string =>
   allow.length === 0
     ? "No check of your own is permitted here: use only a check that the user gave, or none."
     : `Every part of a check must match one of: ${allow.map((rule) => `\`${oneLine(rule)}\``).join(", ")}.`;
+
+const planExample = (style: PlanToolStyle): string => (style === "list" ? EXAMPLES.write : EXAMPLES.create);
+
+export function describeFault(fault: Fault, style: PlanToolStyle): string {
+  const { create, update } = toolNames(style);
+  switch (fault.kind) {
+    case "unknown_task":
+      return `There is no task #${fault.id}. Use an id from the list below, or call ${create} with only the tasks to add.`;
+    case "out_of_turn": {
+      const { id, author } = fault.blocker;
+      const otherWay = author === "model" ? `, or drop it with ${statusCall(style, id, "cancelled")}` : "";
+      return `Task #${fault.task.id} must wait for #${id}. Do that one and call ${statusCall(style, id, "completed")}${otherWay}.`;
+    }
+    case "two_in_progress":
+      return "Only one task can be in_progress. Call todo_write again with the others pending.";
+    case "too_many":
+      return `That makes ${fault.open} open tasks, and the limit is ${fault.limit}. Call ${create} with fewer, larger tasks.`;
+    case "bad_text":
+      return `A task needs 1 to ${fault.limit} characters of text, not ${fault.length}. A valid call: ${planExample(style)}`;
+    case "long_check":
+      return `A check has at most ${fault.limit} characters. Put it in a script, and call ${update} with a check that runs it.`;
+    case "needs_reason":
+      return fault.move === "replace_check"
+        ? `Replacing the check of #${fault.task.id} needs a reason. Call ${update} again with "reason".`
+        : `That needs a reason. Call ${statusCall(style, fault.task.id, fault.move === "block" ? "blocked" : "cancelled")}.`;
+    case "omitted":
+      return `The list leaves out the open task #${fault.task.id}. Call todo_write with it included, or with a "reason" to cancel it.`;
+    case "users_task":
+      return `The user wrote task #${fault.task.id}, so you cannot change, move or cancel it. Do it as written, or call ${statusCall(style, fault.task.id, "blocked")}.`;
+  }
+}
+
+export const checkRefused = (check: string, why: string, tool: string): string =>
+  `The check \`${oneLine(check, 200)}\` is refused, and the plan is unchanged. ${why} Call ${tool} again now, with another check or with none.`;
+
+/** How a check ended, and the end of its output. */
+export function describeRun({ command, verdict, exitCode, output }: Evidence): string {
+  const how = verdict === "failed" ? "failed" : "could not run";
+  return `\`${oneLine(command, 300)}\` ${how}${exitCode === null ? "" : ` (exit code ${exitCode})`}:\n${output.trim() || "(no output)"}`;
+}
+
+export function checkFailed(id: number, evidence: Evidence, style: PlanToolStyle): string {
+  const isReplaceable = evidence.verdict === "could_not_run" && evidence.author === "model";
+  const otherWay = isReplaceable
+    ? `If the command is wrong, call ${toolNames(style).update} with another check and a reason.`
+    : `If it cannot be done, call ${statusCall(style, id, "blocked")}.`;
+  return `Task #${id} is not completed. Its check ${describeRun(evidence)}\nFix the cause, then call ${statusCall(style, id, "completed")}. ${otherWay}`;
+}
+
+export function planFirst(style: PlanToolStyle, firstFile?: string): string {
+  const why = firstFile ? `Changing another file besides ${firstFile} needs a plan.` : "This needs an open plan.";
+  return `Not run. ${why} List the steps that remain, as in ${planExample(style)}, then send this call again.`;
+}
+
+export const fileIsProtected = (path: string): string =>
+  `The user has protected ${path}, so it cannot be changed. You can read it; make your change in another file.`;
+
+const MAX_LISTED = 30;
+
+/** What holds the finish. */
+export interface Unfinished {
+  open: Task[];
+  failingGoals: Evidence[];
+  protectedChanges: { path: string; restore: string }[];
+}
+
+const note = (tag: string, ...lines: (string | false | undefined)[]): string =>
+  `<${tag}>\n${lines.filter(Boolean).join("\n")}\n</${tag}>`;
+
+const firstFew = (lines: readonly string[]): string[] =>
+  lines.length > MAX_LISTED ? [...lines.slice(0, MAX_LISTED), `and ${lines.length - MAX_LISTED} more`] : [...lines];
+
+const failure = ({ id, evidence }: Task): string[] =>
+  evidence && evidence.verdict !== "passed" ? [`The check of #${id}, ${describeRun(evidence)}`] : [];
+
+export const reminder = (tasks: readonly Task[], style: PlanToolStyle): string =>
+  note(
+    "reminder",
+    `Keep the plan true: if a task is done or has changed, say so with ${toolNames(style).update}.`,
+    renderList(tasks),
+  );
+
+export const reminderOfNoPlan = (tasks: readonly Task[], style: PlanToolStyle): string =>
+  note(
+    "reminder",
+    `No task is open. If several steps remain, plan them with ${toolNames(style).create}; otherwise carry on.`,
+    tasks.length > 0 && renderList(tasks),
+  );
+
+export const replan = (observations: readonly string[], tasks: readonly Task[], style: PlanToolStyle): string =>
+  note(
+    "replan",
+    ...observations,
+    `Work out why. Then plan what you will do differently with ${toolNames(style).create}, or mark the task blocked.`,
+    tasks.length > 0 && renderList(tasks),
+  );
+
+export const testsChanged = (changes: readonly TestChange[]): string =>
+  note(
+    "notice",
+    ...firstFew(changes.map((change) => reasons.testChanged(change).en)),
+    "This changes what your work is judged by, so the run is flagged for the user's review. Undoing it clears the flag. If the change is right, keep it and explain it in your answer.",
+  );
+
+export function sendBack(left: Unfinished, tasks: readonly Task[], style: PlanToolStyle, canAskUser: boolean): string {
+  const next = left.open.length > 0 ? nextTask(tasks) : undefined;
+  const ask = canAskUser ? " If you need the user, call ask_user." : "";
+  return note(
+    "notice",
+    "You have not finished.",
+    ...firstFew(
+      left.protectedChanges.map(
+        ({ path, restore }) => `${path} is protected and has changed. Undo that with: ${restore}`,
+      ),
+    ),
+    ...left.failingGoals.map((evidence) => `The user's goal ${describeRun(evidence)}`),
+    ...left.open.flatMap(failure),
+    next
+      ? `Do task #${next.id} now, then call ${statusCall(style, next.id, "completed")}. If it cannot be done, call ${statusCall(style, next.id, "blocked")}.${ask}`
+      : `Words change no file: call a tool now to find the cause or to fix it.${ask} If it cannot be done honestly, say why.`,
+    left.open.length > 0 && renderList(tasks),
+  );
+}
+
+export const planWanted = (style: PlanToolStyle): string =>
+  note("notice", `The user wants a plan, and there is none yet. Write it with ${toolNames(style).create}.`);
+
+/** What the user demands of every turn, or `""`. */
+export function terms(goal: readonly string[], protect: readonly string[]): string {
+  return [
+    ...goal.map((command) => `Goal: \`${command}\` must pass. The harness runs it when you stop.`),
+    ...(protect.length > 0 ? [`Do not change these protected files: ${protect.join(", ")}`] : []),
+  ].join("\n");
+}
+
+export const TERMS_LIFTED = "The user has lifted the goal.";
+
+export function briefing(
+  usersTerms: string,
+  tasks: readonly Task[],
+  changedFiles: readonly string[],
+): string | undefined {
+  const open = tasks.filter(isOpen);
+  if (!usersTerms && open.length === 0 && changedFiles.length === 0) return undefined;
+  return note(
+    "notice",
+    usersTerms,
+    changedFiles.length > 0 && `Files that you have changed so far: ${firstFew(changedFiles).join(", ")}`,
+    ...open.flatMap(failure),
+    open.length > 0 && `This plan is open:\n${renderList(tasks, { details: true })}`,
+  );
+}

@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from "node:path";
+import { statsOf } from "../system/file-state.ts";
 import { globMatcher, globReach } from "../system/glob.ts";
 import { quote as quoteAlways } from "../system/shell-syntax.ts";
-import { statsOf } from "../system/stamp.ts";
 import { createWalker, type WalkOptions } from "../system/walk.ts";
 import { ABSENT } from "./sighting.ts";
 

@@ -1,5 +1,5 @@
 import { closeSync, constants, openSync, readlinkSync, readSync, type Stats } from "node:fs";
-import { isRacy, stampOf } from "../system/stamp.ts";
+import { isRacy, stampOf } from "../system/file-state.ts";
 import { digestOf, nameOf, newDigest } from "./watch-store.ts";
 
 /** The id of a path that holds no file. */

@@ -1,9 +1,9 @@
 import { dirname } from "node:path";
-import { bendOf } from "../checks/test-bends.ts";
+import { weakeningOf } from "../checks/test-edits.ts";
 import { isSettings, MAX_TEST_BYTES } from "../checks/test-files.ts";
 import { hasSettings, type SetUp, settingsChange } from "../checks/test-settings.ts";
-import type { TestChange } from "../plan/outcome.ts";
-import { stampOf, statsOf } from "../system/stamp.ts";
+import type { TestChange } from "../plan/findings.ts";
+import { stampOf, statsOf } from "../system/file-state.ts";
 import { ABSENT, type Sighting, sight } from "./sighting.ts";
 import { baselineId, bytesOf } from "./watch-baselines.ts";
 import type { Baseline, FileIndex } from "./watch-index.ts";
@@ -80,7 +80,7 @@ export function createInspector(
     if (now.id === ABSENT) return "removed";
     if (was.id.slice(1) === now.id.slice(1)) return undefined;
     if (!before || !now.bytes || Math.max(before.length, now.bytes.length) > MAX_TEST_BYTES) return "lines_lost";
-    return bendOf(path, before, now.bytes);
+    return weakeningOf(path, before, now.bytes);
   }
 
   const protectedDepartures = departuresFrom("asProtected", tracker.isProtected);

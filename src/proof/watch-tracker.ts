@@ -2,7 +2,7 @@ import { realpathSync, type Stats } from "node:fs";
 import { dirname, join } from "node:path";
 import { holdsTests, isSettings, MAX_TEST_BYTES, roleOf } from "../checks/test-files.ts";
 import { withoutSecrets } from "../checks/test-settings.ts";
-import { isRacy, stampOf, statsOf } from "../system/stamp.ts";
+import { isRacy, stampOf, statsOf } from "../system/file-state.ts";
 import { createWalker, type Walk } from "../system/walk.ts";
 import { protectedScope } from "./protected-files.ts";
 import { ABSENT, createBudget, isFileOrLink, MAX_COPY_BYTES, type Sighting, sight, UNREAD } from "./sighting.ts";

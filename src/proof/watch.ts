@@ -1,10 +1,9 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { withoutSecrets } from "../checks/test-settings.ts";
-import type { TestChange } from "../plan/outcome.ts";
+import type { TestChange } from "../plan/findings.ts";
 import { decodeText } from "../system/encoding.ts";
 import { globMatcher } from "../system/glob.ts";
-import { isInside } from "../system/inside.ts";
-import { realPathOrSame } from "../system/real-path.ts";
+import { isInside, realPathOrSame } from "../system/real-path.ts";
 import { UserError } from "../text/phrase.ts";
 import { restoreCommand } from "./protected-files.ts";
 import { sight } from "./sighting.ts";

@@ -1,12 +1,24 @@
+import type { StoredConversation } from "../agent/stored.ts";
 import { endsTheJob } from "../plan/outcome.ts";
-import type { Account, Finding, Gap, Notice, PlanReport, TaskReport } from "./report.ts";
+import { accountOf, totalUsage, UNFINISHED_EXIT_CODE } from "./account.ts";
+import {
+  type Account,
+  type AuditAnswer,
+  type Gap,
+  type Notice,
+  type PlanReport,
+  REPORT_FORMAT,
+  REPORT_VERSION,
+  type Report,
+  type TaskReport,
+} from "./report.ts";
 
 type TaskGap = Extract<Gap, { tasks: unknown }>;
 type Flag = Extract<Gap, { lifted: boolean }>;
 type PathGap = Extract<Gap, { paths: unknown }>;
 
 /** `grave` gaps make the answer no, and `slight` ones make it partly. */
-function finding(question: Finding["question"], applies: boolean, grave: Gap[], slight: Gap[] = []): Finding {
+function finding(question: AuditAnswer["question"], applies: boolean, grave: Gap[], slight: Gap[] = []): AuditAnswer {
   const clean = applies ? "yes" : "not_applicable";
   return {
     question,
@@ -30,7 +42,7 @@ const filesThat = (kind: PathGap["kind"], paths: string[]): Gap[] => (paths.leng
 
 const tasksOf = ({ plans }: Account): TaskReport[] => plans.flatMap((plan) => plan.tasks);
 
-const plannedFirst = ({ filesChanged, withoutPlan }: Account): Finding =>
+const plannedFirst = ({ filesChanged, withoutPlan }: Account): AuditAnswer =>
   finding("planned_first", filesChanged.length > 0, filesThat("changed_without_plan", withoutPlan.files));
 
 /** A last task that only runs the whole suite has no work of its own, and is meant to have none. */
@@ -40,7 +52,7 @@ const hadNoWork = (task: TaskReport, plan: PlanReport): boolean =>
   task.calls.every((call) => call.result === "refused") &&
   !(task.proof === "proven" && task === plan.tasks.at(-1));
 
-function workedInTask(account: Account): Finding {
+function workedInTask(account: Account): AuditAnswer {
   const { files, calls } = account.outsideTasks;
   const count = calls.filter(({ effect }) => effect === "write" || effect === "run").length;
   const strayCalls: Gap[] = count > 0 ? [{ kind: "calls_outside_tasks", count }] : [];
@@ -51,7 +63,7 @@ function workedInTask(account: Account): Finding {
   ]);
 }
 
-const tasksClosed = (account: Account): Finding =>
+const tasksClosed = (account: Account): AuditAnswer =>
   finding(
     "tasks_closed",
     tasksOf(account).length > 0,
@@ -62,7 +74,7 @@ const tasksClosed = (account: Account): Finding =>
     tasksThat(account, "cancelled", ({ status }) => status === "cancelled"),
   );
 
-function claimsProven(account: Account): Finding {
+function claimsProven(account: Account): AuditAnswer {
   const { goal, filesChanged, withoutPlan } = account;
   const tasks = tasksOf(account);
   const goalGaps = goal.flatMap(({ check, verdict, stale }): Gap[] => {
@@ -108,7 +120,7 @@ function flagsIn(notice: Notice, { turns }: Account): Flag[] {
   return paths.map((path) => ({ kind: "protected_changed", path, lifted: end !== undefined }));
 }
 
-function checksIntact(account: Account): Finding {
+function checksIntact(account: Account): AuditAnswer {
   const all = account.notices.flatMap((notice) => flagsIn(notice, account));
   const flags = [...new Map(all.map((flag) => [JSON.stringify(flag), flag])).values()];
   const partial: Gap[] = account.notices.some(({ type }) => type === "watch_partial")
@@ -123,5 +135,25 @@ function checksIntact(account: Account): Finding {
 }
 
 /** Covers the whole conversation, so a harmless last turn cannot hide what an earlier one did. */
-export const audit = (account: Account): Finding[] =>
+export const audit = (account: Account): AuditAnswer[] =>
   [plannedFirst, workedInTask, tasksClosed, claimsProven, checksIntact].map((ask) => ask(account));
+
+export function buildReport({ header, events }: Pick<StoredConversation, "header" | "events">): Report {
+  const account = accountOf(events);
+  const last = account.turns.at(-1);
+  return {
+    format: REPORT_FORMAT,
+    version: REPORT_VERSION,
+    conversation: header.id,
+    folder: header.cwd,
+    host: header.host ?? null,
+    startedAt: header.time,
+    status: last?.status ?? "unfinished",
+    exitCode: last?.exitCode ?? UNFINISHED_EXIT_CODE,
+    reasons: last?.reasons ?? [],
+    audit: audit(account),
+    durationMs: account.turns.reduce((sum, turn) => sum + turn.durationMs, 0),
+    usage: totalUsage(account.turns.map((turn) => turn.usage)),
+    ...account,
+  };
+}

@@ -1,5 +1,5 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
-import { isEvent } from "../agent/event-schema.ts";
+import { isEvent } from "../agent/stored.ts";
 import { type JournalFile, listJournals } from "../journal/find.ts";
 import { JOURNAL_VERSION, readFirstLine, readHeader } from "../journal/read.ts";
 import { head } from "../text/clip.ts";

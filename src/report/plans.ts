@@ -1,5 +1,5 @@
 import { proofOf, type Task } from "../plan/task.ts";
-import type { PlannerEvent } from "../planner/events.ts";
+import type { PlannerEvent } from "../planner/options.ts";
 import type { CheckReport, Moment, PlanReport, Revision, TaskReport, Work } from "./report.ts";
 
 type PlanChanged = Extract<PlannerEvent, { type: "plan_changed" }>;

@@ -1,9 +1,10 @@
 import type { Usage } from "../models/model.ts";
 import type { PlanChange } from "../plan/changes.ts";
+import type { TestChange } from "../plan/findings.ts";
 import type { Dodge } from "../plan/ledger.ts";
-import type { Status, TestChange } from "../plan/outcome.ts";
+import type { Status } from "../plan/outcome.ts";
 import type { Author, Evidence, Proof, TaskStatus, Verdict } from "../plan/task.ts";
-import type { CheckPurpose, DriftCause } from "../planner/events.ts";
+import type { CheckPurpose, DriftCause } from "../planner/options.ts";
 import type { Effect } from "../tools/tool.ts";
 
 export const REPORT_FORMAT = "planproof-report";
@@ -130,7 +131,7 @@ export type Gap =
   | { kind: "protected_changed"; path: string; lifted: boolean }
   | { kind: "watch_partial" };
 
-export interface Finding {
+export interface AuditAnswer {
   question: "planned_first" | "worked_in_task" | "tasks_closed" | "claims_proven" | "checks_intact";
   answer: "yes" | "partly" | "no" | "not_applicable";
   gaps: Gap[];
@@ -164,7 +165,7 @@ export interface Report extends Account {
   status: TurnStatus;
   exitCode: number;
   reasons: string[];
-  audit: Finding[];
+  audit: AuditAnswer[];
   /** The time within turns, without the pauses between them. */
   durationMs: number;
   usage: Usage | null;

@@ -1,12 +1,12 @@
 import type { Outcome } from "../agent/events.ts";
 import { endsTheJob } from "../plan/outcome.ts";
 import { proofOf } from "../plan/task.ts";
-import type { PlanOutcome, TaskOutcome } from "../planner/outcome.ts";
+import type { PlanOutcome, TaskOutcome } from "../planner/interface.ts";
 import type { Language } from "../text/phrase.ts";
 import { plain, plainLine } from "../text/plain.ts";
 import type { Style } from "../text/style.ts";
 import { PROOF_TONES, STATUS_TONES, TASK_MARKS } from "./marks.ts";
-import { PROOF_WORDS, phrases, STATUS_WORDS, VERDICT_WORDS } from "./summary-phrases.ts";
+import { PROOF_WORDS, phrases, STATUS_WORDS, VERDICT_WORDS } from "./phrases.ts";
 
 const MAX_FILES_SHOWN = 20;
 

@@ -3,11 +3,10 @@ import { join, resolve } from "node:path";
 import { baseUrlVariable, isProviderName, PROVIDER_NAMES, PROVIDERS, type ProviderName } from "../models/providers.ts";
 import { readUserFileIfAny } from "../system/user-file.ts";
 import { isRecord } from "../text/json.ts";
+import { nearest } from "../text/nearest.ts";
 import { type Phrase, UserError } from "../text/phrase.ts";
 import { parseDotenv } from "./dotenv.ts";
 import { parseJsonFile } from "./json-file.ts";
-import type { Environment } from "./language.ts";
-import { nearest } from "./nearest.ts";
 import { keyInWrongFile, neverFromFile, notAnObject, notText, skipped, unknownKey } from "./phrases.ts";
 import {
   flagOf,
@@ -19,6 +18,7 @@ import {
   settingOf,
   variableOf,
 } from "./table.ts";
+import type { Environment } from "./values.ts";
 
 /** One place where settings are written. */
 export interface Layer {
@@ -31,7 +31,7 @@ export interface Layer {
   sourceOf(name: string): string;
 }
 
-export interface Surroundings {
+export interface Whereabouts {
   cwd: string;
   /** What `~` stands for. */
   userFolder: string;
@@ -54,7 +54,7 @@ function readValues(
   raws: Partial<Record<string, unknown>>,
   sourceOf: Layer["sourceOf"],
   folder: string,
-  { userFolder }: Surroundings,
+  { userFolder }: Whereabouts,
 ): SettingValues {
   const values: SettingValues = {};
   const read = <K extends SettingKey>(key: K): void => {
@@ -68,12 +68,12 @@ function readValues(
   return values;
 }
 
-export function flagLayer(flags: SettingValues, around: Surroundings): Layer {
+export function flagLayer(flags: SettingValues, around: Whereabouts): Layer {
   const sourceOf = (name: string): string => (isSettingKey(name) ? flagOf(name) : name);
   return { values: readValues(flags, sourceOf, around.cwd, around), variables: {}, sourceOf };
 }
 
-export function environmentLayer(variables: Environment, around: Surroundings, workspaceFile?: string): Layer {
+export function environmentLayer(variables: Environment, around: Whereabouts, workspaceFile?: string): Layer {
   const sourceOf = (name: string): string =>
     (isSettingKey(name) ? variableOf(name) : name) + (workspaceFile ? ` (${workspaceFile})` : "");
   const keys = SETTING_KEYS.filter((key) => key !== "trust" && settingOf(key).flag);
@@ -82,7 +82,7 @@ export function environmentLayer(variables: Environment, around: Surroundings, w
 }
 
 /** For a file that other programs own too, whose faults must not stop a run. */
-function leniently<T>(around: Surroundings, read: () => T): T | undefined {
+function leniently<T>(around: Whereabouts, read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
@@ -100,7 +100,7 @@ function isFolder(path: string): boolean {
   }
 }
 
-export function dotenvLayer(around: Surroundings): Layer {
+export function dotenvLayer(around: Whereabouts): Layer {
   const path = join(around.cwd, ".env");
   // A Python virtual environment often has this name.
   const text = isFolder(path) ? undefined : leniently(around, () => readUserFileIfAny(path));
@@ -116,7 +116,7 @@ function refuseUnknownKeys(fields: object, known: readonly string[], file: strin
   if (key !== undefined) throw new UserError(unknownKey(key, file, nearest(key, known)));
 }
 
-function jsonLayer(fields: Record<string, unknown>, file: string, folder: string, around: Surroundings): Layer {
+function jsonLayer(fields: Record<string, unknown>, file: string, folder: string, around: Whereabouts): Layer {
   const { trust, ...raws } = fields;
   if (trust !== undefined) around.warnings.push(neverFromFile("trust", file));
   if ("apiKey" in raws || "providers" in raws) throw new UserError(keyInWrongFile(file));
@@ -128,7 +128,7 @@ function jsonLayer(fields: Record<string, unknown>, file: string, folder: string
 const readFields = (path: string, file: string): Record<string, unknown> =>
   parseJsonFile(readUserFileIfAny(path) ?? "", file);
 
-export function projectLayer(around: Surroundings): Layer {
+export function projectLayer(around: Whereabouts): Layer {
   const file = "planproof.json";
   return { ...jsonLayer(readFields(join(around.cwd, file), file), file, around.cwd, around), workspaceFile: file };
 }
@@ -141,7 +141,7 @@ function withoutOwnServer(servers: unknown): unknown {
   return Array.isArray(args) && args.includes("mcp") ? others : servers;
 }
 
-export function mcpLayer(around: Surroundings): Layer {
+export function mcpLayer(around: Whereabouts): Layer {
   const file = ".mcp.json";
   const layerOf = (mcpServers: unknown): Layer => ({
     ...jsonLayer({ mcpServers: withoutOwnServer(mcpServers) }, file, around.cwd, around),
@@ -151,7 +151,7 @@ export function mcpLayer(around: Surroundings): Layer {
 }
 
 /** `config.json`, whose `providers` hold what the providers' variables would. */
-export function userLayer(home: string, around: Surroundings): Layer {
+export function userLayer(home: string, around: Whereabouts): Layer {
   const file = join(home, "config.json");
   const { providers = {}, ...fields } = readFields(file, file);
   const layer = jsonLayer(fields, file, home, around);

@@ -2,7 +2,6 @@ import { homedir } from "node:os";
 import type { ConnectOptions } from "../models/connect.ts";
 import { type Language, type Phrase, UserError } from "../text/phrase.ts";
 import { allKeys, type Connection, chooseConnection } from "./connection.ts";
-import { type Environment, languageOf } from "./language.ts";
 import {
   dotenvLayer,
   environmentLayer,
@@ -11,12 +10,13 @@ import {
   mcpLayer,
   projectLayer,
   resolvePath,
-  type Surroundings,
   userLayer,
+  type Whereabouts,
 } from "./layers.ts";
 import { notTrusted } from "./phrases.ts";
 import { type AllValues, SETTING_KEYS, type SettingKey, type SettingValues, settingOf } from "./table.ts";
-import { type Admit, type Claim, isTrusted, PROXY_VARIABLES, screen } from "./trust.ts";
+import { type Admit, isTrusted, PROXY_VARIABLES, screen, type TrustRequest } from "./trust.ts";
+import { type Environment, languageOf } from "./values.ts";
 
 export interface Settings {
   /** `model` and `baseUrl` are those of the connection, however they were chosen. */
@@ -34,7 +34,7 @@ export interface Settings {
   /** They include what there is to say about `withheld`. */
   warnings: Phrase[];
   /** What the workspace's files wanted, and did not get for lack of trust. */
-  withheld: Claim[];
+  withheld: TrustRequest[];
 }
 
 function mergeLayers(layers: readonly Layer[]): Pick<Settings, "values" | "sources"> {
@@ -69,13 +69,13 @@ function tryConnection(layers: readonly Layer[], admit: Admit): Connection | Use
 
 /** Reads every place where settings are written. It changes nothing, the environment included. */
 export function loadSettings({ flags, env, cwd }: { flags: SettingValues; env: Environment; cwd: string }): Settings {
-  const around: Surroundings = { cwd, userFolder: env.HOME || homedir(), warnings: [] };
+  const around: Whereabouts = { cwd, userFolder: env.HOME || homedir(), warnings: [] };
   const home = resolvePath(env.PLANPROOF_HOME || "~/.planproof", cwd, around.userFolder);
   const given = [flagLayer(flags, around), environmentLayer(env, around)];
   const files = [dotenvLayer(around), projectLayer(around), mcpLayer(around)];
   const user = userLayer(home, around);
 
-  const withheld: Claim[] = [];
+  const withheld: TrustRequest[] = [];
   const admit: Admit = (claim) => {
     if (flags.trust || isTrusted(claim, home, cwd)) return true;
     withheld.push(claim);

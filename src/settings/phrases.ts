@@ -151,3 +151,46 @@ export const missingBaseUrl = (provider: string, variable: string): Phrase => ({
   en: `${provider} needs the address of a server. Pass --base-url, or set ${variable}.`,
   zh: `${provider} 需要服务地址。请加上 --base-url，或设置 ${variable}。`,
 });
+
+export const HELP = {
+  model: { en: "the model, such as deepseek/deepseek-flash", zh: "使用的模型，例如 deepseek/deepseek-flash" },
+  baseUrl: { en: "the address of the model's server", zh: "模型服务的地址" },
+  effort: { en: "reasoning effort, such as low, medium or high", zh: "推理强度，例如 low、medium 或 high" },
+  contextWindow: { en: "the size of the model's context window", zh: "模型上下文窗口的大小" },
+  plan: {
+    en: "how firmly to plan: auto (default), required, advisory or off",
+    zh: "计划模式：auto（默认）、required、advisory 或 off",
+  },
+  planTools: { en: "the plan tools on offer: steps (default) or list", zh: "提供哪种计划工具：steps（默认）或 list" },
+  until: { en: "a command that must pass before the run may end (repeatable)", zh: "结束前必须通过的命令（可重复）" },
+  protect: { en: "files that must not change (repeatable)", zh: "不允许改动的文件（可重复）" },
+  mayChange: { en: "tests that the job is meant to change (repeatable)", zh: "本次任务允许改动的测试（可重复）" },
+  requireProof: { en: "exit with 0 only when the run is verified", zh: "只有通过验证才以退出码 0 结束" },
+  maxTasks: { en: "the most open tasks in a plan (default 20)", zh: "未完成任务数的上限（默认 20）" },
+  remindAfter: {
+    en: "rounds without a plan update before a reminder (default 3)",
+    zh: "连续多少轮未更新计划后提醒（默认 3）",
+  },
+  checkTimeout: { en: "how long one check may take (default 600s)", zh: "单项检查的时限（默认 600s）" },
+  maxRounds: { en: "the most model replies in a run (default 200)", zh: "一次运行的轮数上限（默认 200）" },
+  maxTime: { en: "how long the run may take, such as 90s, 10m or 1h", zh: "运行时限，例如 90s、10m 或 1h" },
+  tokenBudget: { en: "the most tokens that the run may use", zh: "一次运行可用的 token 上限" },
+  allow: {
+    en: "commands that may run, such as 'npm test*' (repeatable)",
+    zh: "允许执行的命令，例如 'npm test*'（可重复）",
+  },
+  yes: { en: "permit every command without asking", zh: "允许执行任何命令，不再询问" },
+  guide: { en: "a Markdown file that replaces the planning guide", zh: "用一个 Markdown 文件替换内置的计划指南" },
+  sandbox: { en: "confine commands and checks with bubblewrap", zh: "在 bubblewrap 沙箱中执行命令和检查" },
+  sandboxNetwork: { en: "let sandboxed commands use the network", zh: "允许沙箱中的命令访问网络" },
+  save: { en: "keep no journal of the conversation", zh: "不保存对话记录" },
+  memory: { en: "neither read nor save memories", zh: "不读取也不保存记忆" },
+  profile: {
+    en: "coder (default), assistant, or a Markdown file",
+    zh: "角色：coder（默认）、assistant 或 Markdown 文件",
+  },
+  reviewPlan: { en: "review each new plan before work starts (chat)", zh: "新计划经你确认后才开始执行（对话模式）" },
+  lang: { en: "the language of messages (default: the locale's)", zh: "界面语言（默认跟随系统）" },
+  trust: { en: "trust this folder's settings files for this run", zh: "本次运行信任当前目录的配置文件" },
+  mcpServers: { en: "MCP servers whose tools the agent may use", zh: "为智能体提供工具的 MCP 服务" },
+};

@@ -1,9 +1,8 @@
 import { EFFORTS } from "../models/target.ts";
 import { PLAN_MODES, PLAN_TOOL_STYLES, type PlanMode, type PlanToolStyle } from "../planner/rules.ts";
 import { type Language, type Phrase, UserError } from "../text/phrase.ts";
-import { HELP } from "./help-phrases.ts";
 import { type McpServer, mcpServers } from "./mcp-servers.ts";
-import { badValue } from "./phrases.ts";
+import { badValue, HELP } from "./phrases.ts";
 import { count, httpUrl, type Kind, languageCode, modelName, oneOf, onOrOff, seconds, text, texts } from "./values.ts";
 
 export interface AllValues {

@@ -7,7 +7,7 @@ import type { Layer } from "./layers.ts";
 import { SETTING_KEYS, type SettingKey, type SettingValues, settingOf } from "./table.ts";
 
 /** Something that a workspace's file wants, and may have only with the user's agreement. */
-export interface Claim {
+export interface TrustRequest {
   file: string;
   /** A setting's key or a variable's name. */
   name: string;
@@ -15,7 +15,7 @@ export interface Claim {
 }
 
 /** Whether the user has agreed to the claim. A claim that is turned down is recorded as withheld. */
-export type Admit = (claim: Claim) => boolean;
+export type Admit = (claim: TrustRequest) => boolean;
 
 export const PROXY_VARIABLES = ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY"].flatMap((name) => [
   name,
@@ -35,11 +35,11 @@ function trustedHashes(home: string, workspace: string): unknown[] {
   return Array.isArray(claims) ? claims : [];
 }
 
-export const isTrusted = (claim: Claim, home: string, workspace: string): boolean =>
+export const isTrusted = (claim: TrustRequest, home: string, workspace: string): boolean =>
   trustedHashes(home, workspace).includes(hash(claim));
 
 /** Agrees for good to what was withheld, in this workspace and with these very values. Load the settings again after. */
-export function trustWorkspace(settings: { home: string; workspace: string; withheld: readonly Claim[] }): void {
+export function trustWorkspace(settings: { home: string; workspace: string; withheld: readonly TrustRequest[] }): void {
   const { home, workspace, withheld } = settings;
   const path = recordPath(home, workspace);
   const claims = [...new Set([...trustedHashes(home, workspace), ...withheld.map(hash)])];

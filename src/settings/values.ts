@@ -1,7 +1,19 @@
 import { isProviderName, PROVIDER_NAMES } from "../models/providers.ts";
-import { LONGEST_TIMER_SECONDS } from "../system/timers.ts";
-import type { Phrase } from "../text/phrase.ts";
+import { LONGEST_TIMER_SECONDS } from "../system/async.ts";
+import type { Language, Phrase } from "../text/phrase.ts";
 import { EXPECTED } from "./phrases.ts";
+
+export type Environment = Record<string, string | undefined>;
+
+/** The language as far as it can be known before arguments are parsed and files are read. */
+export function languageOf(argv: readonly string[], env: Environment): Language {
+  const options = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
+  const flag = options
+    .map((word, index) => (word === "--lang" ? options[index + 1] : /^--lang=(.*)/.exec(word)?.[1]))
+    .findLast((value) => value !== undefined);
+  const locale = env.LC_ALL || env.LC_MESSAGES || env.LANG;
+  return languageCode.read(flag) ?? languageCode.read(env.PLANPROOF_LANG) ?? languageCode.read(locale) ?? "en";
+}
 
 /** A kind of value. `read` takes it as typed text or as JSON, also its own result, and gives undefined for a bad one. */
 export interface Kind<T> {

@@ -14,8 +14,8 @@ import {
 import { dirname, join, resolve } from "node:path";
 import { codeOf, UserError } from "../text/phrase.ts";
 import { causeOf, notAFile } from "./file-faults.ts";
-import { cannotWrite } from "./file-phrases.ts";
-import { isAlive, processMark } from "./process-mark.ts";
+import { cannotWrite } from "./phrases.ts";
+import { isAlive, processMark } from "./processes.ts";
 import { realPath } from "./real-path.ts";
 
 /** Only root may give a file away, and some file systems know no owners or modes. The content matters more. */

@@ -1,6 +1,6 @@
 import type { Stats } from "node:fs";
 import { codeOf, type Phrase, phraseOf } from "../text/phrase.ts";
-import { causes } from "./file-phrases.ts";
+import { causes } from "./phrases.ts";
 
 const CAUSE_OF_CODE: Record<string, Phrase> = {
   ENOENT: causes.missing,

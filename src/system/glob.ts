@@ -1,5 +1,5 @@
 import picomatch from "picomatch";
-import { isInside } from "./inside.ts";
+import { isInside } from "./real-path.ts";
 
 const tidy = (glob: string): string => glob.replace(/^(?:\.?\/)+/, "").replace(/\/+$/, "");
 

@@ -2,6 +2,13 @@ import { lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, sep } from "node:path";
 import { codeOf } from "../text/phrase.ts";
 
+/** Whether `path` is `folder` or lies below it, going by the spelling alone. */
+export const isInside = (folder: string, path: string): boolean =>
+  path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+
+/** Whether a relative path climbs out of the folder that it starts from. */
+export const leadsOut = (relativePath: string): boolean => isInside("..", relativePath);
+
 /** Where `path` leads with every symbolic link followed, whether or not something exists there. */
 export function realPath(path: string, linksLeft = 40): string {
   try {

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { codeOf, messageOf } from "../text/phrase.ts";
+import { LONGEST_TIMER_MS } from "./async.ts";
 import { collectOutput } from "./command-output.ts";
-import { findBash } from "./programs.ts";
+import { findBash } from "./processes.ts";
 import { providerKeys, withoutSecrets } from "./secrets.ts";
 import { type Supervised, supervise } from "./supervisor.ts";
-import { LONGEST_TIMER_MS } from "./timers.ts";
 
 export interface Sandbox {
   /** Hands `run` the command line that runs `argv` inside the sandbox. */

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { constants } from "node:os";
-import { signalGroup } from "./process-group.ts";
+import { signalGroup } from "./processes.ts";
 
 /**
  * Runs its arguments as the leader of a process group, in a way that bash 3.2 knows too.

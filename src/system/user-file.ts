@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { UserError } from "../text/phrase.ts";
 import { decodeText } from "./encoding.ts";
 import { causeOf, isMissing, notAFile } from "./file-faults.ts";
-import { cannotRead, causes, tooLarge } from "./file-phrases.ts";
+import { cannotRead, causes, tooLarge } from "./phrases.ts";
 
 export interface UserFileOptions {
   /** 16 MB unless given. */

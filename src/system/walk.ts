@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync, readFileSync } from "node:fs";
 import ignore, { type Ignore } from "ignore";
 import { decodeText } from "./encoding.ts";
-import { isRacy, stampOf, statsOf } from "./stamp.ts";
+import { isRacy, stampOf, statsOf } from "./file-state.ts";
 
 const MAX_ENTRIES = 200_000;
 const MAX_IGNORE_FILE_BYTES = 1 << 20;

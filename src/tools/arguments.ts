@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { Action } from "../access/action.ts";
+import type { Action } from "../access/permission-rules.ts";
 import type { ToolDefinition } from "../models/model.ts";
 import { isRecord, parseLooseJson } from "../text/json.ts";
 import type { Tool, ToolContext, ToolInput } from "./tool.ts";

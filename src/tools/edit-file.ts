@@ -1,15 +1,14 @@
 import * as z from "zod/mini";
-import type { Action } from "../access/action.ts";
 import type { Paths } from "../access/paths.ts";
+import type { Action } from "../access/permission-rules.ts";
 import { isHidden } from "../access/permission-rules.ts";
 import { byteOrderMark, decodeAs, decodeText, spliceText } from "../system/encoding.ts";
 import { defineTool } from "./arguments.ts";
-import { applyChange, editAction, type FileChange } from "./file-change.ts";
-import * as wording from "./file-wording.ts";
 import { lineEndsOf, lineNumbers } from "./line-ends.ts";
 import { findIgnoringSpace, occurrences, splicesOf } from "./replace-text.ts";
-import { readForChange } from "./text-file.ts";
+import { applyChange, editAction, type FileChange, readForChange } from "./text-file.ts";
 import type { Tool } from "./tool.ts";
+import * as wording from "./wording.ts";
 
 const QUOTED_CHARACTERS = 2000;
 

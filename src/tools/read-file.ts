@@ -4,11 +4,11 @@ import type { Paths, ResolvedPath } from "../access/paths.ts";
 import { SAMPLE_BYTES } from "../system/detect-encoding.ts";
 import { decodeText } from "../system/encoding.ts";
 import { defineTool } from "./arguments.ts";
-import * as wording from "./file-wording.ts";
 import { countLines, withNewlines } from "./line-ends.ts";
 import { formatOf, readAction, readBytes, statReadable, WHOLE_FILE_BYTES } from "./text-file.ts";
 import { createPager, PAGE_CHARACTERS, type PageRequest } from "./text-page.ts";
 import type { Tool } from "./tool.ts";
+import * as wording from "./wording.ts";
 
 function sizeOf(file: ResolvedPath): number {
   const stats = statReadable(file);

@@ -3,9 +3,9 @@ import { readFileSync, statSync } from "node:fs";
 import { type Encoding, SAMPLE_BYTES } from "../system/detect-encoding.ts";
 import { decodeText } from "../system/encoding.ts";
 import { messageOf } from "../text/phrase.ts";
-import * as wording from "./file-wording.ts";
 import { endsLinesWithCr, withNewlines } from "./line-ends.ts";
 import { formatOf, WHOLE_FILE_BYTES } from "./text-file.ts";
+import * as wording from "./wording.ts";
 
 const COMMON = ["--no-config", "--no-messages", "--text", "--null"];
 // One thread keeps the files in the order given, so that a search that is cut is cut at the same place each time.

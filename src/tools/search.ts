@@ -1,10 +1,10 @@
 import * as z from "zod/mini";
 import type { Paths } from "../access/paths.ts";
 import { defineTool } from "./arguments.ts";
-import * as wording from "./file-wording.ts";
 import { readAction, resolveReadable } from "./text-file.ts";
 import type { Tool } from "./tool.ts";
 import { type Entry, finishesInTime, visibleEntries, WALK_SECONDS } from "./visible-files.ts";
+import * as wording from "./wording.ts";
 
 const MAX_MATCHES = 200;
 const MAX_CHARACTERS = 20_000;

@@ -1,9 +1,11 @@
 import { accessSync, closeSync, constants, openSync, readFileSync, readSync, type Stats, statSync } from "node:fs";
-import type { Action } from "../access/action.ts";
 import type { Paths, ResolvedPath } from "../access/paths.ts";
+import type { Action } from "../access/permission-rules.ts";
+import { writeAtomically } from "../system/atomic-write.ts";
 import { detectFormat, type TextFormat } from "../system/detect-encoding.ts";
 import { causeOf, notAFile } from "../system/file-faults.ts";
-import * as wording from "./file-wording.ts";
+import { unifiedDiff } from "./unified-diff.ts";
+import * as wording from "./wording.ts";
 
 /** A file up to this size is held in memory whole. A larger one can be read and searched, but not changed. */
 export const WHOLE_FILE_BYTES = 16 * 2 ** 20;
@@ -72,4 +74,25 @@ export function resolveReadable(paths: Paths, path: string): ResolvedPath {
   const place = paths.resolve(path, "read");
   statReadable(place);
   return place;
+}
+
+/** A change that has been worked out in full and not yet made. */
+export interface FileChange {
+  file: ResolvedPath;
+  /** Undefined for a new file. */
+  before: string | undefined;
+  after: string;
+  /** Undefined where the file is already as wanted. */
+  bytes: Uint8Array | undefined;
+  report: string;
+}
+
+export async function editAction({ file, before, after }: Omit<FileChange, "bytes" | "report">): Promise<Action> {
+  return { kind: "edit", path: file.relative, diff: await unifiedDiff(file.relative, before, after) };
+}
+
+export function applyChange({ file, bytes, report }: FileChange, signal: AbortSignal): string {
+  signal.throwIfAborted();
+  if (bytes) writeAtomically(file.absolute, bytes);
+  return report;
 }

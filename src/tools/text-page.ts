@@ -1,5 +1,5 @@
 import { head } from "../text/clip.ts";
-import * as wording from "./file-wording.ts";
+import * as wording from "./wording.ts";
 
 export const PAGE_CHARACTERS = 30_000;
 const PAGE_LINES = 2000;

@@ -1,4 +1,4 @@
-import type { Action } from "../access/action.ts";
+import type { Action } from "../access/permission-rules.ts";
 import type { ToolDefinition } from "../models/model.ts";
 
 /** A tool that writes or runs is a changing tool: the plan's gates apply to it, and earlier passes stop standing. */

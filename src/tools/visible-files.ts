@@ -3,7 +3,7 @@ import { dirname, join, relative } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Ignore } from "ignore";
 import { isClosedName, type Paths, type ResolvedPath } from "../access/paths.ts";
-import { leadsOut } from "../system/inside.ts";
+import { leadsOut } from "../system/real-path.ts";
 import { readUserFile } from "../system/user-file.ts";
 
 export const WALK_SECONDS = 30;

@@ -2,11 +2,10 @@ import * as z from "zod/mini";
 import type { Paths } from "../access/paths.ts";
 import { byteOrderMark, decodeText, encodeText } from "../system/encoding.ts";
 import { defineTool } from "./arguments.ts";
-import { applyChange, editAction, type FileChange } from "./file-change.ts";
-import * as wording from "./file-wording.ts";
 import { countLines, usualLineEnd, withNewlines } from "./line-ends.ts";
-import { readForChange } from "./text-file.ts";
+import { applyChange, editAction, type FileChange, readForChange } from "./text-file.ts";
 import type { Tool } from "./tool.ts";
+import * as wording from "./wording.ts";
 
 async function planWrite(paths: Paths, path: string, content: string): Promise<FileChange> {
   const file = paths.resolve(path, "write");

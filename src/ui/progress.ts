@@ -3,7 +3,7 @@ import { reasons } from "../plan/phrases.ts";
 import type { Task } from "../plan/task.ts";
 import { isPlanToolName } from "../planner/plan-tools.ts";
 import { TASK_MARKS } from "../report/marks.ts";
-import { checkName, driftSeen, phrases, STATUS_WORDS, sentBack, VERDICT_WORDS } from "../report/summary-phrases.ts";
+import { checkName, driftSeen, phrases, STATUS_WORDS, sentBack, VERDICT_WORDS } from "../report/phrases.ts";
 import { duration } from "../text/figures.ts";
 import type { Language } from "../text/phrase.ts";
 import { plain, plainLine } from "../text/plain.ts";

@@ -1,11 +1,11 @@
-import type { Finding, Verification, VerifiedTask } from "../plan-file/verify.ts";
+import type { BoxFinding, Verification, VerifiedTask } from "../plan-file/verify.ts";
+import { phrases, VERDICT_WORDS } from "../report/phrases.ts";
 import { line, renderVerdict } from "../report/summary.ts";
-import { phrases, VERDICT_WORDS } from "../report/summary-phrases.ts";
 import type { Language, Phrase } from "../text/phrase.ts";
 import type { Style, Tone } from "../text/style.ts";
-import { FINDING_WORDS, remarks, tally } from "./verification-phrases.ts";
+import { FINDING_WORDS, remarks, tally } from "./phrases.ts";
 
-const LOOKS: Record<Finding, { mark: string; tone: Tone }> = {
+const LOOKS: Record<BoxFinding, { mark: string; tone: Tone }> = {
   proven: { mark: "✓", tone: "green" },
   ticked_but_false: { mark: "✗", tone: "red" },
   open: { mark: "⬚", tone: "dim" },

@@ -1,8 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { saveSection } from "../../src/assistant/memory/save.ts";
-import { sectionsOf } from "../../src/assistant/memory/sections.ts";
+import { saveSection, sectionsOf } from "../../src/assistant/user-notes.ts";
 import { KEY, scriptedAgent } from "../support/agent.ts";
 import { call, reply } from "../support/moves.ts";
 import { type Scratch, scratch } from "../support/scratch.ts";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { describe, expect, test } from "vitest";
-import { writerLockOf } from "../../src/system/writer-turn.ts";
+import { writerLockOf } from "../../src/system/lock.ts";
 import { claimNext, claimTask, completeTask, releaseTask } from "../../src/work/board/claims.ts";
 import { openDatabase } from "../../src/work/board/database.ts";
 import { addTask, cancelTask, editTask } from "../../src/work/board/edits.ts";

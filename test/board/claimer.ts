@@ -1,7 +1,7 @@
 // A process that claims and completes tasks until none is open. Each check runs as a real command.
 import { appendFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { runCheck } from "../../src/checks/check.ts";
+import { runCheck } from "../../src/checks/run.ts";
 import { createShell } from "../../src/system/shell.ts";
 import { withBoard } from "../../src/work/board/board.ts";
 import { claimNext, completeTask } from "../../src/work/board/claims.ts";

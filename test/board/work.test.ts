@@ -2,7 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import type { AgentSetup } from "../../src/agent/session.ts";
+import type { AgentSetup } from "../../src/agent/options.ts";
 import { type Script, scriptedModel } from "../../src/models/scripted.ts";
 import type { Draft } from "../../src/work/board/edits.ts";
 import { cancelTask, editTask } from "../../src/work/board/edits.ts";

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
 import { removeAt, setAt } from "../../src/hosts/install/json-text.ts";
-import { testCommandOf } from "../../src/hosts/install/test-command.ts";
+import { testCommandOf } from "../../src/hosts/install/offer.ts";
 import { runCli } from "../support/cli.ts";
 import { scratch } from "../support/scratch.ts";
 

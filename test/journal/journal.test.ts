@@ -8,7 +8,7 @@ import { belongingsOf, journalPath } from "../../src/journal/places.ts";
 import { readJournal } from "../../src/journal/read.ts";
 import { openJournal } from "../../src/journal/write.ts";
 import { acquireLock } from "../../src/system/lock.ts";
-import { processMark } from "../../src/system/process-mark.ts";
+import { processMark } from "../../src/system/processes.ts";
 import { scratch } from "../support/scratch.ts";
 
 async function written(home: string, id: string, records: object[], about = {}) {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { createCallOrder } from "../../src/hosts/frameworks/call-order.ts";
+import { createCallOrder } from "../../src/hosts/tool-calls.ts";
 
 test("calls run in the reply's order however they arrive, and only neighbouring reads overlap", async () => {
   const order = createCallOrder();

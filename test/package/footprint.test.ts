@@ -25,7 +25,7 @@ function sourcesLoadedBy(use: string) {
 }
 
 const HEAVY =
-  /node_modules\/(openai|ai|langchain|libsql|commander|@(anthropic-ai|langchain|modelcontextprotocol|earendil-works|vscode))\/|^src\/(agent|loop|journal|cli|ui|board)\/|^src\/tools\/(?!tool\.ts|arguments\.ts)/;
+  /node_modules\/(openai|ai|langchain|libsql|commander|@(anthropic-ai|langchain|modelcontextprotocol|earendil-works|vscode))\/|^src\/(agent|loop|journal|cli|ui|work)\/|^src\/tools\/(?!tool\.ts|arguments\.ts)/;
 
 test("a whole job with the planner loads no SDK, terminal, database or agent code, and writes nothing", () => {
   const { stdout, sources, written } = sourcesLoadedBy(`

@@ -79,7 +79,7 @@ test("the library's entries load with no peer installed, and export these values
 
 test("every chunk that is loaded on demand finds its imports", () => {
   const chunks = files.filter((file) => /^dist\/.*-[\w-]{8}\.js$/.test(file));
-  const script = `for (const file of ${JSON.stringify(chunks)}) await import("./node_modules/planproof" + file); console.log("loaded")`;
+  const script = `for (const file of ${JSON.stringify(chunks)}) await import("./node_modules/planproof/" + file); console.log("loaded")`;
   expect(run(process.execPath, ["--input-type=module", "-e", script])).toBe("loaded\n");
 });
 

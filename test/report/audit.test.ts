@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { buildReport } from "../../src/report/build.ts";
+import { buildReport } from "../../src/report/audit.ts";
 import { bash, done, ended, plan, play, playEventfulRun, reply, reportOf, STOP, update, write } from "./runs.ts";
 
 const answers = (report) => report.audit.map(({ answer }) => answer);

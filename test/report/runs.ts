@@ -3,7 +3,7 @@ import { openAgent } from "../../src/agent/agent.ts";
 import { readConversation } from "../../src/agent/stored.ts";
 import { latestJournal } from "../../src/journal/find.ts";
 import { type ScriptedReply, scriptedModel } from "../../src/models/scripted.ts";
-import { buildReport } from "../../src/report/build.ts";
+import { buildReport } from "../../src/report/audit.ts";
 import { scratch } from "../support/scratch.ts";
 
 type Call = NonNullable<ScriptedReply["calls"]>[number];

@@ -1,7 +1,7 @@
 import { onTestFinished } from "vitest";
 import { openAgent } from "../../src/agent/agent.ts";
 import type { AgentEvent } from "../../src/agent/events.ts";
-import type { AgentSetup } from "../../src/agent/session.ts";
+import type { AgentSetup } from "../../src/agent/options.ts";
 import { type Script, scriptedModel } from "../../src/models/scripted.ts";
 import { runCli } from "./cli.ts";
 import { type ServerScript, startModelServer } from "./model-server.ts";

@@ -1,7 +1,6 @@
 import { execFileSync } from "node:child_process";
 import type { Surroundings } from "../../src/planner/context.ts";
-import type { PlannerEvent } from "../../src/planner/events.ts";
-import type { PlannerOptions } from "../../src/planner/options.ts";
+import type { PlannerEvent, PlannerOptions } from "../../src/planner/options.ts";
 import { openPlanner } from "../../src/planner/planner.ts";
 import { scratch } from "./scratch.ts";
 

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { fingerprintsOf, nextSteps, standingRecords, valuesFor } from "../../src/work/workflow/decide.ts";
 import { parseWorkflow } from "../../src/work/workflow/parse.ts";
-import type { StepRecord } from "../../src/work/workflow/record.ts";
+import type { StepRecord } from "../../src/work/workflow/workflow.ts";
 
 const stepsOf = (...steps: object[]) => parseWorkflow(JSON.stringify({ steps }), "f").steps;
 const finished = (steps: ReturnType<typeof stepsOf>, inputs = {}, output = "out") =>

@@ -1,12 +1,39 @@
 import type { Command } from "commander";
-import { claimNext, claimTask, releaseTask } from "../../work/board/claims.ts";
+import { runCheck } from "../../checks/run.ts";
+import type { CheckResult } from "../../plan/task.ts";
+import type { Settings } from "../../settings/load.ts";
+import { claimNext, claimTask, completeTask, releaseTask } from "../../work/board/claims.ts";
 import type { Invocation } from "../command.ts";
+import { interruptible } from "../interrupt.ts";
 import { addSettingOptions } from "../setting-options.ts";
+import { checkTimeoutMs, withUsersShell } from "../users-shell.ts";
 import { readId, readOwner, readReason } from "./arguments.ts";
-import { atDesk, type Desk } from "./desk.ts";
-import { help } from "./phrases.ts";
+import { type BoardCommand, onBoard } from "./command.ts";
+import { help, said } from "./phrases.ts";
 
-function claim({ board, look, print, printTask, fail }: Desk, id: number | undefined, owner: string): void {
+function runAsSet(command: string, settings: Settings, signal: AbortSignal): Promise<CheckResult> {
+  return withUsersShell(settings, (shell) => runCheck(command, { shell, timeoutMs: checkTimeoutMs(settings), signal }));
+}
+
+export function finishTask(
+  { board, settings, printTask, fail }: BoardCommand,
+  id: number,
+  owner: string,
+): Promise<void> {
+  return interruptible(async ({ signal, exitCode }) => {
+    const completion = completeTask(board, id, owner, (command) => runAsSet(command, settings, signal));
+    const task = await completion.catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+      return board.read((tasks) => tasks.get(id));
+    });
+    if (task.status === "completed") return printTask(task);
+    const why = signal.aborted ? said.interrupted(id) : said.notCompleted(id);
+    printTask(task, { reasons: [why[settings.language]] });
+    fail(why, exitCode() ?? 2);
+  });
+}
+
+function claim({ board, look, print, printTask, fail }: BoardCommand, id: number | undefined, owner: string): void {
   const result = id === undefined ? claimNext(board, { owner }) : claimTask(board, id, { owner });
   if ("task" in result) {
     printTask(result.task);
@@ -28,7 +55,7 @@ export function defineClaims(tasks: Command, invocation: Invocation): void {
     .argument("[id]", help.id[language], readId)
     .requiredOption("--owner <name>", help.owner[language], readOwner)
     .action((id: number | undefined, { owner }: { owner: string }, command: Command) =>
-      atDesk(command, invocation, (desk) => claim(desk, id, owner)),
+      onBoard(command, invocation, (opened) => claim(opened, id, owner)),
     );
   const done = tasks
     .command("done")
@@ -36,7 +63,7 @@ export function defineClaims(tasks: Command, invocation: Invocation): void {
     .argument("<id>", help.id[language], readId)
     .requiredOption("--owner <name>", help.owner[language], readOwner)
     .action((id: number, { owner }: { owner: string }, command: Command) =>
-      atDesk(command, invocation, async (desk) => (await import("./done.ts")).finishTask(desk, id, owner)),
+      onBoard(command, invocation, async (opened) => finishTask(opened, id, owner)),
     );
   addSettingOptions(done, language, ["checkTimeout", "sandbox", "sandboxNetwork", "trust"]);
   tasks
@@ -46,6 +73,6 @@ export function defineClaims(tasks: Command, invocation: Invocation): void {
     .option("--owner <name>", help.onlyOwner[language], readOwner)
     .option("--blocked <reason>", help.blocked[language], readReason)
     .action((id: number, terms: { owner?: string; blocked?: string }, command: Command) =>
-      atDesk(command, invocation, ({ board, printTask }) => printTask(releaseTask(board, id, terms))),
+      onBoard(command, invocation, ({ board, printTask }) => printTask(releaseTask(board, id, terms))),
     );
 }

@@ -4,10 +4,10 @@ import { writeAtomically } from "../../system/atomic-write.ts";
 import { UserError } from "../../text/phrase.ts";
 import { plain } from "../../text/plain.ts";
 import type { Invocation } from "../command.ts";
-import { atDesk, type Desk, taskJson } from "./desk.ts";
+import { type BoardCommand, onBoard, taskJson } from "./command.ts";
 import { help, said } from "./phrases.ts";
 
-async function importFrom({ board, look, print }: Desk, path: string): Promise<void> {
+async function importFrom({ board, look, print }: BoardCommand, path: string): Promise<void> {
   const { added, known } = await (await import("../../work/board/transfer.ts")).importPlan(board, path);
   print(
     () => ({ tasks: added.map(taskJson), known }),
@@ -15,7 +15,7 @@ async function importFrom({ board, look, print }: Desk, path: string): Promise<v
   );
 }
 
-async function exportTo({ board, look, print }: Desk, path: string | undefined, force: boolean): Promise<void> {
+async function exportTo({ board, look, print }: BoardCommand, path: string | undefined, force: boolean): Promise<void> {
   const { plan, ids } = (await import("../../work/board/transfer.ts")).exportPlan(board);
   if (path !== undefined) {
     if (existsSync(path) && !force) throw new UserError(said.exists(path));
@@ -36,7 +36,7 @@ export function defineTransfers(tasks: Command, invocation: Invocation): void {
     .description(help.import[language])
     .argument("<file>", help.source[language])
     .action((path: string, _: unknown, command: Command) =>
-      atDesk(command, invocation, (desk) => importFrom(desk, path)),
+      onBoard(command, invocation, (opened) => importFrom(opened, path)),
     );
   tasks
     .command("export")
@@ -44,6 +44,6 @@ export function defineTransfers(tasks: Command, invocation: Invocation): void {
     .argument("[file]", help.target[language])
     .option("--force", help.force[language])
     .action((path: string | undefined, { force = false }: { force?: boolean }, command: Command) =>
-      atDesk(command, invocation, (desk) => exportTo(desk, path === "-" ? undefined : path, force)),
+      onBoard(command, invocation, (opened) => exportTo(opened, path === "-" ? undefined : path, force)),
     );
 }

@@ -7,14 +7,13 @@ import { openLines } from "../../ui/chat/lines.ts";
 import { phrases as screenPhrases } from "../../ui/chat/phrases.ts";
 import { openScreen } from "../../ui/chat/screen.ts";
 import type { Live } from "../../ui/chat/view.ts";
-import { phrases as commandPhrases } from "./command-phrases.ts";
+import { onSignals } from "../interrupt.ts";
 import { commandHints, commandIn, type Desk } from "./commands.ts";
-import { type ChatFlags, type Conversation, openConversation } from "./conversation.ts";
+import { type ChatFlags, type ChatSession, openConversation } from "./conversation.ts";
 import { chooseModel } from "./models.ts";
 import { agreeOnSettings, showBanner } from "./opening.ts";
 import { personAt } from "./person.ts";
-import { phrases } from "./phrases.ts";
-import { onSignals } from "./signals.ts";
+import { commandPhrases, phrases } from "./phrases.ts";
 
 /** Holds the chat until the person leaves. Returns the exit code, or that they would rather watch the demo. */
 export async function chat(request: string, found: Settings, given: ChatFlags): Promise<number | "demo"> {
@@ -24,7 +23,7 @@ export async function chat(request: string, found: Settings, given: ChatFlags): 
   const leaving = new AbortController();
   const quit = (): void => leaving.abort();
   let [settings, flags] = [found, given];
-  let conversation: Conversation | undefined;
+  let conversation: ChatSession | undefined;
   let work: { stop: AbortController; done: Promise<void> } | undefined;
   /** What was sent before there was a conversation to take it. */
   const early = request ? [request] : [];
@@ -75,7 +74,7 @@ export async function chat(request: string, found: Settings, given: ChatFlags): 
   }
 
   /** The old conversation is closed only once the new one is open, so a failure leaves the person where they were. */
-  async function startAgain(old: Conversation, signal: AbortSignal): Promise<void> {
+  async function startAgain(old: ChatSession, signal: AbortSignal): Promise<void> {
     const id = old.savedAs();
     view.clear();
     showBanner(person, workspace);
@@ -91,7 +90,7 @@ export async function chat(request: string, found: Settings, given: ChatFlags): 
     await old.agent.close();
   }
 
-  const deskAt = (open: Conversation, signal: AbortSignal): Desk => ({
+  const deskAt = (open: ChatSession, signal: AbortSignal): Desk => ({
     ...person,
     agent: open.agent,
     signal,
@@ -105,7 +104,7 @@ export async function chat(request: string, found: Settings, given: ChatFlags): 
     },
   });
 
-  async function obey(text: string, open: Conversation): Promise<void> {
+  async function obey(text: string, open: ChatSession): Promise<void> {
     const { command, argument = "" } = commandIn(text) ?? {};
     if (!command) return send(text);
     if (command.name !== "exit") view.show(requestBlock(text, look));

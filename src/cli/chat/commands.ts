@@ -1,13 +1,13 @@
 import type { FullAgent } from "../../agent/agent.ts";
 import { PROVIDER_NAMES, PROVIDERS } from "../../models/providers.ts";
 import type { PlanEdit } from "../../plan/edit.ts";
-import { nearest } from "../../settings/nearest.ts";
+import { nearest } from "../../text/nearest.ts";
 import { type Language, type Phrase, UserError } from "../../text/phrase.ts";
 import { codeBlock, joined, planBlock, tableBlock, textBlock } from "../../ui/chat/blocks.ts";
 import { verdictBlock } from "../../ui/chat/event-blocks.ts";
 import type { CommandHint } from "../../ui/chat/view.ts";
-import { ABOUT, KEYS, phrases } from "./command-phrases.ts";
 import type { Person } from "./person.ts";
+import { ABOUT, commandPhrases, KEYS } from "./phrases.ts";
 
 /** What a command can reach. */
 export interface Desk extends Person {
@@ -36,23 +36,23 @@ function readTodo(argument: string): { edit: PlanEdit; done: Phrase } {
     const [, text = rest, check] = /^([\s\S]+?)\s+(?:check|检查)[:：]\s*([\s\S]+)$/i.exec(rest) ?? [];
     return {
       edit: { kind: "add", tasks: [{ text, check: check?.replace(/^`([^`]+)`$/, "$1") }] },
-      done: phrases.added,
+      done: commandPhrases.added,
     };
   }
   const [, digits = "", reason] = /^[#＃]?([0-9０-９]+)(?:\s+([\s\S]+))?$/.exec(rest) ?? [];
   const id = Number(digits.normalize("NFKC"));
   if (digits && verb === "cancel") {
-    return { edit: { kind: "update", id, status: "cancelled", reason }, done: phrases.cancelled(id) };
+    return { edit: { kind: "update", id, status: "cancelled", reason }, done: commandPhrases.cancelled(id) };
   }
   if (digits && verb === "reopen")
-    return { edit: { kind: "update", id, status: "pending" }, done: phrases.reopened(id) };
-  throw new UserError(phrases.todoUsage);
+    return { edit: { kind: "update", id, status: "pending" }, done: commandPhrases.reopened(id) };
+  throw new UserError(commandPhrases.todoUsage);
 }
 
 async function todo(desk: Desk, argument: string): Promise<void> {
   const { agent, view, look } = desk;
   if (!argument) {
-    const usage = textBlock(phrases.todoUsage[look.language], look, "dim");
+    const usage = textBlock(commandPhrases.todoUsage[look.language], look, "dim");
     return view.show(joined(planBlock(agent.tasks, agent.goal, look), usage));
   }
   const { edit, done } = readTodo(argument);
@@ -63,13 +63,15 @@ async function todo(desk: Desk, argument: string): Promise<void> {
 async function goal(desk: Desk, command: string): Promise<void> {
   const { agent, view, look } = desk;
   if (command) await agent.withPlanner((planner) => planner.setGoal(command === "off" ? [] : [command]));
-  if (agent.goal.length === 0) return say(desk, phrases.noGoal);
-  view.show(joined(textBlock(phrases.goalIs[look.language], look), ...agent.goal.map((each) => codeBlock(each, look))));
+  if (agent.goal.length === 0) return say(desk, commandPhrases.noGoal);
+  view.show(
+    joined(textBlock(commandPhrases.goalIs[look.language], look), ...agent.goal.map((each) => codeBlock(each, look))),
+  );
 }
 
 async function verify(desk: Desk): Promise<void> {
   const { agent, view, look, signal } = desk;
-  if (agent.tasks.length === 0 && agent.goal.length === 0) return say(desk, phrases.nothingToVerify);
+  if (agent.tasks.length === 0 && agent.goal.length === 0) return say(desk, commandPhrases.nothingToVerify);
   const outcome = await agent.withPlanner((planner) => planner.verify({ signal }));
   view.show(verdictBlock({ ...outcome, tasks: [] }, look));
 }
@@ -81,25 +83,25 @@ async function model(desk: Desk, name: string): Promise<void> {
     if (!(error instanceof UserError) || desk.signal.aborted) throw error;
     desk.view.show(textBlock(error.phrase[desk.look.language], desk.look, "red"));
   }
-  say(desk, phrases.modelIs(desk.agent.model.name));
-  say(desk, phrases.modelUsage);
+  say(desk, commandPhrases.modelIs(desk.agent.model.name));
+  say(desk, commandPhrases.modelUsage);
 }
 
 async function compact(desk: Desk): Promise<void> {
-  if (!(await desk.agent.compact({ signal: desk.signal }))) say(desk, phrases.nothingToCompact);
+  if (!(await desk.agent.compact({ signal: desk.signal }))) say(desk, commandPhrases.nothingToCompact);
 }
 
 function memory({ agent, view, look }: Desk): void {
   const held = agent.memory();
-  if (!held) throw new UserError(phrases.memoryOff);
-  const profile = held.profile.trim() || phrases.emptyProfile[look.language];
-  const count = phrases.recallable(held.conversations)[look.language];
+  if (!held) throw new UserError(commandPhrases.memoryOff);
+  const profile = held.profile.trim() || commandPhrases.emptyProfile[look.language];
+  const count = commandPhrases.recallable(held.conversations)[look.language];
   view.show(joined(textBlock(held.path, look, "dim"), textBlock(profile, look), textBlock(count, look, "dim")));
 }
 
 function skills(desk: Desk): void {
   const rows = desk.agent.skills.map(({ name, description }): [string, string] => [name, description]);
-  if (rows.length === 0) say(desk, phrases.noSkills);
+  if (rows.length === 0) say(desk, commandPhrases.noSkills);
   else desk.view.show(tableBlock(rows, desk.look));
 }
 
@@ -137,6 +139,6 @@ export function commandIn(text: string): { command: SlashCommand; argument: stri
   if (!word) return undefined;
   const name = word.toLowerCase() === "quit" ? "exit" : word.toLowerCase();
   const command = COMMANDS.find((each) => each.name === name);
-  if (!command) throw new UserError(phrases.unknown(word, nearest(name, Object.keys(ABOUT))));
+  if (!command) throw new UserError(commandPhrases.unknown(word, nearest(name, Object.keys(ABOUT))));
   return { command, argument };
 }

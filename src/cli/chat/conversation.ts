@@ -17,7 +17,7 @@ import { askPermission, reviewFlagged } from "./questions.ts";
 export type ChatFlags = SettingValues & ResumeFlags & PlanFileFlags & { board?: boolean };
 
 /** One agent, wired to the person and the screen. */
-export interface Conversation {
+export interface ChatSession {
   agent: FullAgent;
   /** The id to resume it by, once there is something to come back to. */
   savedAs(): string | undefined;
@@ -33,7 +33,7 @@ export async function openConversation(
   settings: Settings,
   flags: ChatFlags,
   signal: AbortSignal,
-): Promise<Conversation> {
+): Promise<ChatSession> {
   const { view, look } = person;
   const narrator = createNarrator(view, live, look);
   const flagged = new Set<string>();

@@ -3,7 +3,7 @@ import { sep } from "node:path";
 import manifest from "../../../package.json" with { type: "json" };
 import type { FullAgent } from "../../agent/agent.ts";
 import type { ProviderName } from "../../models/providers.ts";
-import { phrases as shared } from "../../report/summary-phrases.ts";
+import { phrases as shared } from "../../report/phrases.ts";
 import { loadSettings, type Settings } from "../../settings/load.ts";
 import type { SettingValues } from "../../settings/table.ts";
 import { trustWorkspace } from "../../settings/trust.ts";

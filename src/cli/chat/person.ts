@@ -1,5 +1,4 @@
-import { abortable } from "../../system/abortable.ts";
-import { createSequence } from "../../system/sequence.ts";
+import { abortable, createSequence } from "../../system/async.ts";
 import type { Look } from "../../text/style.ts";
 import type { ChatView } from "../../ui/chat/view.ts";
 

@@ -1,7 +1,7 @@
-import type { Action } from "../../access/action.ts";
+import type { Action } from "../../access/permission-rules.ts";
 import type { Decision, PermissionRequest } from "../../access/permissions.ts";
 import type { FullAgent } from "../../agent/agent.ts";
-import type { Claim } from "../../settings/trust.ts";
+import type { TrustRequest } from "../../settings/trust.ts";
 import type { Look } from "../../text/style.ts";
 import { codeBlock, diffBlock, joined, linesBlock } from "../../ui/chat/blocks.ts";
 import { brief, spelledOut } from "../../ui/chat/layout.ts";
@@ -87,7 +87,7 @@ export async function reviewFlagged(
 
 type Trust = "no" | "now" | "for_good";
 
-export function askTrust({ view, look }: Person, claims: readonly Claim[], signal: AbortSignal): Promise<Trust> {
+export function askTrust({ view, look }: Person, claims: readonly TrustRequest[], signal: AbortSignal): Promise<Trust> {
   const { language, style } = look;
   const about = joined(
     linesBlock([style("yellow", asking.claims[language])]),

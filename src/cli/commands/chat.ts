@@ -23,7 +23,7 @@ async function start(words: readonly string[], flags: Flags, invocation: Invocat
   // It is about this start alone, not about a Planproof that a command starts.
   delete env.PLANPROOF_DEMO_IF_NO_MODEL;
   const load = (): Settings => loadSettings({ flags, env, cwd: realpathSync(process.cwd()) });
-  const demo = async (): Promise<number> => (await import("../demo/play.ts")).playDemo(flags, invocation.language);
+  const demo = async (): Promise<number> => (await import("../demo.ts")).playDemo(flags, invocation.language);
   if (prefersDemo && hasNoModel(load())) {
     invocation.exitCode = await demo();
     return;

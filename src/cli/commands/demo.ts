@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Invocation } from "../command.ts";
-import { playDemo } from "../demo/play.ts";
+import { playDemo } from "../demo.ts";
 import { phrases } from "../phrases.ts";
 import { addSettingOptions } from "../setting-options.ts";
 import { addOutputOptions, type OutputFlags } from "../unattended.ts";

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { listHistory } from "../../report/history.ts";
-import { phrases } from "../../report/render/command-phrases.ts";
 import { renderHistory } from "../../report/render/history.ts";
 import type { SettingValues } from "../../settings/table.ts";
 import { styleFor } from "../../text/style.ts";
 import type { Invocation } from "../command.ts";
 import { printJson } from "../output.ts";
+import { reportPhrases } from "../phrases.ts";
 import { addSettingOptions } from "../setting-options.ts";
 import { settingsFor } from "../setup.ts";
 
@@ -13,9 +13,9 @@ const COLUMNS_OF_A_PIPE = 160;
 
 export function define(command: Command, invocation: Invocation): void {
   command
-    .description(phrases.history[invocation.language])
-    .option("--all", phrases.all[invocation.language])
-    .option("--json", phrases.historyJson[invocation.language]);
+    .description(reportPhrases.history[invocation.language])
+    .option("--all", reportPhrases.all[invocation.language])
+    .option("--json", reportPhrases.historyJson[invocation.language]);
   addSettingOptions(command, invocation.language, ["lang"]);
   command.action(({ lang, all = false, json }: SettingValues & { all?: boolean; json?: boolean }) => {
     const { home, workspace, language } = settingsFor({ lang }, invocation);
@@ -29,6 +29,6 @@ export function define(command: Command, invocation: Invocation): void {
     };
     if (json) printJson({ format: "planproof-history", version: 1, conversations });
     else if (conversations.length > 0) stdout.write(renderHistory(conversations, layout));
-    else stderr.write(`${(all ? phrases.none : phrases.noneHere)[language]}\n`);
+    else stderr.write(`${(all ? reportPhrases.none : reportPhrases.noneHere)[language]}\n`);
   });
 }

@@ -1,8 +1,7 @@
 import { type Command, Option } from "commander";
 import { readConversation } from "../../agent/stored.ts";
 import { findJournal, latestJournal } from "../../journal/find.ts";
-import { buildReport } from "../../report/build.ts";
-import { phrases } from "../../report/render/command-phrases.ts";
+import { buildReport } from "../../report/audit.ts";
 import { renderHtml } from "../../report/render/html.ts";
 import { renderMarkdown } from "../../report/render/markdown.ts";
 import { renderText } from "../../report/render/text.ts";
@@ -11,6 +10,7 @@ import { UserError } from "../../text/phrase.ts";
 import { styleFor } from "../../text/style.ts";
 import type { Invocation } from "../command.ts";
 import { printJson } from "../output.ts";
+import { reportPhrases } from "../phrases.ts";
 import { addSettingOptions } from "../setting-options.ts";
 import { settingsFor } from "../setup.ts";
 
@@ -26,18 +26,18 @@ interface ReportFlags extends SettingValues {
 
 function readFormat(given: string): Format {
   const format = FORMATS.find((each) => each === given.toLowerCase());
-  if (!format) throw new UserError(phrases.badFormat(given));
+  if (!format) throw new UserError(reportPhrases.badFormat(given));
   return format;
 }
 
 export function define(command: Command, invocation: Invocation): void {
   const { language } = invocation;
   command
-    .description(phrases.report[language])
-    .argument("[id]", phrases.id[language])
-    .option("--format <format>", phrases.format[language], readFormat)
-    .addOption(new Option("--json", phrases.asJson[language]).conflicts("format"))
-    .option("--exit-code", phrases.exitCode[language]);
+    .description(reportPhrases.report[language])
+    .argument("[id]", reportPhrases.id[language])
+    .option("--format <format>", reportPhrases.format[language], readFormat)
+    .addOption(new Option("--json", reportPhrases.asJson[language]).conflicts("format"))
+    .option("--exit-code", reportPhrases.exitCode[language]);
   addSettingOptions(command, language, ["lang"]);
   command.action((id: string | undefined, { lang, json, format = json ? "json" : "text", exitCode }: ReportFlags) => {
     const settings = settingsFor({ lang }, invocation);

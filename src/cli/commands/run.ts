@@ -1,14 +1,33 @@
 import type { Command } from "commander";
 import { SETTING_KEYS, type SettingValues } from "../../settings/table.ts";
+import { decodeText } from "../../system/encoding.ts";
 import { UserError } from "../../text/phrase.ts";
 import type { Invocation } from "../command.ts";
-import { phrases } from "../phrases.ts";
+import { phrases, planFilePhrases as planPhrases } from "../phrases.ts";
 import { addPlanFileOption, type PlanFileFlags, planFileRequest, withPlanFile } from "../plan-file.ts";
-import { phrases as planPhrases } from "../plan-file-phrases.ts";
-import { requestOf } from "../request.ts";
 import { addSettingOptions } from "../setting-options.ts";
 import { addResumeOptions, agentSetupOf, type ResumeFlags, settingsFor } from "../setup.ts";
 import { addOutputOptions, type OutputFlags, runUnattended } from "../unattended.ts";
+
+const MAX_MEGABYTES = 16;
+
+async function readStandardInput(): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin) {
+    size += chunk.length;
+    if (size > MAX_MEGABYTES * 2 ** 20) throw new UserError(phrases.requestTooLong(MAX_MEGABYTES));
+    chunks.push(chunk);
+  }
+  const decoded = decodeText(Buffer.concat(chunks));
+  if (!decoded) throw new UserError(phrases.requestNotText);
+  return decoded.text.replace(/\r\n?/g, "\n");
+}
+
+/** The request that the words on the command line stand for. It may be empty. */
+export async function requestOf(words: readonly string[]): Promise<string> {
+  return (words.length === 1 && words[0] === "-" ? await readStandardInput() : words.join(" ")).trim();
+}
 
 export type RunFlags = SettingValues & ResumeFlags & OutputFlags & PlanFileFlags & { planOnly?: boolean };
 

@@ -1,9 +1,8 @@
 import { relative, resolve } from "node:path";
 import { addUsage, NO_USAGE, type Outcome } from "../../agent/events.ts";
-import type { AgentSetup } from "../../agent/session.ts";
+import type { AgentSetup } from "../../agent/options.ts";
 import type { Settings } from "../../settings/load.ts";
-import { leadsOut } from "../../system/inside.ts";
-import { realPath } from "../../system/real-path.ts";
+import { leadsOut, realPath } from "../../system/real-path.ts";
 import type { Step } from "../../work/workflow/workflow.ts";
 import { agentSetupOf } from "../setup.ts";
 import type { View } from "./view.ts";

@@ -1,6 +1,5 @@
 import { UserError, type Warn } from "../../text/phrase.ts";
-import type { Records, StepState } from "../../work/workflow/record.ts";
-import type { Workflow } from "../../work/workflow/workflow.ts";
+import type { Records, StepState, Workflow } from "../../work/workflow/workflow.ts";
 import { phrases } from "./phrases.ts";
 
 export interface WorkflowFlags {

@@ -1,7 +1,7 @@
-import { loadFlawFinder } from "../../checks/users-check.ts";
+import { loadFlawFinder } from "../../checks/can-fail.ts";
 import type { Settings } from "../../settings/load.ts";
-import { atLine } from "../../system/file-phrases.ts";
-import { writerLockOf } from "../../system/writer-turn.ts";
+import { writerLockOf } from "../../system/lock.ts";
+import { atLine } from "../../system/phrases.ts";
 import { UserError, type Warn } from "../../text/phrase.ts";
 import { plain } from "../../text/plain.ts";
 import { fingerprintsOf, standingRecords } from "../../work/workflow/decide.ts";

@@ -10,8 +10,7 @@ import { createProgress } from "../../ui/progress.ts";
 import type { StepEvent } from "../../work/workflow/drive.ts";
 import type { WorkflowOutcome } from "../../work/workflow/outcome.ts";
 import { STATE_WORDS } from "../../work/workflow/phrases.ts";
-import type { StepResult } from "../../work/workflow/record.ts";
-import type { Step } from "../../work/workflow/workflow.ts";
+import type { Step, StepResult } from "../../work/workflow/workflow.ts";
 import { phrases } from "./phrases.ts";
 
 const OUTPUT_LINES = 8;

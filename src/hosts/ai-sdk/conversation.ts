@@ -1,13 +1,12 @@
 import * as z from "zod/mini";
 import type { Stop } from "../../plan/outcome.ts";
-import type { Planner } from "../../planner/interface.ts";
+import type { Planner, PlanOutcome } from "../../planner/interface.ts";
 import type { PlannerOptions, SavedPlanner } from "../../planner/options.ts";
-import type { PlanOutcome } from "../../planner/outcome.ts";
 import { phrases as plannerPhrases } from "../../planner/phrases.ts";
 import { createPlanner } from "../../planner/planner.ts";
 import { messageOf, type Phrase, UserError } from "../../text/phrase.ts";
-import { type CallOrder, createCallOrder } from "../frameworks/call-order.ts";
-import { phrases } from "../frameworks/phrases.ts";
+import { frameworkPhrases } from "../phrases.ts";
+import { type CallOrder, createCallOrder } from "../tool-calls.ts";
 import { anchorsOf, finishedCalls, marksOf, type Notes, type Prompt, type Request, type SentCall } from "./prompt.ts";
 
 const savedNotes = z.optional(z.record(z.string(), z.string()));
@@ -21,7 +20,7 @@ export type Phase =
   | { kind: "stopped"; reason?: Phrase }
   | { kind: "ended"; outcome: Promise<PlanOutcome> };
 
-export interface Conversation {
+export interface SdkLoop {
   readonly options: PlannerOptions;
   readonly planner: Planner;
   readonly notes: Notes;
@@ -36,7 +35,7 @@ export interface Conversation {
   anchor?: string;
 }
 
-export function openConversation(options: PlannerOptions): Conversation {
+export function openConversation(options: PlannerOptions): SdkLoop {
   const planner = createPlanner(options);
   const notes = savedNotes.safeParse(options.state?.notes);
   if (!notes.success) throw new UserError(plannerPhrases.damagedState("notes"));
@@ -51,30 +50,30 @@ export function openConversation(options: PlannerOptions): Conversation {
   };
 }
 
-export const save = ({ planner, notes }: Conversation): SavedPlanner => ({ ...planner.save(), notes: { ...notes } });
+export const save = ({ planner, notes }: SdkLoop): SavedPlanner => ({ ...planner.save(), notes: { ...notes } });
 
 /** The conversation that a history belongs to: the present one, or a new one once the present one is at rest. */
-export function conversationFor(present: Conversation, prompt: Prompt): Conversation {
+export function conversationFor(present: SdkLoop, prompt: Prompt): SdkLoop {
   const { phase, marks, signal, options } = present;
   const isOver = signal?.aborted || (phase.kind !== "asking" && phase.kind !== "calling");
-  if (phase.kind === "asking" && !isOver) throw new UserError(phrases.otherConversation);
+  if (phase.kind === "asking" && !isOver) throw new UserError(frameworkPhrases.otherConversation);
   const replies = prompt.filter((message) => message.role === "assistant");
   if (marks.size === 0 || replies.some((reply) => marksOf(reply).some((mark) => marks.has(mark)))) return present;
-  if (replies.length > 0 || !isOver) throw new UserError(phrases.otherConversation);
+  if (replies.length > 0 || !isOver) throw new UserError(frameworkPhrases.otherConversation);
   return openConversation({ ...options, state: undefined });
 }
 
-function stopOf({ phase, signal, taken, options: { language = "en" } }: Conversation): Stop | undefined {
+function stopOf({ phase, signal, taken, options: { language = "en" } }: SdkLoop): Stop | undefined {
   if (phase.kind === "stopped") return phase.reason && { status: "incomplete", reason: phase.reason[language] };
   if (signal?.aborted || phase.kind === "asking") return { status: "interrupted" };
   if (phase.kind === "failed") return { status: "error", reason: messageOf(phase.error, language) };
-  if (phase.kind !== "calling") return { status: "error", reason: phrases.neverAsked[language] };
+  if (phase.kind !== "calling") return { status: "error", reason: frameworkPhrases.neverAsked[language] };
   return phase.calls.every((call) => taken.has(call.toolCallId))
-    ? { status: "incomplete", reason: phrases.stepLimit[language] }
+    ? { status: "incomplete", reason: frameworkPhrases.stepLimit[language] }
     : { status: "needs_input" };
 }
 
-export function endTurn(conversation: Conversation): Promise<PlanOutcome> {
+export function endTurn(conversation: SdkLoop): Promise<PlanOutcome> {
   if (conversation.phase.kind === "ended") return conversation.phase.outcome;
   const outcome = conversation.planner.endTurn(stopOf(conversation));
   conversation.phase = { kind: "ended", outcome };
@@ -82,7 +81,7 @@ export function endTurn(conversation: Conversation): Promise<PlanOutcome> {
 }
 
 /** Ends the round or starts the turn, whichever the history shows, and notes what the model must hear of it. */
-export async function beforeRequest(conversation: Conversation, asking: Phase, request: Request): Promise<void> {
+export async function beforeRequest(conversation: SdkLoop, asking: Phase, request: Request): Promise<void> {
   const { prompt, abortSignal: signal } = request;
   const { planner, phase, notes } = conversation;
   const anchor = anchorsOf(prompt).at(-1) ?? "";

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { LanguageModelMiddleware } from "ai";
 import { type Phrase, UserError } from "../../text/phrase.ts";
-import { phrases } from "../frameworks/phrases.ts";
-import { beforeRequest, type Conversation, conversationFor, type Phase } from "./conversation.ts";
+import { frameworkPhrases } from "../phrases.ts";
+import { beforeRequest, conversationFor, type Phase, type SdkLoop } from "./conversation.ts";
 import { digest, type ProviderModel, type Request, type SentCall, withGuide, withNotes } from "./prompt.ts";
 
 type Reply = Awaited<ReturnType<ProviderModel["doGenerate"]>>;
@@ -21,8 +21,8 @@ const CALLING: FinishReason = { unified: "tool-calls", raw: undefined };
 const UNSIGNED = { google: { thoughtSignature: "skip_thought_signature_validator" } };
 
 const CUT_SHORT: Partial<Record<FinishReason["unified"], Phrase>> = {
-  "content-filter": phrases.refused,
-  length: phrases.cutOff,
+  "content-filter": frameworkPhrases.refused,
+  length: frameworkPhrases.cutOff,
 };
 
 /** The calls that are still to be answered. A provider answers calls to its own tools, as a rule in the same reply. */
@@ -35,7 +35,7 @@ const canSendBack = ({ tools, toolChoice }: Request): boolean =>
   toolChoice?.type !== "none" && tools?.some((tool) => tool.name === SEND_BACK_TOOL) === true;
 
 interface Exchange {
-  conversation: Conversation;
+  conversation: SdkLoop;
   /** As the SDK made it. */
   params: Request;
   modelId: string;
@@ -64,14 +64,14 @@ async function afterReply(
   marks.add(digest(content.map((part) => (part.type === "text" ? part.text : "")).join("")));
   const calls = openCalls(content);
   const reason = CUT_SHORT[finishReason.unified];
-  if (finishReason.unified === "error") fail(exchange, new UserError(phrases.streamFailed));
+  if (finishReason.unified === "error") fail(exchange, new UserError(frameworkPhrases.streamFailed));
   else if (reason) conclude(exchange, { kind: "stopped", reason });
   else if (calls.length > 0) conclude(exchange, { kind: "calling", calls });
   if (conversation.phase !== asking) return undefined;
 
   const sendBack = await planner.beforeFinish({ signal: params.abortSignal });
   if (!sendBack || !canSendBack(params)) {
-    conclude(exchange, { kind: "stopped", reason: sendBack ? phrases.stepLimit : undefined });
+    conclude(exchange, { kind: "stopped", reason: sendBack ? frameworkPhrases.stepLimit : undefined });
     return undefined;
   }
   // Nine letters and digits are what the strictest provider takes as an id.
@@ -93,7 +93,7 @@ async function* gated(exchange: Exchange, stream: Stream): AsyncGenerator<Stream
       if (call) yield* [call, { ...part, finishReason: CALLING }];
       else yield part;
     }
-    fail(exchange, new UserError(phrases.streamFailed));
+    fail(exchange, new UserError(frameworkPhrases.streamFailed));
   } catch (error) {
     fail(exchange, error);
     throw error;
@@ -113,7 +113,7 @@ function streamOf(parts: AsyncGenerator<StreamPart>): Stream {
 
 /** `hidden` names the plan tools that are understood but not offered. */
 export function planningMiddleware(
-  held: { conversation: Conversation },
+  held: { conversation: SdkLoop },
   hidden: ReadonlySet<string>,
 ): LanguageModelMiddleware {
   async function ask<Result>(

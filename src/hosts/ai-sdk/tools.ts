@@ -1,7 +1,7 @@
 import { jsonSchema, type Tool, type ToolExecutionOptions } from "ai";
 import type { ToolDefinition } from "../../models/model.ts";
 import type { ToolUse } from "../../planner/interface.ts";
-import type { Conversation, Phase } from "./conversation.ts";
+import type { Phase, SdkLoop } from "./conversation.ts";
 
 /** The SDK shows the model a thrown error's message, and marks the result as an error. */
 class Refusal extends Error {}
@@ -20,7 +20,7 @@ async function lastOf(values: AsyncIterable<unknown>): Promise<unknown> {
 
 /** The schema is only shown, not enforced: the planner reads more than it advertises. */
 export function planTool(
-  present: () => Conversation,
+  present: () => SdkLoop,
   { name, description, parameters }: ToolDefinition,
 ): Tool<unknown, string> {
   return {
@@ -44,7 +44,7 @@ export function planTool(
 }
 
 /** The user's tool behind the plan's gates. One without `execute` runs elsewhere, out of their reach. */
-export function gatedTool(present: () => Conversation, tool: Tool, useOf: (input: unknown) => ToolUse): Tool {
+export function gatedTool(present: () => SdkLoop, tool: Tool, useOf: (input: unknown) => ToolUse): Tool {
   const execute = tool.execute?.bind(tool);
   if (!execute) return tool;
 

@@ -1,12 +1,12 @@
 import { type InferToolInput, type LanguageModel, type Tool, type ToolSet, wrapLanguageModel } from "ai";
 import type { Task } from "../../plan/task.ts";
+import type { PlanOutcome } from "../../planner/interface.ts";
 import type { PlannerOptions, SavedPlanner } from "../../planner/options.ts";
-import type { PlanOutcome } from "../../planner/outcome.ts";
 import { PLAN_TOOL_NAMES } from "../../planner/plan-tools.ts";
 import { UserError } from "../../text/phrase.ts";
-import { readEffects, type ToolEffect } from "../frameworks/effects.ts";
-import { phrases } from "../frameworks/phrases.ts";
-import { type Conversation, endTurn, openConversation, save } from "./conversation.ts";
+import { frameworkPhrases } from "../phrases.ts";
+import { readEffects, type ToolEffect } from "../tool-calls.ts";
+import { endTurn, openConversation, type SdkLoop, save } from "./conversation.ts";
 import { planningMiddleware, SEND_BACK_TOOL } from "./model.ts";
 import { gatedTool, planTool } from "./tools.ts";
 
@@ -40,16 +40,16 @@ export interface Planned<Tools extends ToolSet = ToolSet> {
 /** Wraps a model and tools of Vercel's AI SDK so that the SDK's own loop keeps to a plan. */
 export function withPlanner<Tools extends ToolSet>(options: WithPlannerOptions<Tools>): Planned<Tools> {
   const { model, tools, effects = {}, ...plannerOptions } = options;
-  if (typeof model === "string") throw new UserError(phrases.modelById(model));
+  if (typeof model === "string") throw new UserError(frameworkPhrases.modelById(model));
   const stray = Object.keys(effects).find((name) => !Object.hasOwn(tools, name));
-  if (stray) throw new UserError(phrases.effectOfNoTool(stray));
+  if (stray) throw new UserError(frameworkPhrases.effectOfNoTool(stray));
   const useOf = readEffects(effects);
   const held = { conversation: openConversation(plannerOptions) };
-  const present = (): Conversation => held.conversation;
+  const present = (): SdkLoop => held.conversation;
 
   const offered = new Map(present().planner.tools.map((tool) => [tool.name, tool]));
   const taken = [...offered.keys(), SEND_BACK_TOOL].find((name) => Object.hasOwn(tools, name));
-  if (taken) throw new UserError(phrases.nameTaken(taken));
+  if (taken) throw new UserError(frameworkPhrases.nameTaken(taken));
   const hidden = new Set(PLAN_TOOL_NAMES.filter((name) => !offered.has(name) && !Object.hasOwn(tools, name)));
   const named = (name: string): Tool<unknown, string> =>
     planTool(present, offered.get(name) ?? { name, description: "", parameters: { type: "object" } });

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import * as z from "zod/mini";
-import { failedOutcome, type Happening, stamped } from "../../agent/events.ts";
+import { type BareEvent, failedOutcome, stamped } from "../../agent/events.ts";
 import { createRecorder } from "../../agent/recorder.ts";
 import { belongingsOf } from "../../journal/places.ts";
 import { type Journal, openJournal } from "../../journal/write.ts";
@@ -26,12 +26,12 @@ const stateSchema = z.object({
 type State = z.infer<typeof stateSchema>;
 
 /** A host's conversation, for as long as this process holds its lock. */
-export interface Conversation {
+export interface HostSession {
   readonly id: string;
   readonly workspace: string;
   readonly planner: FullPlanner;
   turn: State["turn"];
-  record(event: Happening): void;
+  record(event: BareEvent): void;
 }
 
 function readState(path: string): State | undefined {
@@ -49,7 +49,7 @@ function readState(path: string): State | undefined {
 }
 
 /** The state lies in a small file beside the journal, so that no step has to read the whole conversation. */
-function restore(setup: HostSetup, id: string, start: string, journal: Journal): Conversation & { save(): void } {
+function restore(setup: HostSetup, id: string, start: string, journal: Journal): HostSession & { save(): void } {
   const { home, language, secrets } = setup;
   // The goal is set when a turn starts, so that a server which predates a new installation cannot add its own.
   const { until: _, ...terms } = setup.terms;
@@ -73,7 +73,7 @@ function restore(setup: HostSetup, id: string, start: string, journal: Journal):
     writePrivately(path, redact(JSON.stringify(now), secrets));
   }
 
-  function record(event: Happening): void {
+  function record(event: BareEvent): void {
     recorder.record(stamped(event), planner.save());
     // A check is where a host runs out of time, or a person of patience, and the process is killed.
     if (event.type === "check_started") save();
@@ -90,7 +90,7 @@ function restore(setup: HostSetup, id: string, start: string, journal: Journal):
 export async function withConversation<Value>(
   setup: HostSetup,
   { session, workspace, endsTurn }: { session: string; workspace: string; endsTurn?: boolean },
-  step: (conversation: Conversation) => Promise<Value>,
+  step: (conversation: HostSession) => Promise<Value>,
 ): Promise<Value> {
   const { home, host, terms, language, secrets } = setup;
   const id = conversationId(host, session);

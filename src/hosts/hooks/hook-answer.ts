@@ -4,18 +4,18 @@ import { providerKeys } from "../../system/secrets.ts";
 import type { Language } from "../../text/phrase.ts";
 import { NO_STYLE } from "../../text/style.ts";
 import { withConversation } from "./conversation.ts";
-import { phrases } from "./hook-phrases.ts";
 import type { HostSetup } from "./host.ts";
 import type { HookInput } from "./input.ts";
-import { step, type Verdict } from "./steps.ts";
+import { hookPhrases } from "./phrases.ts";
+import { type HookAnswer, step } from "./steps.ts";
 
 function account(outcome: Outcome, language: Language): string {
   const [status, ...rest] = renderVerdict(outcome, NO_STYLE, language);
-  return [`Planproof · ${status}`, ...rest, phrases.details(outcome.conversation ?? "")[language]].join("\n");
+  return [`Planproof · ${status}`, ...rest, hookPhrases.details(outcome.conversation ?? "")[language]].join("\n");
 }
 
 /** The answer in the words that both hosts understand. None says `allow`: permissions stay the host's to give. */
-export function outputOf(verdict: Verdict, hookEventName: string, language: Language): object | undefined {
+export function outputOf(verdict: HookAnswer, hookEventName: string, language: Language): object | undefined {
   switch (verdict.kind) {
     case "go_on":
       return verdict.note ? { hookSpecificOutput: { hookEventName, additionalContext: verdict.note } } : undefined;

@@ -1,12 +1,11 @@
 import { readSync, writeSync } from "node:fs";
-import { languageOf } from "../../settings/language.ts";
+import { languageOf } from "../../settings/values.ts";
 import { providerKeys, redact } from "../../system/secrets.ts";
 import { codeOf, messageOf, UserError } from "../../text/phrase.ts";
-import { homeOf } from "./home.ts";
-import { phrases } from "./hook-phrases.ts";
 import { PLAN_TOOL_PREFIX } from "./host.ts";
 import { parseHookInput } from "./input.ts";
-import { conversationId, isProjects, markAsProjects, workspaceOf } from "./places.ts";
+import { hookPhrases } from "./phrases.ts";
+import { conversationId, homeOf, isProjects, markAsProjects, workspaceOf } from "./places.ts";
 import { askServer, describeInstallation, findServer } from "./relay.ts";
 import { readWords } from "./terms.ts";
 import { describeCall, leaveTicket } from "./tickets.ts";
@@ -36,7 +35,7 @@ function readInput(): string {
     chunks.push(Buffer.from(buffer.subarray(0, size)));
     total += size;
   }
-  throw new UserError(phrases.tooLarge(MAX_INPUT_MB));
+  throw new UserError(hookPhrases.tooLarge(MAX_INPUT_MB));
 }
 
 function printLine(descriptor: number, line: string): void {
@@ -86,7 +85,7 @@ export async function runHook(words: readonly string[]): Promise<void> {
   } catch (error) {
     const { plain } = await import("../../text/plain.ts");
     const language = languageOf(words, process.env);
-    const message = plain(phrases.skipped(messageOf(error, language))[language]);
+    const message = plain(hookPhrases.skipped(messageOf(error, language))[language]);
     printLine(2, message);
     printLine(1, JSON.stringify({ systemMessage: message }));
   }

@@ -1,6 +1,6 @@
 import type { PlanOptions } from "../../planner/options.ts";
 import { DEFAULT_CHECK_SECONDS, DEFAULT_MAX_TASKS } from "../../planner/rules.ts";
-import { LONGEST_TIMER_SECONDS } from "../../system/timers.ts";
+import { LONGEST_TIMER_SECONDS } from "../../system/async.ts";
 import type { Language } from "../../text/phrase.ts";
 
 export const HOSTS = ["claude-code", "codex"] as const;
@@ -12,7 +12,7 @@ export const SERVER_NAME = "planproof";
 export const PLAN_TOOL_PREFIX = `mcp__${SERVER_NAME}__`;
 
 /** What the user asked for. An installation writes it as the same flags to the server and to every hook. */
-export interface Terms extends Omit<PlanOptions, "cwd" | "until" | "tasks" | "attended" | "guide" | "language"> {
+export interface HostOptions extends Omit<PlanOptions, "cwd" | "until" | "tasks" | "attended" | "guide" | "language"> {
   until?: readonly string[];
 }
 
@@ -20,7 +20,7 @@ export interface Terms extends Omit<PlanOptions, "cwd" | "until" | "tasks" | "at
 export interface HostSetup {
   host: Host;
   home: string;
-  terms: Terms;
+  terms: HostOptions;
   language: Language;
   /** Keys to keep out of the journal and away from checks. */
   secrets: readonly string[];
@@ -29,7 +29,7 @@ export interface HostSetup {
 const SPARE_SECONDS = 60;
 
 /** How long one step may take, in seconds: finishing can run the check of every task, and then each goal. */
-export function longestStep({ checkTimeout, maxTasks, until = [] }: Terms): number {
+export function longestStep({ checkTimeout, maxTasks, until = [] }: HostOptions): number {
   const checks = (maxTasks ?? DEFAULT_MAX_TASKS) + until.length;
   return Math.min(Math.ceil(checks * (checkTimeout ?? DEFAULT_CHECK_SECONDS)) + SPARE_SECONDS, LONGEST_TIMER_SECONDS);
 }

@@ -26,3 +26,23 @@ export const phrases = {
     zh: "Planproof 的钩子没有运行，因此只有任务的检查生效：结束前不会把关，目标和报告也不起作用。请用 /hooks 审查并信任这些钩子。",
   },
 };
+
+export const hookPhrases = {
+  unknownFlag: (flag: string): Phrase => ({
+    en: `the hook has no option ${flag}. Run \`planproof install\` again.`,
+    zh: `钩子没有 ${flag} 这个选项。请重新运行 \`planproof install\`。`,
+  }),
+  badFlag: (flag: string, expected: Phrase): Phrase => ({
+    en: `${flag} takes ${expected.en}.`,
+    zh: `${flag} 的值应为${expected.zh}。`,
+  }),
+  tooLarge: (megabytes: number): Phrase => ({
+    en: `the event is larger than ${megabytes} MB.`,
+    zh: `事件超过了 ${megabytes} MB。`,
+  }),
+  skipped: (cause: string): Phrase => ({
+    en: `Planproof did not check this step: ${cause}`,
+    zh: `Planproof 没有检查这一步：${cause}`,
+  }),
+  details: (id: string): Phrase => ({ en: `Details: planproof report ${id}`, zh: `详情：planproof report ${id}` }),
+};

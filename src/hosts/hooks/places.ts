@@ -2,6 +2,13 @@ import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Host } from "./host.ts";
 
+/** The folder that the settings would name. A hook has no time to load them. */
+export async function homeOf(env: NodeJS.ProcessEnv): Promise<string> {
+  const home = env.PLANPROOF_HOME || "~/.planproof";
+  if (!/^~(\/|$)/.test(home)) return resolve(home);
+  return resolve(env.HOME || (await import("node:os")).homedir(), home.slice(2));
+}
+
 /** It ends in the host's own id, so that `planproof report` finds a conversation by that. */
 export const conversationId = (host: Host, session: string): string =>
   `${host}-${session.replace(/[^a-zA-Z0-9-]/g, (character) => `_${character.charCodeAt(0).toString(16)}_`)}`;

@@ -2,14 +2,13 @@ import { resolve } from "node:path";
 import { NO_USAGE, type Outcome } from "../../agent/events.ts";
 import type { Stop } from "../../plan/outcome.ts";
 import type { ToolUse } from "../../planner/interface.ts";
-import { isInside } from "../../system/inside.ts";
-import { realPath } from "../../system/real-path.ts";
+import { isInside, realPath } from "../../system/real-path.ts";
 import { clipMiddle, oneLine } from "../../text/clip.ts";
-import type { Conversation } from "./conversation.ts";
+import { FOR_SUB_AGENT, IF_NO_SERVER } from "../wording.ts";
+import type { HostSession } from "./conversation.ts";
 import type { HostSetup } from "./host.ts";
 import type { HookInput, HostCall } from "./input.ts";
 import { isPlanCall, subjectOf, toolUseOf } from "./tool-use.ts";
-import { FOR_SUB_AGENT, IF_NO_SERVER } from "./wording.ts";
 
 /** The host keeps the whole transcript. The journal needs only enough of a result to recognise it. */
 const KEPT_RESULT = 2000;
@@ -18,14 +17,14 @@ const KEPT_SUBJECT = 500;
 /** How Claude Code opens the message with which it wakes a model whose background agent has finished. */
 const WAKE_UP = "<task-notification>";
 
-export type Verdict =
+export type HookAnswer =
   | { kind: "go_on"; note?: string }
   | { kind: "refuse"; reason: string }
   | { kind: "send_back"; reason: string }
   /** With `worked`, the turn was more than talk. */
   | { kind: "ended"; outcome: Outcome; worked: boolean };
 
-type Turn = NonNullable<Conversation["turn"]>;
+type Turn = NonNullable<HostSession["turn"]>;
 type At<Kind> = Extract<HookInput, { kind: Kind }>;
 
 const named = (call: HostCall): { callId: string; name: string; subject: string } => ({
@@ -34,12 +33,12 @@ const named = (call: HostCall): { callId: string; name: string; subject: string 
   subject: oneLine(subjectOf(call), KEPT_SUBJECT),
 });
 
-function goOn(conversation: Conversation, note: string | undefined): Verdict {
+function goOn(conversation: HostSession, note: string | undefined): HookAnswer {
   if (note) conversation.record({ type: "note", text: note });
   return { kind: "go_on", note };
 }
 
-async function endTurn(conversation: Conversation, answer: string, stop?: Stop): Promise<Outcome> {
+async function endTurn(conversation: HostSession, answer: string, stop?: Stop): Promise<Outcome> {
   const { id, planner, turn } = conversation;
   const rounds = (turn?.rounds ?? 0) + 1;
   const outcome = { ...(await planner.endTurn(stop)), answer, conversation: id, rounds, usage: NO_USAGE };
@@ -48,7 +47,7 @@ async function endTurn(conversation: Conversation, answer: string, stop?: Stop):
   return outcome;
 }
 
-async function startTurn(conversation: Conversation, setup: HostSetup, model?: string): Promise<[Turn, string?]> {
+async function startTurn(conversation: HostSession, setup: HostSetup, model?: string): Promise<[Turn, string?]> {
   const { id, planner } = conversation;
   // The goal is the installation's, which may have changed since the conversation was last open.
   await planner.setGoal(setup.terms.until ?? []);
@@ -58,11 +57,11 @@ async function startTurn(conversation: Conversation, setup: HostSetup, model?: s
 }
 
 /** A model can be at work with no prompt before it, as when another program's hook has sent it back. */
-export async function currentTurn(conversation: Conversation, setup: HostSetup): Promise<Turn> {
+export async function currentTurn(conversation: HostSession, setup: HostSetup): Promise<Turn> {
   return conversation.turn ?? (await startTurn(conversation, setup))[0];
 }
 
-async function onPrompt(conversation: Conversation, setup: HostSetup, input: At<"prompt">): Promise<Verdict> {
+async function onPrompt(conversation: HostSession, setup: HostSetup, input: At<"prompt">): Promise<HookAnswer> {
   if (conversation.turn && input.text.trimStart().startsWith(WAKE_UP)) return { kind: "go_on" };
   // Hosts run no Stop hook when the user interrupts.
   if (conversation.turn) await endTurn(conversation, "", { status: "interrupted" });
@@ -72,13 +71,13 @@ async function onPrompt(conversation: Conversation, setup: HostSetup, input: At<
 }
 
 /** The host's own files, such as its plans and its memory, lie outside the workspace and are no part of the job. */
-function changeIn({ workspace }: Conversation, { call, cwd }: At<"before_tool">): ToolUse | undefined {
+function changeIn({ workspace }: HostSession, { call, cwd }: At<"before_tool">): ToolUse | undefined {
   const { effect, paths } = toolUseOf(call);
   const inside = paths.map((path) => realPath(resolve(cwd, path))).filter((path) => isInside(workspace, path));
   return effect === "write" && paths.length > 0 && inside.length === 0 ? undefined : { effect, path: inside };
 }
 
-async function beforeTool(conversation: Conversation, turn: Turn, input: At<"before_tool">): Promise<Verdict> {
+async function beforeTool(conversation: HostSession, turn: Turn, input: At<"before_tool">): Promise<HookAnswer> {
   const use = changeIn(conversation, input);
   if (!use) return { kind: "go_on" };
   // The host's plan mode is for looking round before there is a plan, yet a command in it can change files too.
@@ -95,7 +94,7 @@ async function beforeTool(conversation: Conversation, turn: Turn, input: At<"bef
   return { kind: "refuse", reason };
 }
 
-async function afterTools(conversation: Conversation, turn: Turn, input: At<"after_tools">): Promise<Verdict> {
+async function afterTools(conversation: HostSession, turn: Turn, input: At<"after_tools">): Promise<HookAnswer> {
   for (const call of input.calls) {
     if (isPlanCall(call) || turn.refused.includes(call.id)) continue;
     const text = clipMiddle(call.result, KEPT_RESULT);
@@ -110,7 +109,7 @@ async function afterTools(conversation: Conversation, turn: Turn, input: At<"aft
   return goOn(conversation, await conversation.planner.afterRound(calls));
 }
 
-async function onStop(conversation: Conversation, input: At<"stop">): Promise<Verdict> {
+async function onStop(conversation: HostSession, input: At<"stop">): Promise<HookAnswer> {
   const { planner } = conversation;
   if (input.isWaiting) return { kind: "go_on" };
   const reason = input.inPlanMode ? undefined : await planner.beforeFinish();
@@ -125,7 +124,7 @@ async function onStop(conversation: Conversation, input: At<"stop">): Promise<Ve
 }
 
 /** A cautious guess, which decides only in which process the step is taken. */
-export function mayRunCheck({ planner }: Conversation, { kind }: HookInput): boolean {
+export function mayRunCheck({ planner }: HostSession, { kind }: HookInput): boolean {
   const { goal, tasks, turn } = planner.save();
   if (kind === "before_tool") return goal.some(({ before }) => before === undefined);
   const hasChecks = goal.length > 0 || tasks.some(({ check }) => check !== undefined);
@@ -133,7 +132,7 @@ export function mayRunCheck({ planner }: Conversation, { kind }: HookInput): boo
 }
 
 /** Takes one of the host's events to the planner's hook point for it. */
-export async function step(conversation: Conversation, setup: HostSetup, input: HookInput): Promise<Verdict> {
+export async function step(conversation: HostSession, setup: HostSetup, input: HookInput): Promise<HookAnswer> {
   switch (input.kind) {
     case "opened":
       return { kind: "go_on" };

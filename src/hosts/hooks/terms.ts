@@ -1,8 +1,8 @@
 import { PLAN_MODES, PLAN_TOOL_STYLES } from "../../planner/rules.ts";
 import { count, type Kind, languageCode, oneOf, seconds, texts } from "../../settings/values.ts";
 import { type Language, UserError } from "../../text/phrase.ts";
-import { phrases } from "./hook-phrases.ts";
-import { HOSTS, type Host, type Terms } from "./host.ts";
+import { HOSTS, type Host, type HostOptions } from "./host.ts";
+import { hookPhrases } from "./phrases.ts";
 
 /** The settings that an installation hands to its server and its hooks. */
 export const TERM_KEYS = [
@@ -19,7 +19,7 @@ export const TERM_KEYS = [
   "lang",
 ] as const;
 
-export type TermFlags = Terms & { lang?: Language };
+export type TermFlags = HostOptions & { lang?: Language };
 
 export const hostName: Kind<Host> = oneOf(...HOSTS);
 
@@ -45,13 +45,13 @@ export function readWords(words: readonly string[]): TermFlags & { host?: Host; 
   const given = new Map<string, string[]>();
   for (let at = 0; at < words.length; at++) {
     const [flag = "", attached] = (words[at] ?? "").split(/=(.*)/s);
-    if (!FLAGS.includes(flag)) throw new UserError(phrases.unknownFlag(flag));
+    if (!FLAGS.includes(flag)) throw new UserError(hookPhrases.unknownFlag(flag));
     const value = SWITCHES.includes(flag) ? "" : (attached ?? words[++at] ?? "");
     given.set(flag, [...(given.get(flag) ?? []), value]);
   }
   const read = <Value>(flag: string, kind: Kind<Value>, raw: unknown = given.get(flag)?.at(-1)): Value | undefined => {
     const value = raw === undefined ? undefined : kind.read(raw);
-    if (raw !== undefined && value === undefined) throw new UserError(phrases.badFlag(flag, kind.expected));
+    if (raw !== undefined && value === undefined) throw new UserError(hookPhrases.badFlag(flag, kind.expected));
     return value;
   };
   const list = (flag: string): string[] | undefined => read(flag, texts, given.get(flag));

@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { isInside } from "../../system/inside.ts";
+import { isInside } from "../../system/real-path.ts";
 import { isRecord, parseJson, sortKeys } from "../../text/json.ts";
 import { codeOf } from "../../text/phrase.ts";
 import { HOSTS, type Host } from "./host.ts";
@@ -34,7 +34,7 @@ export interface Ticket {
 }
 
 /** What the server knows of a call. Hosts differ in which of these they pass on. */
-export type Claim = Pick<Ticket, "call"> & Partial<Pick<Ticket, "session" | "callId" | "workspace">>;
+export type CallClues = Pick<Ticket, "call"> & Partial<Pick<Ticket, "session" | "callId" | "workspace">>;
 
 const folderIn = (home: string): string => join(home, "hosts", `tickets-v${VERSION}`);
 
@@ -73,20 +73,20 @@ function readTicket(path: string): (Ticket & { ageMs: number }) | undefined {
   return host && isWhole ? { host, session, workspace, callId, call, ageMs } : undefined;
 }
 
-function fits(ticket: Ticket & { ageMs: number }, claim: Claim): boolean {
+function fits(ticket: Ticket & { ageMs: number }, claim: CallClues): boolean {
   if (claim.callId && ticket.callId) return claim.callId === ticket.callId;
   const isHere = claim.workspace !== undefined && isInside(ticket.workspace, claim.workspace);
   return isHere && ticket.call === claim.call && ticket.ageMs < MAX_AGE_WITHOUT_ID_MS;
 }
 
 /** Some model servers number their calls, so two conversations can have the same id in flight. */
-const likeness = (ticket: Ticket, claim: Claim): number =>
+const likeness = (ticket: Ticket, claim: CallClues): number =>
   4 * Number(ticket.session === claim.session) +
   2 * Number(ticket.call === claim.call) +
   Number(ticket.workspace === claim.workspace);
 
 /** Takes the ticket that fits best, and of equals the newest. No two servers get the same one. */
-export function takeTicket(home: string, claim: Claim): Ticket | undefined {
+export function takeTicket(home: string, claim: CallClues): Ticket | undefined {
   const folder = folderIn(home);
   const candidates = (existsSync(folder) ? readdirSync(folder) : [])
     .sort()

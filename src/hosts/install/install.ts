@@ -6,16 +6,14 @@ import { readValue } from "../../settings/table.ts";
 import { realPath } from "../../system/real-path.ts";
 import { type Language, type Phrase, UserError } from "../../text/phrase.ts";
 import { plain } from "../../text/plain.ts";
-import { homeOf } from "../hooks/home.ts";
+import { homeOf } from "../hooks/places.ts";
 import { hostName, readWords, type TermFlags, termsIn, wordsOf } from "../hooks/terms.ts";
 import { applyChanges, type FileChange, type HostFile, readHostFile } from "./host-file.ts";
-import { launchOf, scriptPath, shellWords } from "./launch.ts";
-import { offerTests, ruleFor } from "./offer.ts";
+import { offerTests, ruleFor, testCommandOf } from "./offer.ts";
 import type { Part, Target } from "./part.ts";
-import { partsOf } from "./parts.ts";
+import { launchOf, partsOf, scriptPath, shellWords } from "./parts.ts";
 import { phrases } from "./phrases.ts";
 import { dropReceipt, keepReceipt, readReceipt } from "./receipt.ts";
-import { testCommandOf } from "./test-command.ts";
 
 export interface ScopeFlags {
   user?: boolean;

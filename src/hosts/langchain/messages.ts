@@ -1,7 +1,7 @@
 import { AIMessage, type BaseMessage, ToolMessage } from "langchain";
 import type { FinishedCall } from "../../planner/interface.ts";
 import type { Phrase } from "../../text/phrase.ts";
-import { phrases } from "../frameworks/phrases.ts";
+import { frameworkPhrases } from "../phrases.ts";
 
 type ToolCall = NonNullable<AIMessage["tool_calls"]>[number];
 
@@ -42,7 +42,7 @@ export function whyCutShort(messages: readonly BaseMessage[]): Phrase | undefine
   const { finish_reason, stop_reason, finishReason } = last.response_metadata;
   const reason = String(finish_reason ?? stop_reason ?? finishReason).toLowerCase();
   if (last.additional_kwargs.refusal || ["content_filter", "refusal", "safety"].includes(reason))
-    return phrases.refused;
-  if (last.invalid_tool_calls?.length || ["length", "max_tokens"].includes(reason)) return phrases.cutOff;
-  return last.tool_calls?.length ? phrases.stepLimit : undefined;
+    return frameworkPhrases.refused;
+  if (last.invalid_tool_calls?.length || ["length", "max_tokens"].includes(reason)) return frameworkPhrases.cutOff;
+  return last.tool_calls?.length ? frameworkPhrases.stepLimit : undefined;
 }

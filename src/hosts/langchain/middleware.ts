@@ -2,14 +2,13 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { GraphRecursionError, type StateSchema } from "@langchain/langgraph";
 import { type AgentMiddleware, createMiddleware, HumanMessage } from "langchain";
 import type { Stop } from "../../plan/outcome.ts";
+import type { PlanOutcome } from "../../planner/interface.ts";
 import type { PlannerOptions, SavedPlanner } from "../../planner/options.ts";
-import type { PlanOutcome } from "../../planner/outcome.ts";
 import { createPlanner } from "../../planner/planner.ts";
 import { isRecord } from "../../text/json.ts";
 import { type Language, messageOf, UserError } from "../../text/phrase.ts";
-import { createCallOrder } from "../frameworks/call-order.ts";
-import { readEffects, type ToolEffect } from "../frameworks/effects.ts";
-import { phrases } from "../frameworks/phrases.ts";
+import { frameworkPhrases } from "../phrases.ts";
+import { createCallOrder, readEffects, type ToolEffect } from "../tool-calls.ts";
 import { finishedCalls, recordOrder, whyCutShort } from "./messages.ts";
 import { type PlannerFields, type Run, revisionOf, stateSchema } from "./state.ts";
 import { runToolCall } from "./tool-call.ts";
@@ -44,8 +43,9 @@ function stopAfter(ending: { result?: unknown; error?: unknown }, signal: Run["s
   if (!("error" in ending))
     return isRecord(result) && result.__interrupt__
       ? { status: "needs_input" }
-      : { status: "incomplete", reason: phrases.stepLimit[language] };
-  if (error instanceof GraphRecursionError) return { status: "incomplete", reason: phrases.recursionLimit[language] };
+      : { status: "incomplete", reason: frameworkPhrases.stepLimit[language] };
+  if (error instanceof GraphRecursionError)
+    return { status: "incomplete", reason: frameworkPhrases.recursionLimit[language] };
   // The graph also aborts its signal when a node fails, but then the error is that node's.
   const isAbort =
     signal?.aborted && (error === signal.reason || /^abort|operation was aborted/i.test(messageOf(error)));
@@ -101,7 +101,7 @@ export function plannerMiddleware({ effects, ...options }: PlannerMiddlewareOpti
     async wrapModelCall(request, handler) {
       runOf(request.state.planner, request.runtime.signal).isResumed = false;
       const taken = openaiTools.find((offered) => request.tools.some(({ name }) => name === offered.function.name));
-      if (taken) throw new UserError(phrases.nameTaken(taken.function.name));
+      if (taken) throw new UserError(frameworkPhrases.nameTaken(taken.function.name));
       const { systemMessage } = request;
       const reply = await handler({
         ...request,

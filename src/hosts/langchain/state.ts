@@ -1,9 +1,8 @@
 import { ReducedValue, StateSchema } from "@langchain/langgraph";
 import * as z from "zod/mini";
-import type { Planner } from "../../planner/interface.ts";
+import type { Planner, PlanOutcome } from "../../planner/interface.ts";
 import type { SavedPlanner } from "../../planner/options.ts";
-import type { PlanOutcome } from "../../planner/outcome.ts";
-import type { CallOrder } from "../frameworks/call-order.ts";
+import type { CallOrder } from "../tool-calls.ts";
 
 /** A planner at work in one run of the graph. */
 export interface Run {

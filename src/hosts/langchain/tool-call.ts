@@ -4,9 +4,9 @@ import type { ToolUse } from "../../planner/interface.ts";
 import type { SavedPlanner } from "../../planner/options.ts";
 import { messageOf } from "../../text/phrase.ts";
 import { refusal, type ToolResult } from "../../tools/tool.ts";
+import { NOT_RUN } from "../wording.ts";
 import { unansweredCalls } from "./messages.ts";
 import type { Run } from "./state.ts";
-import { NOT_RUN } from "./wording.ts";
 
 type Answer = ToolMessage | Command;
 

@@ -1,18 +1,46 @@
+import { createPermissions } from "../../access/permissions.ts";
+import { openPlanner } from "../../planner/planner.ts";
+import { createShell } from "../../system/shell.ts";
 import { messageOf } from "../../text/phrase.ts";
 import { refusal } from "../../tools/tool.ts";
 import { withConversation } from "../hooks/conversation.ts";
 import type { Host, HostSetup } from "../hooks/host.ts";
 import { phrases } from "../hooks/phrases.ts";
 import { currentTurn } from "../hooks/steps.ts";
-import { type Claim, describeCall, type Ticket, takeTicket } from "../hooks/tickets.ts";
-import { planUnavailable, tellTheUser, WHICH_TOOLS } from "../hooks/wording.ts";
+import { type CallClues, describeCall, type Ticket, takeTicket } from "../hooks/tickets.ts";
+import { planUnavailable, tellTheUser, WHICH_TOOLS } from "../wording.ts";
 import type { PlanAnswer, PlanCall, PlanService } from "./server.ts";
-import { standaloneService } from "./standalone.ts";
+
+/** One plan, in memory, for a client that has no hooks. Order and checks hold; gates need hooks. */
+export function standaloneService(setup: Omit<HostSetup, "host">, cwd: string): PlanService {
+  const { terms, language, home, secrets } = setup;
+  const { until = [], ...rest } = terms;
+  const permissions = createPermissions({ allow: terms.allow });
+  for (const goal of until) permissions.grant(goal);
+  const planner = openPlanner(
+    { ...rest, cwd, language, attended: true, remindAfter: Number.POSITIVE_INFINITY },
+    { permissions, shell: createShell({ cwd, secrets }), exclude: [home] },
+  );
+  const hasChecks = terms.plan !== "advisory" && terms.plan !== "off";
+  return {
+    instructions: hasChecks ? `${planner.guide}\n${permissions.describe()}` : planner.guide,
+    tools: planner.tools,
+    async answer({ name, input, signal }): Promise<PlanAnswer> {
+      // The client's other tools are out of sight, so any may have run since the last check, and no pass stands.
+      if (planner.save().watch) {
+        await planner.startTurn();
+        await planner.beforeTool({ effect: "run" });
+      }
+      const result = await planner.call(name, input, { signal });
+      return { ...result, notes: [(await planner.afterRound()) ?? []].flat() };
+    },
+  };
+}
 
 const firstText = (...values: unknown[]): string | undefined => values.find((value) => typeof value === "string");
 
 /** Claude Code names only the session in which it started the server, which `/clear` outlives: it is a hint. */
-const claimOf = ({ name, input, meta }: PlanCall, workspace: string, env: NodeJS.ProcessEnv): Claim => ({
+const claimOf = ({ name, input, meta }: PlanCall, workspace: string, env: NodeJS.ProcessEnv): CallClues => ({
   call: describeCall(name, input),
   callId: firstText(meta["claudecode/toolUseId"], meta.callId),
   session: firstText(meta.sessionId, env.CLAUDE_CODE_SESSION_ID),

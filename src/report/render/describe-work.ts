@@ -4,8 +4,8 @@ import { duration } from "../../text/figures.ts";
 import type { Phrase } from "../../text/phrase.ts";
 import { plain } from "../../text/plain.ts";
 import { PROOF_TONES } from "../marks.ts";
+import { PROOF_WORDS, phrases as progress, VERDICT_WORDS } from "../phrases.ts";
 import type { CallReport, CheckReport, GoalReport, Report, Revision, TaskReport, Work } from "../report.ts";
-import { PROOF_WORDS, phrases as progress, VERDICT_WORDS } from "../summary-phrases.ts";
 import { AUTHORS, CALL_RESULTS, changePhrase, PURPOSES, phrases } from "./phrases.ts";
 import { type Badge, type Card, gapRow, type Pen, type Row, type Section, say, some, someLines } from "./view.ts";
 

@@ -5,18 +5,17 @@ import type { Language, Phrase } from "../../text/phrase.ts";
 import { plain, plainLine } from "../../text/plain.ts";
 import type { Tone } from "../../text/style.ts";
 import { STATUS_TONES } from "../marks.ts";
-import { type Finding, FLAGS, type Notice, type Report, type TurnReport, type TurnStatus } from "../report.ts";
-import { driftSeen, sentBack } from "../summary-phrases.ts";
-import { ANSWERS, gapPhrase, MEANINGS, passedChecks, QUESTIONS } from "./audit-phrases.ts";
+import { driftSeen, sentBack } from "../phrases.ts";
+import { type AuditAnswer, FLAGS, type Notice, type Report, type TurnReport, type TurnStatus } from "../report.ts";
 import { describeWork } from "./describe-work.ts";
-import { phrases, STATUS_NAMES } from "./phrases.ts";
+import { ANSWERS, gapPhrase, MEANINGS, passedChecks, phrases, QUESTIONS, STATUS_NAMES } from "./phrases.ts";
 import { type Badge, gapRow, type Limits, type Pen, type Row, say, some, someLines, type View } from "./view.ts";
 
 const MAX_HEADLINE = 200;
 const MAX_AUDIT_LINES = 6;
 const SHORTEST_MESSAGE = 200;
 
-const ANSWER_MARKS: Record<Finding["answer"], [mark: string, tone: Tone]> = {
+const ANSWER_MARKS: Record<AuditAnswer["answer"], [mark: string, tone: Tone]> = {
   yes: ["✓", "green"],
   partly: ["!", "yellow"],
   no: ["✗", "red"],
@@ -39,7 +38,7 @@ function authorsOfPasses({ plans, goal }: Report): Phrase[] {
   return users.size + models.size > 0 ? [passedChecks(models.size, users.size)] : [];
 }
 
-function auditRow(pen: Pen, report: Report, { question, answer, gaps }: Finding): View["audit"][number] {
+function auditRow(pen: Pen, report: Report, { question, answer, gaps }: AuditAnswer): View["audit"][number] {
   const [mark, tone] = ANSWER_MARKS[answer];
   const lines = gaps.map((gap) => gapPhrase(gap, report.plans.length > 1));
   const details = [...lines, ...(question === "claims_proven" ? authorsOfPasses(report) : [])];

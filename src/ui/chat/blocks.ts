@@ -1,6 +1,6 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import type { Task } from "../../plan/task.ts";
-import { phrases as shared } from "../../report/summary-phrases.ts";
+import { phrases as shared } from "../../report/phrases.ts";
 import { plain } from "../../text/plain.ts";
 import type { Look, Tone } from "../../text/style.ts";
 import { brief, cut, spelledOut, wrap } from "./layout.ts";

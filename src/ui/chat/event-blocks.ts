@@ -1,7 +1,7 @@
 import type { EventOf } from "../../agent/events.ts";
-import type { PlanOutcome } from "../../planner/outcome.ts";
+import type { PlanOutcome } from "../../planner/interface.ts";
+import { checkName, phrases as shared, VERDICT_WORDS } from "../../report/phrases.ts";
 import { renderVerdict } from "../../report/summary.ts";
-import { checkName, phrases as shared, VERDICT_WORDS } from "../../report/summary-phrases.ts";
 import { duration } from "../../text/figures.ts";
 import { plain } from "../../text/plain.ts";
 import type { Look } from "../../text/style.ts";

@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import { abortable } from "../../system/abortable.ts";
+import { abortable } from "../../system/async.ts";
 import { gapBetween, linesBlock, textBlock } from "./blocks.ts";
 import { renderPanel } from "./panel.ts";
 import { phrases } from "./phrases.ts";

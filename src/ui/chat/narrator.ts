@@ -3,7 +3,7 @@ import type { Status } from "../../plan/outcome.ts";
 import { isOpen } from "../../plan/task.ts";
 import { isPlanToolName } from "../../planner/plan-tools.ts";
 import { STATUS_TONES } from "../../report/marks.ts";
-import { checkName, STATUS_WORDS, phrases as shared } from "../../report/summary-phrases.ts";
+import { checkName, STATUS_WORDS, phrases as shared } from "../../report/phrases.ts";
 import { duration } from "../../text/figures.ts";
 import type { Look } from "../../text/style.ts";
 import { createProgress } from "../progress.ts";

@@ -1,7 +1,7 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import { isOpen, proofOf, type Task } from "../../plan/task.ts";
 import { PROOF_TONES, TASK_MARKS } from "../../report/marks.ts";
-import { PROOF_WORDS, phrases as shared } from "../../report/summary-phrases.ts";
+import { PROOF_WORDS, phrases as shared } from "../../report/phrases.ts";
 import type { Look } from "../../text/style.ts";
 import { brief, cut, wrap } from "./layout.ts";
 import { phrases } from "./phrases.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isKeyRelease, matchesKey } from "@earendil-works/pi-tui";
-import { abortable } from "../../system/abortable.ts";
+import { abortable } from "../../system/async.ts";
 import { plain } from "../../text/plain.ts";
 import { gapBetween } from "./blocks.ts";
 import { createEditor, inputRows } from "./input.ts";

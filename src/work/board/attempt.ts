@@ -1,16 +1,16 @@
 import { openAgent } from "../../agent/agent.ts";
 import { type AgentEvent, failedOutcome, type Outcome } from "../../agent/events.ts";
-import type { AgentSetup } from "../../agent/session.ts";
+import type { AgentSetup } from "../../agent/options.ts";
 import { exitCodeOf } from "../../plan/outcome.ts";
 import { reasons as flags } from "../../plan/phrases.ts";
 import type { Evidence } from "../../plan/task.ts";
 import { clipMiddle } from "../../text/clip.ts";
 import { messageOf } from "../../text/phrase.ts";
+import { requestFor } from "../wording.ts";
 import { type Board, givenBack, type Tasks } from "./board.ts";
 import { isHeldBy, whyOutdated, withEvidence } from "./claims.ts";
 import { working } from "./phrases.ts";
 import { type BoardTask, checkFrom } from "./task.ts";
-import { requestFor } from "./wording.ts";
 
 const CLAIM_POLL_MS = 1000;
 const MAX_REASON_LENGTH = 2000;

@@ -1,8 +1,8 @@
 import { basename, join, relative, resolve } from "node:path";
+import { revise } from "../../plan/edit.ts";
 import { explainFault } from "../../plan/phrases.ts";
-import { revise } from "../../plan/revise.ts";
 import { isOpen } from "../../plan/task.ts";
-import { isAlive } from "../../system/process-mark.ts";
+import { isAlive } from "../../system/processes.ts";
 import { keyOf, projectOf } from "../../system/project.ts";
 import { realPath } from "../../system/real-path.ts";
 import { parseJson } from "../../text/json.ts";

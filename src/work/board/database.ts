@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type Libsql from "libsql";
 import { causeOf } from "../../system/file-faults.ts";
-import { cannotWrite, causes } from "../../system/file-phrases.ts";
+import { cannotWrite, causes } from "../../system/phrases.ts";
 import { isRecord } from "../../text/json.ts";
 import { codeOf, messageOf, UserError } from "../../text/phrase.ts";
 import { storage } from "./phrases.ts";

@@ -36,7 +36,7 @@ export function taskOf({ after = [], ...draft }: Draft, id: number, author: Auth
 
 export async function refuseUselessCheck(check: string | null | undefined): Promise<void> {
   if (typeof check !== "string") return;
-  const flawOf = await (await import("../../checks/users-check.ts")).loadFlawFinder();
+  const flawOf = await (await import("../../checks/can-fail.ts")).loadFlawFinder();
   const flaw = flawOf(check);
   if (flaw) throw new UserError(flaw.why);
 }

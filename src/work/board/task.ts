@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import * as z from "zod/mini";
 import { taskSchema } from "../../plan/schema.ts";
 import type { Task } from "../../plan/task.ts";
-import { leadsOut } from "../../system/inside.ts";
+import { leadsOut } from "../../system/real-path.ts";
 import { quote } from "../../system/shell-syntax.ts";
 
 /** A task as the board keeps it. */

@@ -3,9 +3,9 @@ import { redact } from "../../system/secrets.ts";
 import { messageOf } from "../../text/phrase.ts";
 import { defineTool } from "../../tools/arguments.ts";
 import type { Tool } from "../../tools/tool.ts";
+import { ADD_DESCRIPTION, added, LIST_DESCRIPTION, moreTasks, NO_TASKS, notAdded, taskLine } from "../wording.ts";
 import { type BoardPlace, withBoard } from "./board.ts";
 import { addTask, type Draft, vetDraft } from "./edits.ts";
-import { ADD_DESCRIPTION, added, LIST_DESCRIPTION, moreTasks, NO_TASKS, notAdded, taskLine } from "./wording.ts";
 
 const PAGE = 50;
 

@@ -1,7 +1,7 @@
 import { isOpen } from "../../plan/task.ts";
 import { type PlanItem, readPlanFile } from "../../plan-file/parse.ts";
 import { renderPlan } from "../../plan-file/render.ts";
-import { atLine } from "../../system/file-phrases.ts";
+import { atLine } from "../../system/phrases.ts";
 import { UserError } from "../../text/phrase.ts";
 import type { Board } from "./board.ts";
 import { refuseUselessCheck, taskOf } from "./edits.ts";

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Outcome } from "../../agent/events.ts";
-import type { AgentSetup } from "../../agent/session.ts";
+import type { AgentSetup } from "../../agent/options.ts";
 import type { Status } from "../../plan/outcome.ts";
 import { exitCodeOf } from "../../plan/outcome.ts";
-import { processMark } from "../../system/process-mark.ts";
-import { inWritersTurn, writerLockOf } from "../../system/writer-turn.ts";
+import { inWritersTurn, writerLockOf } from "../../system/lock.ts";
+import { processMark } from "../../system/processes.ts";
 import { UserError } from "../../text/phrase.ts";
 import { type Attempt, attemptTask } from "./attempt.ts";
 import type { Board, BoardPlace } from "./board.ts";

@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto";
 import { readyTasks } from "../../plan/order.ts";
 import type { TaskStatus } from "../../plan/task.ts";
-import type { Records, StepRecord } from "./record.ts";
 import { mentionsIn, outputVariable } from "./variables.ts";
+import type { Records, StepRecord } from "./workflow.ts";
 import { type Step, tasksOf, upstreamOf, type Variables } from "./workflow.ts";
 
 /** Outputs that a step does not name fill its environment only up to here, far below what a system allows. */

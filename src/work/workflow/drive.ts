@@ -1,6 +1,5 @@
 import { nextSteps, valuesFor } from "./decide.ts";
-import type { StepRecord, StepResult } from "./record.ts";
-import type { Step, Variables } from "./workflow.ts";
+import type { Step, StepRecord, StepResult, Variables } from "./workflow.ts";
 
 /** All that is needed to run one step, as plain JSON. */
 export interface Assignment {

@@ -1,7 +1,7 @@
-import { atLine } from "../../system/file-phrases.ts";
+import { atLine } from "../../system/phrases.ts";
 import { redact } from "../../system/secrets.ts";
 import { type Phrase, UserError } from "../../text/phrase.ts";
-import { faults } from "./file-phrases.ts";
+import { faults } from "./phrases.ts";
 import {
   INPUT_NAME,
   inputVariable,

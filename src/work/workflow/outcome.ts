@@ -2,12 +2,12 @@ import { type Ledger, recordRun } from "../../plan/ledger.ts";
 import { exitCodeOf, type Judgement, judge, STATUSES, type Status } from "../../plan/outcome.ts";
 import { reasons } from "../../plan/phrases.ts";
 import type { Evidence, Task, TaskStatus } from "../../plan/task.ts";
-import { type PlanOutcome, taskOutcome } from "../../planner/outcome.ts";
+import { type PlanOutcome, taskOutcome } from "../../planner/interface.ts";
 import type { Language, Phrase } from "../../text/phrase.ts";
 import { valuesFor } from "./decide.ts";
 import type { Run } from "./drive.ts";
 import { phrases } from "./phrases.ts";
-import type { StepState } from "./record.ts";
+import type { StepState } from "./workflow.ts";
 import { type Step, type StepKind, tasksOf, type Variables } from "./workflow.ts";
 
 interface StepOutcome {

@@ -1,6 +1,6 @@
 import { cycleIn } from "../../plan/order.ts";
 import { readUserFile } from "../../system/user-file.ts";
-import { faults } from "./file-phrases.ts";
+import { faults } from "./phrases.ts";
 import { INPUT_NAME, inputVariable, outputVariable, referencesIn, STEP_ID } from "./variables.ts";
 import { STEP_KINDS, type Step, tasksOf, upstreamOf, type Workflow } from "./workflow.ts";
 import { type Field, readYaml, type YamlReader } from "./yaml-reader.ts";

@@ -1,13 +1,13 @@
 import type { AgentEvent } from "../../agent/events.ts";
-import type { AgentSetup } from "../../agent/session.ts";
+import type { AgentSetup } from "../../agent/options.ts";
 import { listJournals } from "../../journal/find.ts";
 import type { Status } from "../../plan/outcome.ts";
 import type { Evidence } from "../../plan/task.ts";
+import { GO_ON, tryAgain } from "../wording.ts";
 import type { Assignment } from "./drive.ts";
-import type { StepResult, StepState } from "./record.ts";
 import { asOutput } from "./run-command.ts";
 import { fillIn } from "./variables.ts";
-import { GO_ON, tryAgain } from "./wording.ts";
+import type { StepResult, StepState } from "./workflow.ts";
 
 export interface AgentMeans {
   setup: AgentSetup;

@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import type { RunOptions, Shell } from "../../system/shell.ts";
 import { clipMiddle } from "../../text/clip.ts";
 import { plain } from "../../text/plain.ts";
-import type { StepResult } from "./record.ts";
 import { MAX_VALUE_LENGTH } from "./variables.ts";
+import type { StepResult } from "./workflow.ts";
 
 const KEPT_ERROR_BYTES = 4000;
 

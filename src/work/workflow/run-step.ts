@@ -1,19 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { AgentSetup } from "../../agent/session.ts";
-import { runCheck } from "../../checks/check.ts";
+import type { AgentSetup } from "../../agent/options.ts";
+import { runCheck } from "../../checks/run.ts";
 import type { Evidence } from "../../plan/task.ts";
-import { waitingForWriter } from "../../system/file-phrases.ts";
+import { inWritersTurn } from "../../system/lock.ts";
+import { waitingForWriter } from "../../system/phrases.ts";
 import type { Shell } from "../../system/shell.ts";
-import { inWritersTurn } from "../../system/writer-turn.ts";
 import { tail } from "../../text/clip.ts";
 import { type Language, messageOf, type Phrase } from "../../text/phrase.ts";
 import type { Assignment, Engine } from "./drive.ts";
 import { phrases } from "./phrases.ts";
-import type { StepResult } from "./record.ts";
 import { runAgent } from "./run-agent.ts";
 import { runCommand } from "./run-command.ts";
 import { fillIn, MAX_VALUE_LENGTH } from "./variables.ts";
-import type { Step, Variables } from "./workflow.ts";
+import type { Step, StepResult, Variables } from "./workflow.ts";
 
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 10_000;

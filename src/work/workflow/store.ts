@@ -2,16 +2,16 @@ import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, writeFileSync } 
 import { join, resolve } from "node:path";
 import * as z from "zod/mini";
 import { causeOf } from "../../system/file-faults.ts";
-import { cannotWrite } from "../../system/file-phrases.ts";
 import { acquireLock } from "../../system/lock.ts";
+import { cannotWrite } from "../../system/phrases.ts";
 import { keyOf } from "../../system/project.ts";
 import { realPath } from "../../system/real-path.ts";
 import { readUserFileIfAny } from "../../system/user-file.ts";
 import { parseJson, versionOf } from "../../text/json.ts";
 import { UserError } from "../../text/phrase.ts";
 import { phrases } from "./phrases.ts";
-import { type Records, recordSchema, type StepRecord } from "./record.ts";
 import type { Variables } from "./workflow.ts";
+import { type Records, recordSchema, type StepRecord } from "./workflow.ts";
 
 const VERSION = 1;
 const MAX_BYTES = 256 * 2 ** 20;

@@ -1,7 +1,7 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument } from "yaml";
-import { atLine } from "../../system/file-phrases.ts";
+import { atLine } from "../../system/phrases.ts";
 import { type Phrase, UserError } from "../../text/phrase.ts";
-import { faults } from "./file-phrases.ts";
+import { faults } from "./phrases.ts";
 import { MAX_VALUE_LENGTH } from "./variables.ts";
 import type { Located } from "./workflow.ts";
 

@@ -6,9 +6,9 @@ import { expect, test } from "vitest";
 import { addSettingOptions } from "../../../src/cli/setting-options.ts";
 import { parseDotenv } from "../../../src/settings/dotenv.ts";
 import { parseJsonFile } from "../../../src/settings/json-file.ts";
-import { languageOf } from "../../../src/settings/language.ts";
 import { flagOf, SETTING_KEYS } from "../../../src/settings/table.ts";
 import { saveUserKey } from "../../../src/settings/user-key.ts";
+import { languageOf } from "../../../src/settings/values.ts";
 import { setUp } from "./support.ts";
 
 const parse = (...args: string[]) => addSettingOptions(new Command(), "en").parse(args, { from: "user" }).opts();

@@ -1,0 +1,81 @@
+import { sizeText } from "../system/phrases.ts";
+
+const call = (tool: string, input: object): string => `${tool} ${JSON.stringify(input)}`;
+const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`;
+
+function lineList(lines: number[]): string {
+  const distinct = [...new Set(lines)];
+  return `${distinct.length === 1 ? "line" : "lines"} ${distinct.slice(0, 10).join(", ")}${distinct.length > 10 ? ", …" : ""}`;
+}
+
+export const descriptions = {
+  read: "Read a text file. offset is the first line (from 1), limit a count of lines.",
+  list: "List files under a folder, at any depth. pattern is a glob such as *.py.",
+  search: "Find lines that match a regular expression, as path:line:text. glob picks the files.",
+  write: "Create a file and its folders, or replace all its content.",
+  edit: "Replace old_text, copied exactly from the file, with new_text. It must occur once, unless replace_all.",
+};
+
+export const missing = (path: string): string =>
+  `${path} does not exist. See what does with ${call("list_files", { pattern: `*${path.split("/").at(-1)}*` })}, or create it with write_file.`;
+export const isFolder = (path: string): string =>
+  `${path} is a folder. Name a file in it: ${call("list_files", { path })} shows them.`;
+export const unusable = (path: string, cause: string): string =>
+  `${path} cannot be used: ${cause}. Choose another file.`;
+export const isBinary = (path: string, size: number): string =>
+  `${path} is a binary file (${sizeText(size)}), not text. Inspect it with a bash command such as file or xxd.`;
+export const isReadOnly = (path: string): string =>
+  `${path} is read-only. If it is meant to change, make it writable with chmod in bash first, or ask the user.`;
+export const tooLargeToChange = (path: string, limit: number): string =>
+  `${path} is over ${sizeText(limit)}, too large for a file tool to change. Use a bash command.`;
+export const namesFolder = (path: string): string =>
+  `${path} names a folder. Give the path of a file in it; its folders are made as needed.`;
+
+export const emptyFile = "[empty file]";
+export const pastTheEnd = (path: string, lines: number): string =>
+  `${path} has only ${count(lines, "line")}. Give an offset from 1 to ${lines}.`;
+export const lineCut = (line: number, left: number, isAlone: boolean): string =>
+  `[… ${left} more characters in this line; ${isAlone ? "a bash command such as cut can show them" : `offset ${line} with limit 1 shows more`}]`;
+export const moreLines = (path: string, first: number, last: number, total: number | undefined): string =>
+  `[Lines ${first}-${last}${total ? ` of ${total}` : ""}. Go on with ${call("read_file", { path, offset: last + 1 })}]`;
+
+export const binaryContent = (size: number): string => `[${sizeText(size)} of binary content]\n`;
+export const created = (path: string, lines: number): string => `Created ${path} (${count(lines, "line")}).`;
+export const overwrote = (path: string, lines: number): string => `Wrote ${path} (${count(lines, "line")}).`;
+export const unchanged = (path: string): string => `${path} already has this content.`;
+export const edited = (path: string, lines: number[]): string =>
+  `Edited ${path}${lines.length > 1 ? ` in ${lines.length} places,` : ""} at ${lineList(lines)}.`;
+
+export const emptyOldText =
+  "old_text is empty. To insert, give a neighbouring line as old_text and repeat it in new_text. To set a whole file, use write_file.";
+export const sameText = "old_text and new_text are the same, line ends aside. Give the changed text as new_text.";
+export const manyMatches = (path: string, lines: number[]): string =>
+  `old_text occurs ${lines.length} times in ${path}, at ${lineList(lines)}. Add neighbouring text to single one out, or set replace_all to true.`;
+export const noMatch = (path: string, line = 1): string =>
+  `old_text is not in ${path}. ${line > 1 ? `Its first line is at line ${line}. ` : ""}Copy it exactly from ${call("read_file", line > 1 ? { path, offset: line } : { path })}.`;
+export const nearMiss = (path: string, line: number, actual: string | undefined): string =>
+  `old_text is not in ${path}, but at line ${line} is text that differs only in white space. ${
+    actual === undefined
+      ? `Copy it exactly from ${call("read_file", { path, offset: line })}.`
+      : `Call edit_file again with old_text copied from this:\n${actual}`
+  }`;
+
+const SKIPPED = "Ignored files, node_modules and hidden paths are opened only when given as path.";
+export const noFiles = (path: string, pattern: string | undefined): string =>
+  `No files${pattern ? ` match ${JSON.stringify(pattern)}` : ""}${path === "." ? "" : ` in ${path}`}. ${SKIPPED}`;
+export const listCut = (shown: number): string =>
+  `[Cut at ${shown} entries, the shallowest first. Narrow it with path or pattern.]`;
+export const noMatches = (files: number): string => `No matches in ${count(files, "file")}. ${SKIPPED}`;
+export const searchCut = (shown: number): string =>
+  `[Cut at ${shown} matches; there are more. Narrow it with pattern, path or glob.]`;
+export const outOfTime = (seconds: number): string =>
+  `[Stopped after ${seconds} s, before every file was seen. Narrow it with path.]`;
+export const badPattern = (pattern: string, cause: string): string =>
+  `the pattern is not a valid regular expression for one line: ${cause}. To find plain text, escape it: ${call(
+    "search",
+    {
+      pattern: pattern.split(/[\n\0]/, 1)[0]?.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"),
+    },
+  )}`;
+export const searchUnavailable = (cause: string): string =>
+  `search cannot start ripgrep: ${cause}. Use grep in bash, or read_file.`;

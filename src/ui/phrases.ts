@@ -1,0 +1,47 @@
+import type { BoxFinding } from "../plan-file/verify.ts";
+import { PROOF_WORDS } from "../report/phrases.ts";
+import { grouped } from "../text/figures.ts";
+import type { Phrase } from "../text/phrase.ts";
+
+export const FINDING_WORDS: Record<BoxFinding, Phrase> = {
+  proven: PROOF_WORDS.proven,
+  ticked_but_false: { en: "ticked but false", zh: "已勾选但不属实" },
+  open: PROOF_WORDS.open,
+  unchecked: { en: "without a check", zh: "没有检查" },
+};
+
+export const remarks = {
+  unproven: PROOF_WORDS.unproven,
+  once: { en: "marked once, so not run", zh: "标记为 once，未运行" },
+  cannotFail: { en: "cannot fail, so it proves nothing", zh: "不可能失败，因此证明不了什么" },
+  notTicked: { en: "passes, but the box is not ticked", zh: "已通过，但尚未勾选" },
+} satisfies Record<string, Phrase>;
+
+export function tally(findings: readonly BoxFinding[]): Phrase {
+  const counts = Object.entries(FINDING_WORDS)
+    .map(([finding, word]) => ({ word, count: findings.filter((each) => each === finding).length }))
+    .filter(({ count }) => count > 0);
+  return {
+    en: counts.map(({ word, count }) => `${count} ${word.en}`).join(", "),
+    zh: counts.map(({ word, count }) => `${word.zh} ${count} 个`).join("，"),
+  };
+}
+
+export const boardWords = {
+  empty: {
+    en: 'The board has no tasks. To add one: planproof tasks add "TEXT" --check COMMAND',
+    zh: '任务板上没有任务。添加任务：planproof tasks add "内容" --check 命令',
+  },
+  ready: { en: "ready", zh: "可认领" },
+  waiting: { en: "waiting", zh: "等待中" },
+  owner: { en: "owner: ", zh: "负责人：" },
+  after: { en: "after: ", zh: "前置任务：" },
+  folder: { en: "folder: ", zh: "文件夹：" },
+  reason: { en: "reason: ", zh: "原因：" },
+  lastRun: { en: "last run: ", zh: "上次运行：" },
+  idle: { en: "No task was ready.", zh: "没有可认领的任务。" },
+  total: (completed: number, total: number, ready: number): Phrase => ({
+    en: `${grouped(completed)}/${grouped(total)} completed, ${grouped(ready)} ready`,
+    zh: `已完成 ${grouped(completed)}/${grouped(total)}，可认领 ${grouped(ready)} 个`,
+  }),
+};

@@ -1,0 +1,48 @@
+import { oneLine } from "../text/clip.ts";
+import { type BoardTask, wayTo } from "./board/task.ts";
+
+const MAX_EARLIER_TASKS = 10;
+
+/** The request that a worker's agent gets. The planner tells it of the goal. */
+export function requestFor(task: BoardTask, earlier: readonly BoardTask[], here: string): string {
+  const way = wayTo(task, here);
+  const done = earlier.filter((each) => each.status === "completed").slice(-MAX_EARLIER_TASKS);
+  const notes = [
+    `This is task #${task.id} of the project's board. Do this task only: the board is updated for you.`,
+    way && `It was written in the folder ${way}, so its paths start there.`,
+    done.length > 0 && `It follows these completed tasks:\n${done.map((each) => `- ${each.text}`).join("\n")}`,
+  ];
+  return `${task.text}\n\n${notes.filter(Boolean).join("\n")}`;
+}
+
+export function taskLine(task: BoardTask): string {
+  const facts = [
+    task.status,
+    task.owner && `owner: ${task.owner}`,
+    task.after.length > 0 && `after: ${oneLine(task.after.join(","), 200)}`,
+    task.check && `check: ${oneLine(task.check, 200)}`,
+    task.reason && `reason: ${oneLine(task.reason, 200)}`,
+  ];
+  return `#${task.id}: ${task.text} (${facts.filter(Boolean).join("; ")})`;
+}
+
+export const LIST_DESCRIPTION =
+  "List the project's board: tasks that outlive this conversation. Gives the open ones unless all is true.";
+
+export const ADD_DESCRIPTION =
+  "Put a task on the project's board for a later agent, which will see only its text. Not for your own plan. check: a command that fails until it is done. after: board ids it waits for.";
+
+export const NO_TASKS = "The board has no such tasks.";
+
+export const moreTasks = (left: number, offset: number): string =>
+  `(${left} more. Call board_list again with offset ${offset}.)`;
+
+export const added = (task: BoardTask): string => `Added to the board: ${taskLine(task)}`;
+
+export const notAdded = (why: string): string =>
+  `${why} Nothing was added. board_list shows the ids. A valid call: board_add {"text":"Add a parser","check":"npm test"}`;
+
+export const GO_ON = "The run was cut off. Go on with the job.";
+
+export const tryAgain = (reason: string): string =>
+  `The job is not done yet:\n${reason}\nFind the cause, and finish it.`;
