@@ -1,9 +1,10 @@
 import * as z from "zod/mini";
+import { patched, patchSchema } from "../journal/patch.ts";
 import { type JournalHeader, readJournal } from "../journal/read.ts";
 import { TEST_CHANGE_KINDS } from "../plan/findings.ts";
 import { STATUSES } from "../plan/outcome.ts";
 import { evidenceSchema, taskSchema, verdictSchema } from "../plan/schema.ts";
-import { TASK_STATUSES } from "../plan/task.ts";
+import { TASK_STATUSES, type Task } from "../plan/task.ts";
 import type { SavedPlanner } from "../planner/options.ts";
 import { isRecord } from "../text/json.ts";
 import type { AgentEvent } from "./events.ts";
@@ -28,6 +29,13 @@ const message = z.object({
 });
 
 const parameters = z.object({ type: z.literal("object") });
+
+/** The plans of one journal share the tasks that did not change, so each is tested once. */
+const soundTasks = new WeakSet<object>();
+const task = z.custom<Task>(
+  (value) =>
+    isRecord(value) && (soundTasks.has(value) || (taskSchema.safeParse(value).success && soundTasks.add(value))),
+);
 
 const change = z.discriminatedUnion("kind", [
   z.object({ taskId: number, kind: z.literal("added") }),
@@ -75,7 +83,7 @@ const FIELDS: { [Type in AgentEvent["type"]]: z.ZodMiniType<Fields<Type>> } = {
   warning: z.object({ message: string }),
   plan_changed: z.object({
     by: z.enum(["model", "user", "harness"]),
-    tasks: z.array(taskSchema),
+    tasks: z.array(task),
     changes: z.array(change),
     reason: maybeString,
   }),
@@ -110,9 +118,17 @@ export interface StoredConversation {
 /** Reads a journal whole. A type of event that a later release added is passed over. */
 export function readConversation(path: string): StoredConversation {
   const events: AgentEvent[] = [];
-  const fields: Record<string, unknown> = {};
-  const header = readJournal(path, ({ planner, ...record }) => {
-    if (isRecord(planner)) Object.assign(fields, planner);
+  let fields: Record<string, unknown> = {};
+  const header = readJournal(path, ({ planner, patch, ...record }) => {
+    // Version 1 stores each field of the planner that changed, whole.
+    if (isRecord(planner)) fields = { ...fields, ...planner };
+    if (patch !== undefined) {
+      const edits = patchSchema.safeParse(patch).data;
+      const next = edits && patched(fields, edits);
+      if (!next) return false;
+      fields = next;
+    }
+    if (record.type === "plan_changed") record.tasks ??= fields.tasks;
     const { type } = record.type === "subagent" && isRecord(record.event) ? record.event : record;
     if (!isEventType(type)) return typeof type === "string";
     return isEvent(record) && events.push(record) > 0;

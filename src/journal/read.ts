@@ -5,7 +5,7 @@ import { UserError } from "../text/phrase.ts";
 import { phrases } from "./phrases.ts";
 
 export const JOURNAL_FORMAT = "planproof-journal";
-export const JOURNAL_VERSION = 1;
+export const JOURNAL_VERSION = 2;
 
 const MAX_HEADER_BYTES = 16_384;
 const NEWLINE = 0x0a;

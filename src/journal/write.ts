@@ -12,6 +12,10 @@ const CHUNK_BYTES = 65_536;
 
 /** A failed write throws a `UserError` and leaves the file whole. Its line is kept and goes out with the next. */
 export interface Journal {
+  /** The format that it began in. */
+  readonly version: number;
+  /** In bytes. While it is the same, nobody has written. */
+  size(): number;
   /** Once it returns, the line outlives the process. */
   append(line: string): void;
   /** Once it returns, all lines outlive the machine. */
@@ -42,6 +46,7 @@ function soundSize(file: number): number {
 }
 
 function appendTo(path: string, lock: Lock): Journal {
+  const { version } = readHeader(path);
   const file = openSync(path, "a+");
   let size = soundSize(file);
   if (size < fstatSync(file).size) ftruncateSync(file, size);
@@ -61,6 +66,8 @@ function appendTo(path: string, lock: Lock): Journal {
   }
 
   return {
+    version,
+    size: () => size,
     append(line): void {
       unwritten += `${line}\n`;
       flush();
@@ -86,8 +93,7 @@ export async function openJournal(
     if ("holder" in attempt) throw new UserError(phrases.inUse(about.id, attempt.holder));
     lock = attempt;
     const header = { format: JOURNAL_FORMAT, version: JOURNAL_VERSION, ...about, time: new Date().toISOString() };
-    if (existsSync(path)) readHeader(path);
-    else writeAtomically(path, `${JSON.stringify(header)}\n`, { mode: 0o600 });
+    if (!existsSync(path)) writeAtomically(path, `${JSON.stringify(header)}\n`, { mode: 0o600 });
     return appendTo(path, lock);
   } catch (error) {
     lock?.release();

@@ -29,7 +29,7 @@ test("a journal is private, versioned and only grows", async () => {
   const path = await written(home, "one", [{ n: 1 }]);
   const before = readFileSync(path, "utf8");
   await written(home, "one", [{ n: 2 }]);
-  expect(before).toMatch(/^\{"format":"planproof-journal","version":1,"id":"one"/);
+  expect(before).toMatch(/^\{"format":"planproof-journal","version":2,"id":"one"/);
   expect(readFileSync(path, "utf8")).toBe(`${before}{"n":2}\n`);
   expect([path, join(home, "conversations"), home].map((each) => statSync(each).mode & 0o077)).toEqual([0, 0, 0]);
 });
@@ -58,7 +58,7 @@ test("a newer journal is refused by name and left untouched, and no older one is
   const { home } = scratch();
   utimesSync(await written(home, "old", []), 1, 1);
   const path = await written(home, "new", []);
-  const newer = `${readFileSync(path, "utf8").replace('"version":1', '"version":7')}half a line`;
+  const newer = `${readFileSync(path, "utf8").replace('"version":2', '"version":7')}half a line`;
   writeFileSync(path, newer);
   await expect(openJournal(home, { id: "new", cwd: "/project" })).rejects.toThrow(
     /new\.jsonl has journal format version 7/,

@@ -21,6 +21,8 @@ const stateSchema = z.object({
   /** Absent between turns. `refused` has the ids of calls whose result is in the journal already. */
   turn: z.optional(z.object({ rounds: z.number(), refused: z.array(z.string()) })),
   planner: z.looseObject({ version: z.number() }),
+  /** The journal's size when it held this very planner. A step that was killed leaves it longer. */
+  journalSize: z.optional(z.number()),
 });
 
 type State = z.infer<typeof stateSchema>;
@@ -65,11 +67,19 @@ function restore(setup: HostSetup, id: string, start: string, journal: Journal):
   } catch (error) {
     throw state && error instanceof UserError ? new UserError(phrases.damagedState(path, error.phrase)) : error;
   }
-  const recorder = createRecorder(journal, secrets, state?.turn && planner.save());
+  const recorder = createRecorder(journal, secrets, state?.journalSize === journal.size() ? state.planner : undefined);
   const conversation = { id, workspace, planner, turn: state?.turn, record, save };
 
   function save(): void {
-    const now: State = { version: VERSION, workspace, turn: conversation.turn, planner: planner.save() };
+    const saved = planner.save();
+    recorder.catchUp(saved);
+    const now: State = {
+      version: VERSION,
+      workspace,
+      turn: conversation.turn,
+      planner: saved,
+      journalSize: journal.size(),
+    };
     writePrivately(path, redact(JSON.stringify(now), secrets));
   }
 
