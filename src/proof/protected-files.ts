@@ -2,8 +2,8 @@ import { dirname, join, resolve } from "node:path";
 import { statsOf } from "../system/file-state.ts";
 import { globMatcher, globReach } from "../system/glob.ts";
 import { quote as quoteAlways } from "../system/shell-syntax.ts";
-import { createWalker, type WalkOptions } from "../system/walk.ts";
 import { ABSENT } from "./sighting.ts";
+import { createWalker, type WalkOptions } from "./watch-walk.ts";
 
 /** Makes a walk find protected files wherever they are ignored. A cache is entered only by a glob that names it. */
 export function protectedScope(globs: readonly string[]): Required<Pick<WalkOptions, "wants" | "enters">> {

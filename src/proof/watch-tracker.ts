@@ -3,13 +3,13 @@ import { dirname, join } from "node:path";
 import { holdsTests, isSettings, MAX_TEST_BYTES, roleOf } from "../checks/test-files.ts";
 import { withoutSecrets } from "../checks/test-settings.ts";
 import { isRacy, stampOf, statsOf } from "../system/file-state.ts";
-import { createWalker, type Walk } from "../system/walk.ts";
 import { protectedScope } from "./protected-files.ts";
 import { ABSENT, createBudget, isFileOrLink, MAX_COPY_BYTES, type Sighting, sight, UNREAD } from "./sighting.ts";
 import { createKeeper, type Keeper } from "./watch-baselines.ts";
 import type { Entry, FileIndex } from "./watch-index.ts";
 import type { WatchState } from "./watch-state.ts";
 import { digestOf, type Store } from "./watch-store.ts";
+import { createWalker, type Walk } from "./watch-walk.ts";
 
 export type Actor = "tools" | "check" | "user";
 type Scan = Pick<WatchState, "rules" | "scannedAt">;

@@ -1,168 +1,110 @@
-import { type Dirent, readdirSync, readFileSync } from "node:fs";
+// Paths here are absolute, and a folder's ends in a slash.
+import { type Dirent, existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { decodeText } from "./encoding.ts";
-import { isRacy, stampOf, statsOf } from "./file-state.ts";
+import { statsOf } from "./file-state.ts";
 
-const MAX_ENTRIES = 200_000;
 const MAX_IGNORE_FILE_BYTES = 1 << 20;
 
-const CACHES = new Set(
-  `.git .hg .svn .jj node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv .gradle
-  .cache .turbo .next .nuxt .svelte-kit .parcel-cache .nyc_output .phpunit.cache .DS_Store`.split(/\s+/),
-);
-
-export interface WalkOptions {
-  /** Folders to leave out, relative to the root. */
-  exclude?: readonly string[];
-  /** Files to list even where they are ignored. */
-  wants?: (path: string) => boolean;
-  /** Ignored folders to search for wanted files. A cache is a folder such as `node_modules` or `.git`. */
-  enters?: (folder: string, isCache: boolean) => boolean;
-  maxEntries?: number;
+export interface WalkEntry {
+  path: string;
+  name: string;
+  kind: "file" | "folder" | "link";
 }
 
-export interface Walk {
-  /** The files and links of each folder, shallow ones first. An unchanged folder gives the same array each time. */
-  groups: (readonly string[])[];
-  /** The folders that were entered, each with a slash at its end; the root is "". */
-  folders: Set<string>;
-  /** The text of all ignore rules that applied. */
-  rules: string;
-  /** The walk stopped at its limit. */
-  isPartial: boolean;
-}
+/** The rules of one ignore file, and the folder that they are relative to. */
+type Level = { folder: string; rules: Ignore };
 
-/** The rules of one ignore file, the length of its folder's path, and a pattern that every path they match contains. */
-type Level = { offset: number; rules: Ignore; clue: RegExp };
-/** `levels` has the innermost first, and is undefined in an ignored folder. */
-type Visit = { prefix: string; levels: readonly Level[] | undefined };
-type Listing = { stamp: number; visit: Visit; text: string; size: number; files: string[]; folders: Visit[] };
-
-function readRules(path: string): string {
+/** An ignore file's content. Rules that cannot be read hide nothing, as in git. */
+export function readIgnoreFile(path: string): Uint8Array | undefined {
   const stats = statsOf(path);
   try {
-    if (!stats?.isFile() || stats.size > MAX_IGNORE_FILE_BYTES) return "";
-    return decodeText(readFileSync(path))?.text ?? "";
+    return stats?.isFile() && stats.size <= MAX_IGNORE_FILE_BYTES ? readFileSync(path) : undefined;
   } catch {
-    return "";
-  }
-}
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
+    return undefined;
   }
 }
 
 const newRules = (): Ignore => ignore({ ignoreCase: false, allowRelativePaths: true });
+const parentOf = (path: string): string => join(dirname(path), "/");
 
-/** The longest plain word of each rule. Most paths contain none of them, and so need not meet the far slower rules. */
-function clueTo(text: string): RegExp {
-  const words = text
-    .split("\n")
-    .filter((rule) => rule.trim() !== "" && !rule.startsWith("#"))
-    .map((rule) => rule.replace(/\[.*\]/, "*").match(/[\w.-]+/g) ?? [])
-    .map((plain) => plain.reduce((longest, word) => (word.length > longest.length ? word : longest), ""));
-  return new RegExp(words.join("|").replaceAll(".", "\\."));
-}
-
-function verdictOn(path: string, levels: readonly Level[]): "ignored" | "unignored" | undefined {
-  for (const { offset, rules, clue } of levels) {
-    if (!clue.test(path)) continue;
-    const { ignored, unignored } = rules.test(path.slice(offset));
+/** The nearest file with a rule for the path decides. */
+function verdictOn(path: string, nearestFirst: readonly Level[]): "ignored" | "unignored" | undefined {
+  for (const { folder, rules } of nearestFirst) {
+    const { ignored, unignored } = rules.test(path.slice(folder.length));
     if (ignored || unignored) return ignored ? "ignored" : "unignored";
   }
   return undefined;
 }
 
 /** Outer rules would go on ignoring the contents of a folder that inner rules took back in. */
-function readmit(folder: string, levels: readonly Level[]): Level[] {
-  return levels.map(({ offset, rules, clue }) => ({
-    offset,
-    clue,
-    rules: newRules()
-      .add(rules)
-      .add(`!/${folder.slice(offset).replace(/[\\*?[\]]/g, "\\$&")}`),
-  }));
-}
+const readmit = (path: string, { folder, rules }: Level): Level => ({
+  folder,
+  rules: newRules()
+    .add(rules)
+    .add(`!/${path.slice(folder.length).replace(/[\\*?[\]]/g, "\\$&")}`),
+});
 
 /**
- * Lists what Git would not ignore, also outside a repository. It follows no link, and passes over special files and
- * what it cannot read. Later walks read again only the folders that changed.
+ * Tells whether git would ignore a path below `start`, also outside a repository. Rules count from the top of the
+ * repository, or else from `root`, but for those that would hide `start` itself, which was asked for by name.
  */
-export function createWalker(root: string, options: WalkOptions = {}): () => Walk {
-  const { exclude = [], wants, enters, maxEntries = MAX_ENTRIES } = options;
-  const top: Visit = { prefix: "", levels: [] };
-  const listings = new Map<string, Listing>();
-
-  const rulesIn = ({ prefix, levels }: Visit): string => {
-    const own = levels ? readRules(`${root}/${prefix}.gitignore`) : "";
-    return prefix === "" ? `${readRules(`${root}/.git/info/exclude`)}\n${own}`.replace(/^\n/, "") : own;
-  };
-
-  function read(visit: Visit, stamp: number): Listing {
-    const { prefix } = visit;
-    const entries = entriesOf(`${root}/${prefix}`);
-    const has = (name: string): boolean => entries.some((entry) => entry.name === name);
-    const text = prefix === "" || has(".gitignore") ? rulesIn(visit) : "";
-    const isEnvironment = prefix !== "" && (has("pyvenv.cfg") || has("CACHEDIR.TAG"));
-    let levels = isEnvironment ? undefined : visit.levels;
-    if (levels && text)
-      levels = [{ offset: prefix.length, rules: newRules().add(text), clue: clueTo(text) }, ...levels];
-    // An empty .gitignore can gain rules without moving its folder's stamp.
-    const isSteady = text !== "" || !has(".gitignore");
-    const listing: Listing = { stamp: isSteady ? stamp : 0, visit, text, size: entries.length, files: [], folders: [] };
-    if (isEnvironment && !enters?.(prefix.slice(0, -1), true)) return listing;
-    for (const entry of entries) {
-      const path = prefix + entry.name;
-      const isCache = CACHES.has(entry.name);
-      if (entry.isDirectory()) {
-        if (exclude.includes(path)) continue;
-        const folder = `${path}/`;
-        const verdict = levels && !isCache ? verdictOn(folder, levels) : "ignored";
-        if (verdict === "unignored") listing.folders.push({ prefix: folder, levels: readmit(folder, levels ?? []) });
-        else if (verdict === undefined) listing.folders.push({ prefix: folder, levels });
-        else if (enters?.(path, isCache)) listing.folders.push({ prefix: folder, levels: undefined });
-      } else if (entry.isFile() || entry.isSymbolicLink()) {
-        if ((levels && !isCache && verdictOn(path, levels) !== "ignored") || wants?.(path)) listing.files.push(path);
-      }
-    }
-    return listing;
+export function ignoreRules(root: string, start = root, read = readIgnoreFile): (path: string) => boolean {
+  const isTop = (folder: string): boolean => existsSync(`${folder}.git`);
+  function within(folder: string, outer: readonly Level[]): Level[] {
+    const own = (isTop(folder) ? [".gitignore", ".git/info/exclude"] : [".gitignore"]).flatMap((name) => {
+      const bytes = read(folder + name);
+      return bytes ? { folder, rules: newRules().add(decodeText(bytes)?.text ?? "") } : [];
+    });
+    return isTop(folder) ? own : [...own, ...outer];
   }
 
-  function list(visit: Visit, now: number): Listing {
-    const stats = statsOf(`${root}/${visit.prefix}`);
-    const stamp = stats ? stampOf(stats) : -1;
-    const known = listings.get(visit.prefix);
-    if (known && known.stamp === stamp && known.visit.levels === visit.levels) {
-      if ((known.text === "" && visit !== top) || known.text === rulesIn(visit)) return known;
-    }
-    const listing = read(visit, stats && !isRacy(stats, now) ? stamp : 0);
-    if (known && known.text === listing.text && known.visit.levels === visit.levels) {
-      // The same rules hold, so the listings below stay good.
-      const before = new Map(known.folders.map((folder) => [folder.prefix, folder]));
-      listing.folders = listing.folders.map((folder) => (folder.levels && before.get(folder.prefix)) || folder);
-    }
-    listings.set(visit.prefix, listing);
-    return listing;
+  const above = [start];
+  for (let folder = start; folder !== "/"; folder = parentOf(folder)) above.push(parentOf(folder));
+  const top = above.find(isTop) ?? root;
+  const inherited = above
+    .slice(1, above.indexOf(top) + 1)
+    .reduceRight<Level[]>((outer, folder) => within(folder, outer), [])
+    .filter((level) => verdictOn(start, [level]) !== "ignored");
+
+  /** Undefined for a folder that is ignored. */
+  const known = new Map<string, Level[] | undefined>([[start, within(start, inherited)]]);
+  function levelsIn(folder: string): Level[] | undefined {
+    if (known.has(folder)) return known.get(folder);
+    const outer = levelsIn(parentOf(folder));
+    const verdict = outer && verdictOn(folder, outer);
+    const kept = verdict === "unignored" ? outer?.map((level) => readmit(folder, level)) : outer;
+    return known.set(folder, kept && verdict !== "ignored" ? within(folder, kept) : undefined).get(folder);
   }
 
-  return () => {
-    const now = Date.now();
-    const walk: Walk = { groups: [], folders: new Set(), rules: "", isPartial: false };
-    const queue = [top];
-    let room = maxEntries;
-    for (const visit of queue) {
-      const { files, folders, size, text } = list(visit, now);
-      walk.groups.push(size > room ? files.slice(0, room) : files);
-      walk.folders.add(visit.prefix);
-      if (text) walk.rules += `${visit.prefix}\0${text}\0`;
-      room -= size;
-      if (room < 0) return { ...walk, isPartial: true };
-      for (const folder of folders) queue.push(folder);
-    }
-    return walk;
+  return (path) => {
+    if (path.endsWith("/")) return levelsIn(path) === undefined;
+    const levels = levelsIn(path.slice(0, path.lastIndexOf("/") + 1));
+    return levels === undefined || verdictOn(path, levels) === "ignored";
   };
+}
+
+function childrenOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
+  } catch {
+    // It is unreadable or has just gone, and the rest of the walk is still of use.
+    return [];
+  }
+}
+
+/** What the folders hold, the shallowest first and then by name. It follows no link, and passes over special files. */
+export function* walk(folders: readonly string[], enters: (folder: WalkEntry) => boolean): Generator<WalkEntry> {
+  const queue = [...folders];
+  for (const folder of queue) {
+    for (const child of childrenOf(folder)) {
+      const { name } = child;
+      const kind = child.isDirectory() ? "folder" : child.isFile() ? "file" : child.isSymbolicLink() && "link";
+      if (!kind) continue;
+      const entry: WalkEntry = { path: folder + name + (kind === "folder" ? "/" : ""), name, kind };
+      if (kind === "folder" && enters(entry)) queue.push(entry.path);
+      yield entry;
+    }
+  }
 }

@@ -1,10 +1,9 @@
-import { type Dirent, existsSync, lstatSync, readdirSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { lstatSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { Ignore } from "ignore";
 import { isClosedName, type Paths, type ResolvedPath } from "../access/paths.ts";
 import { leadsOut } from "../system/real-path.ts";
-import { readUserFile } from "../system/user-file.ts";
+import type { WalkEntry } from "../system/walk.ts";
 
 export const WALK_SECONDS = 30;
 const MILLISECONDS_BETWEEN_PAUSES = 20;
@@ -16,63 +15,6 @@ export interface Entry {
   kind: "file" | "folder" | "link";
   /** Only its name may be shown. */
   isHidden: boolean;
-}
-
-interface IgnoreFile {
-  /** The folder that the rules are relative to, with a slash at its end. */
-  base: string;
-  rules: Ignore;
-}
-
-async function readIgnoreFile(folder: string, name: string): Promise<IgnoreFile[]> {
-  const path = join(folder, name);
-  let text: string;
-  try {
-    if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) return [];
-    text = readUserFile(path);
-  } catch {
-    // Rules that cannot be read hide nothing, as in git.
-    return [];
-  }
-  const { default: ignore } = await import("ignore");
-  return [{ base: join(folder, "/"), rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(text) }];
-}
-
-/** The nearest file with a rule for the path decides. A folder's path ends in a slash. */
-function isIgnored(path: string, nearestFirst: IgnoreFile[]): boolean {
-  for (const { base, rules } of nearestFirst) {
-    const { ignored, unignored } = rules.test(path.slice(base.length));
-    if (ignored || unignored) return ignored;
-  }
-  return false;
-}
-
-/** The rules from above `start`: up to the top of its repository, or else of the workspace. */
-async function inheritedRules(root: string, start: string): Promise<IgnoreFile[]> {
-  const above = [start];
-  for (let folder = start; folder !== dirname(folder); folder = dirname(folder)) above.push(dirname(folder));
-  const repository = above.findIndex((folder) => existsSync(join(folder, ".git")));
-  const top = repository === -1 ? above.indexOf(root) : repository;
-  const files: IgnoreFile[] = [];
-  for (const folder of above.slice(1, top + 1)) files.push(...(await readIgnoreFile(folder, ".gitignore")));
-  if (repository !== -1) files.push(...(await readIgnoreFile(above[top] ?? root, ".git/info/exclude")));
-  // A folder that is asked for by name is shown even though it is ignored.
-  return files.filter((file) => file.base === join(start, "/") || !isIgnored(join(start, "/"), [file]));
-}
-
-function childrenOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
-  } catch {
-    // It is unreadable or has just gone, and the rest of the walk is still of use.
-    return [];
-  }
-}
-
-function kindOf(child: Dirent): Entry["kind"] | undefined {
-  if (isClosedName(child.name) || child.name === "node_modules") return undefined;
-  if (child.isSymbolicLink()) return "link";
-  return child.isDirectory() ? "folder" : child.isFile() ? "file" : undefined;
 }
 
 /** Returns a test of whether a path in `start` fits a glob, which may be written from there or from the workspace. */
@@ -100,23 +42,22 @@ export async function* visibleEntries(
     return;
   }
   const fits = glob === undefined ? undefined : await globTest(paths, start.absolute, glob);
-  const queue = [{ absolute: start.absolute, path: shown, rules: await inheritedRules(paths.root, start.absolute) }];
+  const { ignoreRules, walk } = await import("../system/walk.ts");
+  const top = join(start.absolute, "/");
+  const isIgnored = ignoreRules(join(paths.root, "/"), top);
+  const isShown = ({ name, path }: WalkEntry): boolean =>
+    !isClosedName(name) && name !== "node_modules" && !isIgnored(path);
   let paused = performance.now();
-  for (const folder of queue) {
-    const rules = [...(await readIgnoreFile(folder.absolute, ".gitignore")), ...folder.rules];
-    for (const child of childrenOf(folder.absolute)) {
-      if (performance.now() - paused > MILLISECONDS_BETWEEN_PAUSES) {
-        await setImmediate();
-        signal.throwIfAborted();
-        paused = performance.now();
-      }
-      const kind = kindOf(child);
-      const absolute = join(folder.absolute, child.name);
-      if (!kind || isIgnored(kind === "folder" ? `${absolute}/` : absolute, rules)) continue;
-      const entry = { absolute, path: join(folder.path, child.name), kind, isHidden: child.name.startsWith(".") };
-      if (kind === "folder" && !entry.isHidden) queue.push({ ...entry, rules });
-      if (!fits || fits(absolute)) yield entry;
+  for (const entry of walk([top], (folder) => !folder.name.startsWith(".") && isShown(folder))) {
+    if (performance.now() - paused > MILLISECONDS_BETWEEN_PAUSES) {
+      await setImmediate();
+      signal.throwIfAborted();
+      paused = performance.now();
     }
+    const absolute = resolve(entry.path);
+    if (!isShown(entry) || (fits && !fits(absolute))) continue;
+    const path = join(shown, absolute.slice(top.length));
+    yield { absolute, path, kind: entry.kind, isHidden: entry.name.startsWith(".") };
   }
 }
 

@@ -7,8 +7,8 @@ import { done, makes, plan, read, reply, write } from "../support/moves.ts";
 import { scratch } from "../support/scratch.ts";
 
 // The real walk, with a limit that a test can reach.
-vi.mock("../../src/system/walk.ts", async (original) => {
-  const walk = await original<typeof import("../../src/system/walk.ts")>();
+vi.mock("../../src/proof/watch-walk.ts", async (original) => {
+  const walk = await original<typeof import("../../src/proof/watch-walk.ts")>();
   return { ...walk, createWalker: (root, options) => walk.createWalker(root, { ...options, maxEntries: 5 }) };
 });
 

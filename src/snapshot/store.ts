@@ -1,0 +1,225 @@
+// Snapshots as git keeps them: loose blobs and trees in a bare repository, which git itself can read.
+import { createHash } from "node:crypto";
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { deflateSync, inflateSync } from "node:zlib";
+import { causeOf } from "../system/file-faults.ts";
+import { statsOf } from "../system/file-state.ts";
+import { UserError } from "../text/phrase.ts";
+import { readBorrowed } from "./git.ts";
+import { cannotKeep, storeDamaged } from "./phrases.ts";
+
+/** The workspace's files at one moment, as the id of a git tree. */
+export type Snapshot = string;
+
+/** A file or a link. Unlike git's, the mode has all of the permission bits. */
+export interface FileEntry {
+  mode: number;
+  id: string;
+}
+
+export interface Change {
+  path: string;
+  before?: FileEntry;
+  after?: FileEntry;
+}
+
+/** Paths with what they are to hold. Undefined stands for no file. */
+export type Edits = Iterable<readonly [string, FileEntry | undefined]>;
+
+export const EMPTY: Snapshot = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+export const FILE = 0o100000;
+export const LINK = 0o120000;
+const FOLDER = 0o40000;
+/** Git's mode for an entry whose object lies elsewhere. */
+const NOT_KEPT = 0o160000;
+
+export const isKept = ({ mode }: FileEntry): boolean => mode !== NOT_KEPT;
+export const isSame = (a?: FileEntry, b?: FileEntry): boolean => a?.id === b?.id && a?.mode === b?.mode;
+
+const sha1 = (data: Uint8Array | string): string => createHash("sha1").update(data).digest("hex");
+
+/** The entry of a file whose content is not kept. It is the same for as long as `mark` is. */
+export const notKept = (mark: number | string): FileEntry => ({ mode: NOT_KEPT, id: sha1(String(mark)) });
+
+/** Methods throw a `UserError` where the store cannot be written, and a `DamagedStore` where it has lost a tree. */
+export interface Store {
+  readonly folder: string;
+  /** Gives the blob's id. A secret goes to a place of its own, which `forgetSecrets` empties. */
+  put(bytes: Uint8Array, isSecret?: boolean): string;
+  has(id: string): boolean;
+  /** Undefined where the content was not kept, or is lost. */
+  read(entry: FileEntry): Buffer | undefined;
+  /** Copies what is only borrowed from the user's repository, whose `git gc` may remove it. */
+  secure(entries: readonly (FileEntry | undefined)[]): void;
+  entryAt(snapshot: Snapshot, path: string): FileEntry | undefined;
+  /** Sorted by path. The cost goes by the folders that differ. */
+  changes(from: Snapshot, to: Snapshot): Change[];
+  edit(snapshot: Snapshot, edits: Edits): Snapshot;
+  /** The trees that this store holds of the snapshots, and the blobs that are wanted, as text for `unpack`. */
+  pack(snapshots: readonly Snapshot[], wants: (path: string) => boolean): Record<string, string>;
+  unpack(objects: Record<string, string>): void;
+  forgetSecrets(): void;
+}
+
+export class DamagedStore extends UserError {}
+
+type Tree = Map<string, FileEntry>;
+
+const objectOf = (type: string, body: Uint8Array): Buffer =>
+  Buffer.concat([Buffer.from(`${type} ${body.length}\0`), body]);
+
+function parseTree(body: Buffer): Tree {
+  const tree: Tree = new Map();
+  for (let at = 0; at < body.length; ) {
+    const [space, end] = [body.indexOf(32, at), body.indexOf(0, at)];
+    const mode = Number.parseInt(body.toString("latin1", at, space), 8);
+    at = end + 21;
+    tree.set(body.toString("utf8", space + 1, end), { mode, id: body.toString("hex", end + 1, at) });
+  }
+  return tree;
+}
+
+function treeBody(tree: Tree): Buffer {
+  const rows = [...tree].map(([name, { mode, id }]) => ({
+    key: Buffer.from(mode === FOLDER ? `${name}/` : name),
+    parts: [Buffer.from(`${mode.toString(8)} ${name}\0`), Buffer.from(id, "hex")],
+  }));
+  return Buffer.concat(rows.sort((a, b) => a.key.compare(b.key)).flatMap(({ parts }) => parts));
+}
+
+const asFile = (entry?: FileEntry): FileEntry | undefined => (entry?.mode === FOLDER ? undefined : entry);
+
+/** `owner` names whose secrets these are, since conversations share a store. */
+export function openStore(folder: string, owner: string): Store {
+  const secrets = join(folder, "secrets", owner);
+  const pathOf = (id: string): string => `${folder}/objects/${id.slice(0, 2)}/${id.slice(2)}`;
+  const has = (id: string): boolean => Boolean(statsOf(pathOf(id))?.size);
+  const trees = new Map<string, Tree>([[EMPTY, new Map()]]);
+  const borrowedTrees = new Map<string, Buffer>();
+
+  function save(path: string, compressed: () => Uint8Array): void {
+    if (statsOf(path)?.size) return;
+    const part = `${path}.${process.pid}`;
+    try {
+      mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+      writeFileSync(part, compressed(), { mode: 0o600 });
+      renameSync(part, path);
+    } catch (error) {
+      if (statsOf(part)) rmSync(part);
+      throw new UserError(cannotKeep(folder, causeOf(error)), { cause: error });
+    }
+  }
+
+  function write(type: string, body: Uint8Array, isSecret = false): string {
+    const object = objectOf(type, body);
+    const id = sha1(object);
+    save(isSecret ? join(secrets, id) : pathOf(id), () => deflateSync(object, { level: 1 }));
+    return id;
+  }
+
+  /** An object that is damaged is removed, so that it can be written again. */
+  function readOwn(id: string): Buffer | undefined {
+    const path = [pathOf(id), join(secrets, id)].find(statsOf);
+    if (!path) return undefined;
+    const compressed = readFileSync(path);
+    try {
+      const object = inflateSync(compressed);
+      if (sha1(object) === id) return object.subarray(object.indexOf(0) + 1);
+    } catch {}
+    rmSync(path, { force: true });
+    return undefined;
+  }
+
+  /** Each visit to the user's repository starts a process, so the trees beside this one come along. */
+  function treeOf(id: string, parent?: Tree): Tree {
+    const known = trees.get(id);
+    if (known) return known;
+    let body = readOwn(id);
+    if (!body) {
+      const beside = [...(parent?.values() ?? [])].flatMap((entry) => (entry.mode === FOLDER ? entry.id : []));
+      if (!borrowedTrees.has(id))
+        for (const found of readBorrowed(folder, [id, ...beside])) borrowedTrees.set(...found);
+      body = borrowedTrees.get(id);
+      if (!body) throw new DamagedStore(storeDamaged(folder));
+      write("tree", body);
+    }
+    const tree = parseTree(body);
+    trees.set(id, tree);
+    return tree;
+  }
+
+  function folderIn(parent: Tree, name: string): Tree {
+    const entry = parent.get(name);
+    return treeOf(entry?.mode === FOLDER ? entry.id : EMPTY, parent);
+  }
+
+  function compare(from: Tree, to: Tree, prefix: string, found: Change[]): Change[] {
+    for (const name of from === to ? [] : new Set([...from.keys(), ...to.keys()])) {
+      if (isSame(from.get(name), to.get(name))) continue;
+      const [before, after] = [asFile(from.get(name)), asFile(to.get(name))];
+      if (before || after) found.push({ path: prefix + name, before, after });
+      compare(folderIn(from, name), folderIn(to, name), `${prefix}${name}/`, found);
+    }
+    return found;
+  }
+
+  function edited(old: Tree, edits: Edits): Snapshot {
+    const tree = new Map(old);
+    const below = new Map<string, [string, FileEntry | undefined][]>();
+    for (const [path, entry] of edits) {
+      const slash = path.indexOf("/");
+      const name = slash < 0 ? path : path.slice(0, slash);
+      if (slash >= 0) (below.get(name) ?? below.set(name, []).get(name))?.push([path.slice(slash + 1), entry]);
+      else if (entry) tree.set(name, entry);
+      else if (asFile(tree.get(name))) tree.delete(name);
+    }
+    for (const [name, inner] of below) {
+      const id = edited(folderIn(tree, name), inner);
+      if (id !== EMPTY) tree.set(name, { mode: FOLDER, id });
+      else if (!asFile(tree.get(name))) tree.delete(name);
+    }
+    if (tree.size === 0) return EMPTY;
+    const id = write("tree", treeBody(tree));
+    trees.set(id, tree);
+    return id;
+  }
+
+  function secure(entries: readonly (FileEntry | undefined)[]): void {
+    const ids = entries.flatMap((entry) => (entry && isKept(entry) && !has(entry.id) ? entry.id : []));
+    for (const [, body] of readBorrowed(folder, ids)) write("blob", body);
+  }
+
+  return {
+    folder,
+    has,
+    secure,
+    put: (bytes, isSecret) => write("blob", bytes, isSecret),
+    read: (entry) => (isKept(entry) ? (readOwn(entry.id) ?? [...readBorrowed(folder, [entry.id])][0]?.[1]) : undefined),
+    entryAt(snapshot, path): FileEntry | undefined {
+      const names = path.split("/");
+      const name = names.pop() ?? "";
+      return asFile(names.reduce(folderIn, treeOf(snapshot)).get(name));
+    },
+    changes: (from, to) => compare(treeOf(from), treeOf(to), "", []).sort((a, b) => (a.path < b.path ? -1 : 1)),
+    edit(snapshot, edits): Snapshot {
+      const all = [...edits];
+      return all.length === 0 ? snapshot : edited(treeOf(snapshot), all);
+    },
+    pack(snapshots, wants): Record<string, string> {
+      const objects: Record<string, string> = {};
+      function add({ mode, id }: FileEntry, path: string): void {
+        const file = (mode === FOLDER || wants(path)) && !objects[id] && [pathOf(id), join(secrets, id)].find(statsOf);
+        if (!file) return;
+        objects[id] = readFileSync(file, "base64");
+        if (mode === FOLDER) for (const [name, entry] of treeOf(id)) add(entry, path ? `${path}/${name}` : name);
+      }
+      for (const id of snapshots) add({ mode: FOLDER, id }, "");
+      return objects;
+    },
+    unpack(objects): void {
+      for (const [id, text] of Object.entries(objects)) save(pathOf(id), () => Buffer.from(text, "base64"));
+    },
+    forgetSecrets: () => rmSync(secrets, { recursive: true, force: true }),
+  };
+}
