@@ -4,6 +4,7 @@ import { type Thread, tokensOfPrompt } from "../loop/thread.ts";
 import type { Stop } from "../plan/outcome.ts";
 import { isOpen } from "../plan/task.ts";
 import { type FullPlanner, openPlanner } from "../planner/planner.ts";
+import { fileTools } from "../tools/file-tools.ts";
 import type { Tool } from "../tools/tool.ts";
 import { type BareEvent, type Outcome, stamped } from "./events.ts";
 import { promptOf, recapOf } from "./prompt.ts";
@@ -30,6 +31,12 @@ function plannerFor(parent: Session, hasShell: boolean, onEvent: (event: BareEve
     { ...rules, cwd: paths.root, language, onEvent },
     { shell, permissions, checks: hasShell, exclude: home ? [home] : [], parent: parent.planner.asParent },
   );
+}
+
+/** A sub-agent starts from what its parent has seen. What it then reads or writes, the parent has not seen. */
+function withOwnFileTools({ options, workspace }: Session, lent: readonly Tool[]): Tool[] {
+  const own = fileTools({ ...workspace, seen: new Map(workspace.seen) });
+  return lent.map((tool) => (!options.tools?.includes(tool) && own.find(({ name }) => name === tool.name)) || tool);
 }
 
 /** A call passes the sub-agent's gates and then the parent's, whose proof must know of every change. */
@@ -65,7 +72,7 @@ export async function runSubagent(parent: Session, job: Job, signal: AbortSignal
     parent.emit({ type: "subagent", callId: job.callId, event });
   }
 
-  const tools = new Map(job.tools.map((tool) => [tool.name, tool]));
+  const tools = new Map(withOwnFileTools(parent, job.tools).map((tool) => [tool.name, tool]));
   const hasShell = parent.capabilities.hasShell && tools.has("bash");
   const planner = plannerFor(parent, hasShell, emit);
   // The parent has warned already of whatever is wrong with the sources of the prompt.

@@ -13,6 +13,8 @@ import { phrases } from "./phrases.ts";
 import type { AgentTool } from "./run-call.ts";
 import type { Session, SessionParts } from "./session.ts";
 
+const SEEING_TOOLS = ["read_file", "write_file", "edit_file"];
+
 /** The tools of the profile. One that is not wanted is not made, and neither is its schema. */
 function profilesTools({ options, workspace, capabilities }: SessionParts, session: () => Session): AgentTool[] {
   const { profile, memory, skills, servers } = capabilities;
@@ -31,8 +33,20 @@ function profilesTools({ options, workspace, capabilities }: SessionParts, sessi
     delegate: () => delegateTool(session),
   };
   const made = Object.entries(makers).flatMap(([name, make]) => (offers(profile, name) && make()) || []);
-  const all = [...fileTools(paths), ...made, ...servers.flatMap(({ tools }) => tools)];
+  const all = [...fileTools(workspace), ...made, ...servers.flatMap(({ tools }) => tools)];
   return all.filter(({ name }) => offers(profile, name));
+}
+
+/** The user may have saved a file between two processes of one conversation, as when answering a question. */
+function recallSeenFiles({ conversation, workspace: { paths, seen } }: SessionParts): void {
+  for (const event of conversation.stored?.events ?? []) {
+    if (event.type !== "tool_finished" || event.isError || !SEEING_TOOLS.includes(event.name)) continue;
+    try {
+      seen.set(paths.resolve(event.subject, "write").absolute, { time: Date.parse(event.time) });
+    } catch {
+      // What cannot be written needs no guard.
+    }
+  }
 }
 
 /** Every agent can ask the user, since the gates offer that as a way on. */
@@ -42,6 +56,7 @@ export function toolsOf(parts: SessionParts, session: () => Session): Map<string
     ({ name }, index) => isPlanToolName(name) || own.findIndex((tool) => tool.name === name) !== index,
   );
   if (taken) throw new UserError(phrases.takenToolName(taken.name));
+  recallSeenFiles(parts);
   const askUser = askUserTool((question) => session().turn?.questions.push(question));
   const { opening } = parts.conversation;
   const wasOffered = ({ name }: AgentTool): boolean => opening?.tools.some((tool) => tool.name === name) ?? true;

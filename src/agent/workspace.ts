@@ -3,11 +3,14 @@ import { createPermissions, type Permissions } from "../access/permissions.ts";
 import { providerKeys } from "../system/secrets.ts";
 import type { Sandbox } from "../system/shell.ts";
 import { createShell, type Shell } from "../system/shell.ts";
+import type { SeenFiles } from "../tools/seen-files.ts";
 import type { AgentOptions } from "./options.ts";
 
 /** What an agent works with in its workspace. */
 export interface Workspace {
   paths: Paths;
+  /** Files as the main agent last saw them. */
+  seen: SeenFiles;
   shell: Shell;
   permissions: Permissions;
   /** All who redact share this list, and it grows when another model is chosen. */
@@ -34,6 +37,7 @@ export async function openWorkspace(options: AgentOptions, protect: () => readon
   const sandbox = await sandboxFor(options, paths.root, protect);
   return {
     paths,
+    seen: new Map(),
     secrets,
     shell: createShell({ cwd: paths.root, env, secrets, sandbox }),
     permissions: createPermissions({ allow, yes, ask }),

@@ -6,7 +6,8 @@ import { byteOrderMark, decodeAs, decodeText, spliceText } from "../system/encod
 import { defineTool } from "./arguments.ts";
 import { lineEndsOf, lineNumbers } from "./line-ends.ts";
 import { findIgnoringSpace, occurrences, splicesOf } from "./replace-text.ts";
-import { applyChange, editAction, type FileChange, readForChange } from "./text-file.ts";
+import { digestOf, hasChanged, partSeen } from "./seen-files.ts";
+import { applyChange, editAction, type FileChange, type Files, readForChange } from "./text-file.ts";
 import type { Tool } from "./tool.ts";
 import * as wording from "./wording.ts";
 
@@ -46,7 +47,7 @@ async function planEdit(paths: Paths, edit: z.infer<typeof input>): Promise<File
 
   const bytes = await spliceText(original, decoded, splicesOf(decoded.text, { old, new: replacement, starts }));
   const after = decodeAs(bytes.subarray(byteOrderMark(decoded).length), decoded.encoding);
-  return { file, before: decoded.text, after, bytes, report: wording.edited(path, lines) };
+  return { file, old: original, before: decoded.text, after, bytes, report: wording.edited(path, lines) };
 }
 
 /** A refusal tells what a file holds, so for a hidden one it waits until the edit, as asked for, has been permitted. */
@@ -60,13 +61,25 @@ async function previewEdit(paths: Paths, edit: z.infer<typeof input>): Promise<A
   }
 }
 
-export const editFileTool = (paths: Paths): Tool =>
+/** An edit keeps what others have saved, but does not show it: a file that the agent knew out of date stays so. */
+async function runEdit({ paths, seen }: Files, edit: z.infer<typeof input>, signal: AbortSignal): Promise<string> {
+  const change = await planEdit(paths, edit);
+  const { absolute } = change.file;
+  const wasKnown = change.old && !hasChanged(seen, absolute, change.old);
+  const report = applyChange(change, signal);
+  const part = partSeen(seen, absolute);
+  const lines = part && new Set([...part, ...edit.new_text.split("\n")]);
+  if (wasKnown) seen.set(absolute, { digest: digestOf(change.bytes), lines });
+  return report;
+}
+
+export const editFileTool = (files: Files): Tool =>
   defineTool({
     name: "edit_file",
     description: wording.descriptions.edit,
     effect: "write",
     input,
     example: { path: "src/main.py", old_text: "x = 1", new_text: "x = 2" },
-    preview: (edit) => previewEdit(paths, edit),
-    run: async (edit, { signal }) => applyChange(await planEdit(paths, edit), signal),
+    preview: (edit) => previewEdit(files.paths, edit),
+    run: (edit, { signal }) => runEdit(files, edit, signal),
   });

@@ -1,11 +1,12 @@
 import { createReadStream } from "node:fs";
 import * as z from "zod/mini";
-import type { Paths, ResolvedPath } from "../access/paths.ts";
+import type { ResolvedPath } from "../access/paths.ts";
 import { SAMPLE_BYTES } from "../system/detect-encoding.ts";
 import { decodeText } from "../system/encoding.ts";
 import { defineTool } from "./arguments.ts";
 import { countLines, withNewlines } from "./line-ends.ts";
-import { formatOf, readAction, readBytes, statReadable, WHOLE_FILE_BYTES } from "./text-file.ts";
+import { noteRead } from "./seen-files.ts";
+import { type Files, formatOf, readAction, readBytes, statReadable, WHOLE_FILE_BYTES } from "./text-file.ts";
 import { createPager, PAGE_CHARACTERS, type PageRequest } from "./text-page.ts";
 import type { Tool } from "./tool.ts";
 import * as wording from "./wording.ts";
@@ -16,13 +17,15 @@ function sizeOf(file: ResolvedPath): number {
   return stats.size;
 }
 
-function readWhole(file: ResolvedPath, request: PageRequest): string {
+function readWhole({ seen }: Files, file: ResolvedPath, request: PageRequest): string {
   const bytes = readBytes(file);
   const decoded = decodeText(bytes);
   if (!decoded) throw new Error(wording.isBinary(file.relative, bytes.length));
   const text = withNewlines(decoded.text);
   const pager = createPager(request, text.length <= PAGE_CHARACTERS);
-  return pager.add(text) ? pager.finish() : pager.finish(countLines(text));
+  const page = pager.add(text) ? pager.finish() : pager.finish(countLines(text));
+  noteRead(seen, file.absolute, bytes, page === text ? undefined : page);
+  return page;
 }
 
 async function readStreaming(file: ResolvedPath, request: PageRequest, signal: AbortSignal): Promise<string> {
@@ -42,7 +45,7 @@ async function readStreaming(file: ResolvedPath, request: PageRequest, signal: A
 }
 
 /** Lines come without numbers: what the model reads is what `edit_file` matches, with no prefix to copy by mistake. */
-export const readFileTool = (paths: Paths): Tool =>
+export const readFileTool = (files: Files): Tool =>
   defineTool({
     name: "read_file",
     description: wording.descriptions.read,
@@ -55,13 +58,13 @@ export const readFileTool = (paths: Paths): Tool =>
     }),
     example: { path: "src/main.py" },
     preview: ({ path }) => {
-      const file = paths.resolve(path, "read");
+      const file = files.paths.resolve(path, "read");
       const size = sizeOf(file);
       if (!formatOf(file.absolute, SAMPLE_BYTES)) throw new Error(wording.isBinary(file.relative, size));
-      return readAction(paths, file);
+      return readAction(files.paths, file);
     },
     run: (request, { signal }) => {
-      const file = paths.resolve(request.path, "read");
-      return sizeOf(file) > WHOLE_FILE_BYTES ? readStreaming(file, request, signal) : readWhole(file, request);
+      const file = files.paths.resolve(request.path, "read");
+      return sizeOf(file) > WHOLE_FILE_BYTES ? readStreaming(file, request, signal) : readWhole(files, file, request);
     },
   });

@@ -4,8 +4,15 @@ import type { Action } from "../access/permission-rules.ts";
 import { writeAtomically } from "../system/atomic-write.ts";
 import { detectFormat, type TextFormat } from "../system/detect-encoding.ts";
 import { causeOf, notAFile } from "../system/file-faults.ts";
+import type { SeenFiles } from "./seen-files.ts";
 import { unifiedDiff } from "./unified-diff.ts";
 import * as wording from "./wording.ts";
+
+/** What the file tools of one agent share. */
+export interface Files {
+  paths: Paths;
+  seen: SeenFiles;
+}
 
 /** A file up to this size is held in memory whole. A larger one can be read and searched, but not changed. */
 export const WHOLE_FILE_BYTES = 16 * 2 ** 20;
@@ -79,7 +86,8 @@ export function resolveReadable(paths: Paths, path: string): ResolvedPath {
 /** A change that has been worked out in full and not yet made. */
 export interface FileChange {
   file: ResolvedPath;
-  /** Undefined for a new file. */
+  /** These two are undefined for a new file. */
+  old: Uint8Array | undefined;
   before: string | undefined;
   after: string;
   /** Undefined where the file is already as wanted. */
@@ -87,7 +95,11 @@ export interface FileChange {
   report: string;
 }
 
-export async function editAction({ file, before, after }: Omit<FileChange, "bytes" | "report">): Promise<Action> {
+export async function editAction({
+  file,
+  before,
+  after,
+}: Pick<FileChange, "file" | "before" | "after">): Promise<Action> {
   return { kind: "edit", path: file.relative, diff: await unifiedDiff(file.relative, before, after) };
 }
 

@@ -30,6 +30,10 @@ export const tooLargeToChange = (path: string, limit: number): string =>
   `${path} is over ${sizeText(limit)}, too large for a file tool to change. Use a bash command.`;
 export const namesFolder = (path: string): string =>
   `${path} names a folder. Give the path of a file in it; its folders are made as needed.`;
+export const changedSinceRead = (path: string): string =>
+  `${path} has changed since you last saw it, by the user or a command, so nothing was written. Read it again with ${call("read_file", { path })} and keep those changes, or use edit_file.`;
+export const changedToBinary = (path: string): string =>
+  `${path} has changed since you last saw it, and is now a binary file, so nothing was written. If it is meant to be replaced, call write_file again.`;
 
 export const emptyFile = "[empty file]";
 export const pastTheEnd = (path: string, lines: number): string =>

@@ -7,10 +7,10 @@ export const encode = (text, encoding) => iconv.encode(text, encoding);
 export const bytes = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
 
 /** A scratch workspace with the file tools on it. `call` previews and then runs, as the agent does. */
-export function withFileTools(files = {}) {
+export function withFileTools(files = {}, options = {}) {
   const workspace = scratch(files);
   const paths = createPaths(workspace.dir);
-  const tools = Object.fromEntries(fileTools(paths).map((tool) => [tool.name, tool]));
+  const tools = Object.fromEntries(fileTools({ paths, seen: new Map(), ...options }).map((tool) => [tool.name, tool]));
   const preview = async (name, input) => tools[name].preview(input);
   const run = async (name, input, signal = new AbortController().signal) =>
     tools[name].run(input, { signal, callId: "1" });
