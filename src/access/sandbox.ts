@@ -18,6 +18,8 @@ export interface SandboxOptions {
   /** The protected files, absolute or from the workspace. Asked before and after each command. */
   readOnly: () => Promise<string[]> | string[];
   env?: NodeJS.ProcessEnv;
+  /** Bubblewrap's arguments that mount a copy in the workspace's place. Nothing in a copy needs protecting. */
+  standIn?: readonly string[];
 }
 
 /** Git runs what these name, and would do so later, outside the sandbox. A `.git` file points at them. */
@@ -37,7 +39,7 @@ function faultOf([program = "", ...args]: readonly string[]): Promise<string | u
   });
 }
 
-function baseMounts(root: string, temporary: string, network: boolean, env: NodeJS.ProcessEnv): string[] {
+function baseMounts(temporary: string, network: boolean, env: NodeJS.ProcessEnv): string[] {
   const resolver = network && existsSync("/etc/resolv.conf") ? [realpathSync("/etc/resolv.conf")] : [];
   // Programs and name servers may be described under /run, as on NixOS and with systemd-resolved.
   const tools = (env.PATH ?? "").split(":").filter((folder) => /^\/(run|tmp)\/./.test(folder));
@@ -51,7 +53,6 @@ function baseMounts(root: string, temporary: string, network: boolean, env: Node
     existsSync("/run") ? ["--tmpfs", "/run"] : [],
     ["--bind", temporary, "/tmp"],
     ...kept.map((path) => ["--ro-bind-try", path, path]),
-    ["--bind", root, root],
   ].flat();
 }
 
@@ -75,7 +76,8 @@ async function mountForGood(namespaces: Namespaces, program: string, fstab: stri
 }
 
 /** Throws a UserError that names the cause where no sandbox can be had. */
-export async function openSandbox({ cwd, network, readOnly, env = process.env }: SandboxOptions): Promise<Sandbox> {
+export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
+  const { cwd, network, readOnly, env = process.env, standIn } = options;
   if (process.platform !== "linux") throw new UserError(NOT_LINUX);
   const bwrap = findProgram("bwrap", env.PATH);
   if (!bwrap) throw new UserError(NO_BUBBLEWRAP);
@@ -86,7 +88,7 @@ export async function openSandbox({ cwd, network, readOnly, env = process.env }:
   const removeTemporary = (): Promise<void> => rm(temporary, { recursive: true, force: true }).catch(() => {});
 
   await mkdir(join(temporary, "tmp"));
-  const mounts = baseMounts(root, join(temporary, "tmp"), network, env);
+  const mounts = [...baseMounts(join(temporary, "tmp"), network, env), ...(standIn ?? ["--bind", root, root])];
   const settings = ["--chdir", root, "--setenv", "TMPDIR", "/tmp", "--cap-drop", "ALL"];
   const idle = ["--", bash, "-c", ":"];
   const ownNamespaces = ["--unshare-pid", "--unshare-ipc", ...(network ? [] : ["--unshare-net"])];
@@ -121,7 +123,7 @@ export async function openSandbox({ cwd, network, readOnly, env = process.env }:
   return {
     async confine<Result>(argv: readonly string[], run: (confined: string[]) => Promise<Result>): Promise<Result> {
       const before = new Set(await readOnly());
-      const binds = await bindsFor([...before]);
+      const binds = standIn ? [] : await bindsFor([...before]);
       try {
         return await run([...start, ...binds, "--", ...argv]);
       } finally {

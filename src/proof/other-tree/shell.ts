@@ -1,0 +1,84 @@
+// How commands are run on the copy: mounted at the user's own path by bubblewrap, or where it lies.
+import { execFile } from "node:child_process";
+import { join, relative, resolve } from "node:path";
+import { openSandbox } from "../../access/sandbox.ts";
+import { statsOf } from "../../system/file-state.ts";
+import { findBash, findProgram } from "../../system/processes.ts";
+import { isInside } from "../../system/real-path.ts";
+import { createShell, type Sandbox, type Shell, type ShellOptions } from "../../system/shell.ts";
+import { type Move, movedVariables } from "./move.ts";
+
+/** As in a git hook, these would name the user's repository. */
+const GIT_PLACES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
+
+/** What a command leaves running could write into the next snapshot's files. The supervisor outlives the signal. */
+const THEN_END_THE_REST = 'trap : TERM; "$@"; code=$?; kill -TERM 0; exit $code';
+
+/** Bubblewrap, if it is there and may mount. In most containers it may not. */
+export function workingBubblewrap(env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  const bwrap = process.platform === "linux" ? findProgram("bwrap", env.PATH) : undefined;
+  const idle = ["--dev-bind", "/", "/", "--", findBash(env), "--norc", "-c", ":"];
+  return new Promise((done) => {
+    if (!bwrap) return done(undefined);
+    execFile(bwrap, idle, { env: {}, timeout: 10_000 }, (error) => done(error ? undefined : bwrap));
+  });
+}
+
+export interface Site {
+  top: string;
+  workspace: string;
+  copy: string;
+  /** A folder of ours beside the copy. */
+  own: string;
+  shellOptions: Pick<ShellOptions, "env" | "secrets">;
+}
+
+export interface OpenShell {
+  shell: Shell;
+  close(): Promise<void>;
+}
+
+function variablesFor({ top, workspace, shellOptions }: Site): NodeJS.ProcessEnv {
+  const env = Object.fromEntries(
+    Object.entries(shellOptions.env ?? process.env).filter(([name]) => !GIT_PLACES.test(name)),
+  );
+  // Cargo would later take what it built from the copy for a fresh build of the user's files.
+  for (const name of ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"])
+    if (env[name] && !isInside(top, resolve(workspace, env[name]))) env[name] = join(top, "target");
+  // To uv the copied environment looks out of date, and it would need the network to install the project again.
+  const hasEnvironment = [workspace, top].some((folder) => statsOf(join(folder, ".venv")));
+  return hasEnvironment || env.UV_PROJECT_ENVIRONMENT ? { ...env, UV_NO_SYNC: "1" } : env;
+}
+
+function wrapping(env: NodeJS.ProcessEnv, inner: readonly string[]): Sandbox {
+  const tidy = [findBash(env), "--norc", "-c", THEN_END_THE_REST, "bash"];
+  return { confine: (argv, run) => run([...tidy, ...inner, ...argv]), close: async () => {} };
+}
+
+export function plainShell(site: Site, move: Move): OpenShell {
+  const { top, workspace, copy, own, shellOptions } = site;
+  const env = movedVariables(variablesFor(site), move, { top, copy, hooks: join(own, "python") });
+  const sandbox = wrapping(env, []);
+  const shell = createShell({ ...shellOptions, cwd: join(copy, relative(top, workspace)), env, sandbox });
+  return {
+    shell: { ...shell, run: (command, options) => shell.run(move.text(command), options) },
+    close: sandbox.close,
+  };
+}
+
+/** `readOnly` pairs a path of the user's with the path at which commands find it. */
+export async function mountedShell(
+  site: Site,
+  way: { bwrap: string } | { network: boolean },
+  readOnly: readonly (readonly [from: string, to: string])[],
+): Promise<OpenShell> {
+  const { top, workspace, copy, shellOptions } = site;
+  const env = variablesFor(site);
+  const lent = readOnly.flatMap(([from, to]) => ["--ro-bind-try", from, to]);
+  const confined = ["--ro-bind", copy, top, "--bind", join(copy, relative(top, workspace)), workspace, ...lent];
+  const sandbox =
+    "bwrap" in way
+      ? wrapping(env, [way.bwrap, "--dev-bind", "/", "/", "--bind", copy, top, ...lent, "--chdir", workspace, "--"])
+      : await openSandbox({ cwd: workspace, network: way.network, env, readOnly: () => [], standIn: confined });
+  return { shell: createShell({ ...shellOptions, cwd: workspace, env, sandbox }), close: sandbox.close };
+}

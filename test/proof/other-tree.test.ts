@@ -1,0 +1,238 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, truncateSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { openOtherTree } from "../../src/proof/other-tree.ts";
+import { notKept, openStore } from "../../src/snapshot/store.ts";
+import { openCamera } from "../../src/snapshot/take.ts";
+import { scratch } from "../support/scratch.ts";
+
+const signal = new AbortController().signal;
+const canMount = spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]).status === 0;
+const COMMIT = "git init -q && git add -A && git -c user.name=t -c user.email=t@t commit -qm start";
+const SITE = `"$(echo $VENV/lib/python*/site-packages)"`;
+
+function project(way: string, files: Record<string, string>, { below = "", store: storeAt = "../home/store" } = {}) {
+  const ws = scratch({ ".gitignore": "node_modules\n.venv\nout\n.env\n*.local\n__pycache__\n", ...files });
+  const workspace = join(ws.dir, below);
+  const env: NodeJS.ProcessEnv = { ...ws.env, PLANPROOF_PLAIN_COPY: way === "plain" ? "1" : "" };
+  const store = openStore(join(ws.dir, storeAt), "test");
+  const sh = (command: string) => execFileSync("bash", ["-ec", command], { cwd: ws.dir, env, encoding: "utf8" }).trim();
+  const take = async () =>
+    (await openCamera(workspace, store, { exclude: [".store"], protect: [] }).take(undefined)).snapshot;
+  async function open(sandbox?: { network: boolean }) {
+    const present = await take();
+    const tree = await openOtherTree({ store, workspace, present, shellOptions: { env }, sandbox });
+    onTestFinished(tree.close);
+    async function use(snapshot = present) {
+      const laid = await tree.use(snapshot, signal);
+      if ("fault" in laid) throw new Error(laid.fault.en);
+      const run = async (command: string) => (await laid.shell.run(command, { timeoutMs: 20_000 })).output.trim();
+      return { ...laid, run };
+    }
+    return {
+      ...tree,
+      present,
+      use,
+      run: async (snapshot: string, command: string) => (await use(snapshot)).run(command),
+    };
+  }
+  /** Every name, size, mode and time of change in the user's folder. Git renews the time of an object that it uses. */
+  const state = () => sh("find . -path '*/.git/objects/*' -printf '%p %s\\n' -o -printf '%p %s %m %C@\\n' | sort");
+  return { ...ws, env, store, sh, take, open, state };
+}
+
+describe.each(canMount ? ["plain", "mounted"] : ["plain"])("on a %s copy", (way) => {
+  test("a command sees the snapshot's files and the workspace's ignored ones", async () => {
+    const p = project(way, { "a.txt": "old", "gone/b.txt": "b", was: "file", ".env": "E", "node_modules/x/i.js": "X" });
+    const start = await p.take();
+    p.sh("printf new > a.txt; rm -r gone was; mkdir -p added/deep was; touch added/deep/c was/folder");
+    const tree = await p.open();
+    const laid = await tree.use(start);
+    expect(await laid.run("cat a.txt gone/b.txt was .env node_modules/x/i.js; ls")).toBe(
+      "oldbfileEXa.txt\ngone\nnode_modules\nwas",
+    );
+    expect(await laid.run("pwd")).toBe(laid.seenAs);
+    expect(laid.seenAs).toBe(way === "plain" ? laid.cwd : p.dir);
+    expect(readFileSync(join(laid.cwd, "a.txt"), "utf8")).toBe("old");
+    expect(await tree.run(tree.present, "cat a.txt; ls . was")).toBe(p.sh("cat a.txt; ls . was"));
+  });
+
+  test("what a run does reaches neither the user's folder nor the next run", async () => {
+    const p = project(way, { "a.txt": "a", "lib/b.txt": "b", "node_modules/x/i.js": "X", "out/built": "B" });
+    p.sh(`${COMMIT}; ln -s "$PWD/lib" node_modules/lib`);
+    const tree = await p.open();
+    const before = p.state();
+    const look = "ls -RA lib node_modules out; cat a.txt lib/b.txt node_modules/x/i.js; git branch; git status -s";
+    await tree.run(
+      tree.present,
+      `echo Y > node_modules/x/i.js; echo c > node_modules/lib/b.txt; mkdir -p node_modules/.cache/shut; rm -r out
+       touch node_modules/.cache/shut/f; chmod 0 node_modules/.cache/shut; echo z >> ${p.dir}/a.txt; git branch other; git add -A
+       rm -r lib; ln -s ${p.home} lib`,
+    );
+    expect(p.state()).toBe(before);
+    expect(await tree.run(tree.present, look)).toBe(p.sh(look));
+    expect(readdirSync(p.home)).toEqual(["store"]);
+  });
+
+  test("a process that a command leaves behind is ended", async () => {
+    const tree = await project(way, { a: "" }).open();
+    const pid = await tree.run(tree.present, "sleep 30 & echo $!");
+    await expect.poll(() => existsSync(`/proc/${pid}/cwd`)).toBe(false);
+  });
+
+  test("links between a monorepo's packages lead to the snapshot's code, also from a package's folder", async () => {
+    const files = {
+      "package.json": '{ "workspaces": ["p/*"] }',
+      "p/a/index.js": "exports.n = 1",
+      "p/b/index.js": "exports.n = require('a').n",
+    };
+    const p = project(way, files, { below: "p/a" });
+    p.sh(
+      `mkdir node_modules; ln -s ../p/b node_modules/b; ln -s "$PWD/p/a" node_modules/a; ln -s ../../home node_modules/far`,
+    );
+    const start = await p.take();
+    p.put("p/a/index.js", "exports.n = 2");
+    const tree = await p.open();
+    expect(await tree.run(start, `node -p "require('b').n"; ls ../../node_modules/far/`)).toBe("1\nstore");
+  });
+
+  test.each([".venv", "../outside"])("editable installs in %s import the snapshot's code", async (venv) => {
+    const p = project(way, { "src/fee.py": "n = 1\n", "flat/tax.py": "n = 1\n" });
+    p.env.VENV = join(p.dir, venv);
+    p.env.PATH = `${p.env.VENV}/bin:${p.env.PATH}`;
+    const finder = `import sys, importlib.util
+class Finder:
+    @staticmethod
+    def find_spec(name, path=None, target=None):
+        return importlib.util.spec_from_file_location(name, "${p.dir}/flat/tax.py") if name == "tax" else None
+sys.meta_path.append(Finder)`;
+    p.sh(`python3 -m venv --without-pip $VENV; cd ${SITE}; echo ${p.dir}/src > fee.pth; echo 'import __editable__tax' > tax.pth
+      echo '${finder}' > __editable__tax.py
+      printf '#!%s\\nimport fee, tax\\nprint(fee.n, tax.n)\\n' $VENV/bin/python > $VENV/bin/show; chmod +x $VENV/bin/show`);
+    const start = await p.take();
+    p.sh("sed -i s/1/2/ src/fee.py flat/tax.py");
+    expect(p.sh("show")).toBe("2 2");
+    const tree = await p.open();
+    const before = p.state();
+    expect(await tree.run(start, "show")).toBe("1 1");
+    expect(await tree.run(tree.present, "show")).toBe("2 2");
+    expect(p.state()).toBe(before);
+  });
+
+  test("the workspace's path in a command, a variable or a file means the copy", async () => {
+    const p = project(way, { "a.txt": "old" });
+    p.put("show.sh", `cat ${p.dir}/a.txt`);
+    p.sh("echo beside > ../work-old");
+    p.env.DATA = `/none:${p.dir}`;
+    const start = await p.take();
+    p.put("a.txt", "new");
+    const command = `cd ${p.dir} && cat a.txt "\${DATA#*:}/a.txt"; sh show.sh; cat ${p.dir}-old`;
+    expect(await (await p.open()).run(start, command)).toBe("oldoldoldbeside");
+  });
+
+  test("make builds again what the snapshot changes, and nothing else", async () => {
+    const p = project(way, { a: "old", b: "b", Makefile: "all: out/a out/b\nout/%: %\n\tcp $< $@\n" });
+    const start = await p.take();
+    p.sh("printf new > a; mkdir out; make; sleep 0.02");
+    const tree = await p.open();
+    const laid = await tree.use(start);
+    expect(await laid.run("make; cat out/a")).toBe("cp a out/a\nold");
+    expect(laid.doubt()).toBeUndefined();
+    expect(await tree.run(tree.present, "make -s; cat out/a")).toBe("new");
+  });
+
+  test("build output of the workspace's code is named if it is read, and is gone if its source is", async () => {
+    const p = project(way, { "lib.ts": "old" });
+    const start = await p.take();
+    p.sh("echo new > lib.ts; echo more > more.ts; mkdir out; cp lib.ts out/lib.js; cp more.ts out/more.js");
+    const laid = await (await p.open()).use(start);
+    expect(await laid.run("ls out")).toBe("lib.js");
+    expect(laid.doubt()).toBeUndefined();
+    await laid.run("cat out/lib.js");
+    expect(laid.doubt()?.en).toMatch(/^out\/lib\.js was built/);
+  });
+
+  test("git answers as it does in a linked work tree's sub-folder, and changes nothing of the user's", async () => {
+    const p = project(way, { "main/pkg/a.txt": "a" }, { below: "linked/pkg" });
+    p.sh(`cd main; ${COMMIT}; git tag v1; git worktree add -q ../linked`);
+    const ask = "git describe --tags; git ls-files; git rev-parse --show-prefix --abbrev-ref HEAD; git status -s";
+    const expected = p.sh(`cd linked/pkg; ${ask}`);
+    const tree = await p.open();
+    const before = p.state();
+    p.env.GIT_DIR = join(p.dir, "main/.git");
+    expect(await tree.run(tree.present, ask)).toBe(expected);
+    const change =
+      "echo b > a.txt; git -c user.name=t -c user.email=t@t commit -qam b; git tag -d v1; git gc -q --prune=now";
+    expect(await tree.run(tree.present, `${change}; git log --format=%s`)).toMatch(/b\nstart$/);
+    expect(p.state()).toBe(before);
+  });
+
+  test("no ignored file stays after closing, and the next comparison copies only what has changed", async () => {
+    const p = project(way, { a: "a", b: "b", ".env": "SECRET", "keys.local": "SECRET", "node_modules/x/i.js": "X" });
+    p.sh("sleep 0.05");
+    const look = "stat -c '%i %z' a node_modules/x/i.js";
+    const first = await p.open();
+    const stamps = await first.run(first.present, `cat .env > node_modules/leak; cat .env >> b; ${look}`);
+    await first.close();
+    expect(p.sh("grep -rl SECRET ../home/store/trees || true")).toBe("");
+    p.put("b", "later");
+    const second = await p.open();
+    expect(await second.run(second.present, `${look}; cat b .env`)).toBe(`${stamps}\nlaterSECRET`);
+  });
+
+  test("two comparisons at once do not share a copy", async () => {
+    const p = project(way, { a: "old" });
+    const start = await p.take();
+    p.put("a", "new");
+    const [one, two] = [await p.open(), await p.open()];
+    const [old, now] = [await one.use(start), await two.use()];
+    expect([await old.run("cat a"), await now.run("cat a")]).toEqual(["old", "new"]);
+    await two.close();
+    expect(existsSync(now.cwd)).toBe(false);
+  });
+
+  test("a store inside the workspace does not hold the copy", async () => {
+    const laid = await (await project(way, { a: "" }, { store: ".store" }).open()).use();
+    expect(laid.cwd).not.toContain("/.store/");
+    expect(await laid.run("ls -A")).toBe(".gitignore\na");
+  });
+
+  test("a bulky file is not copied, and cannot be changed", async () => {
+    const p = project(way, { "out/data": "D" });
+    truncateSync(join(p.dir, "out/data"), 200 << 20);
+    const tree = await p.open();
+    const before = p.state();
+    const seen = await tree.run(tree.present, "exec 2>/dev/null; head -c1 out/data; echo x >> out/data");
+    expect(seen).toBe(way === "plain" ? "" : "D");
+    expect(p.state()).toBe(before);
+  });
+});
+
+test("content that was not kept is a fault that names the file", async () => {
+  const p = project("plain", { "big.bin": "now" });
+  const tree = await p.open();
+  const earlier = p.store.edit(tree.present, [["big.bin", notKept(1)]]);
+  await expect(tree.use(earlier)).rejects.toThrow("The earlier content of big.bin was not kept.");
+});
+
+test("a path file that reaches the workspace through a link is a fault on a plain copy", async () => {
+  const p = project("plain", { "src/fee.py": "", ".venv/pyvenv.cfg": "" });
+  p.sh("ln -s work ../alias");
+  p.put(".venv/lib/python3/site-packages/fee.pth", `${p.root}/alias/src\n`);
+  await expect((await p.open()).use()).rejects.toThrow(/fee\.pth leads to .*alias\/src/);
+});
+
+test.skipIf(!canMount)("with the sandbox, a command writes only in the copy", async () => {
+  const p = project("plain", { "a.txt": "old" });
+  p.sh(COMMIT);
+  const start = await p.take();
+  p.put("a.txt", "new");
+  const tree = await p.open({ network: false });
+  const before = p.state();
+  const laid = await tree.use(start);
+  const command = `cat a.txt; git log --format=%s; touch made; touch ${p.home}/out 2>/dev/null; grep -c : /proc/net/dev`;
+  expect(await laid.run(command)).toBe("oldstart\n1");
+  expect([existsSync(join(laid.cwd, "made")), existsSync(join(p.home, "out"))]).toEqual([true, false]);
+  expect(p.state()).toBe(before);
+});
