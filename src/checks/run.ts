@@ -5,15 +5,27 @@ import { tail } from "../text/clip.ts";
 import { messageOf } from "../text/phrase.ts";
 import { strictScript } from "./strict-script.ts";
 import { callOf, innerScript } from "./syntax.ts";
-import { timedOut } from "./wording.ts";
+import type { TestResult } from "./test-results.ts";
+import { testSummary, timedOut } from "./wording.ts";
 
 export interface CheckOptions {
   shell: Shell;
   timeoutMs: number;
   signal?: AbortSignal;
+  /** Asks for each test's result. `cwd` is where the shell runs, and `reports` are globs of JUnit XML files. */
+  tests?: { cwd: string; reports?: readonly string[] };
 }
 
+export interface CheckRun extends CheckResult {
+  /** Absent where no known runner reported, or the time ran out; empty where one ran no test. */
+  tests?: TestResult[];
+}
+
+type Execution = Awaited<ReturnType<Shell["run"]>> & Pick<CheckRun, "tests">;
+
 const KEPT_OUTPUT = 3000;
+/** Half of it is for the end of the output, where the reports are: room for about 100,000 tests. */
+const WATCHED_OUTPUT = 48_000_000;
 
 /** The programs that the check names, as opposed to those that they run in turn. */
 function ownPrograms(parser: ShellParser, source: string): string[] {
@@ -53,32 +65,46 @@ function passedBlindly(parser: ShellParser, command: string, output: string): bo
   );
 }
 
+async function execute(parser: ShellParser, command: string, options: CheckOptions): Promise<Execution> {
+  const { shell, timeoutMs, signal, tests } = options;
+  const limits = { timeoutMs, signal, maxOutput: KEPT_OUTPUT * 4, cleanUpOnFailure: true };
+  if (!tests) return shell.run(strictScript(parser, command), limits);
+  const [{ harness, keepingProbes }, { readTests }] = await Promise.all([
+    import("./runners/harness.ts"),
+    import("./runners/reports.ts"),
+  ]);
+  const { script, env, read } = harness(strictScript(parser, keepingProbes(parser, command)));
+  const result = await shell.run(script, { ...limits, env, maxOutput: WATCHED_OUTPUT });
+  const capture = read(result.output);
+  return { ...result, output: capture.output, tests: result.timedOut ? undefined : await readTests(capture) };
+}
+
+/** The tests take the place of the output where they explain the verdict. A linter may have failed after they passed. */
+function withTests(result: CheckResult, tests: TestResult[] | undefined): CheckRun {
+  if (!tests) return result;
+  const decisive = result.verdict === "passed" ? "passed" : "failed";
+  const isExplained = result.verdict !== "could_not_run" && tests.some(({ status }) => status === decisive);
+  const summary = testSummary(tests);
+  return { ...result, output: isExplained ? summary : `${result.output}\n${summary}`.trimStart(), tests };
+}
+
 /** Runs a check so that no pipe or later command hides a failure. Rejects only when the signal aborts. */
-export async function runCheck(command: string, options: CheckOptions): Promise<CheckResult> {
-  const { shell, timeoutMs, signal } = options;
+export async function runCheck(command: string, options: CheckOptions): Promise<CheckRun> {
+  const { timeoutMs, signal } = options;
   const parser = await loadShellParser();
   try {
-    const limits = { timeoutMs, signal, maxOutput: KEPT_OUTPUT * 4, cleanUpOnFailure: true };
-    const { exitCode, durationMs, ...result } = await shell.run(strictScript(parser, command), limits);
+    const { exitCode, durationMs, tests, ...result } = await execute(parser, command, options);
     const whole = result.output.trimEnd();
     const output = whole.length > KEPT_OUTPUT ? `…${tail(whole, KEPT_OUTPUT)}` : whole;
     if (result.timedOut)
       return { verdict: "failed", exitCode, output: `${output}\n${timedOut(timeoutMs)}`.trimStart(), durationMs };
-    if (exitCode === 0)
-      return {
-        verdict: passedBlindly(parser, command, whole) ? "could_not_run" : "passed",
-        exitCode,
-        output,
-        durationMs,
-      };
     const isMissing =
-      (exitCode === 126 || exitCode === 127) && (await lacksOwnProgram(ownPrograms(parser, command), whole, options));
-    return {
-      verdict: isMissing ? "could_not_run" : "failed",
-      exitCode,
-      output,
-      durationMs,
-    };
+      exitCode === 0
+        ? passedBlindly(parser, command, whole)
+        : (exitCode === 126 || exitCode === 127) &&
+          (await lacksOwnProgram(ownPrograms(parser, command), whole, options));
+    const verdict = isMissing ? "could_not_run" : exitCode === 0 ? "passed" : "failed";
+    return withTests({ verdict, exitCode, output, durationMs }, tests);
   } catch (error) {
     signal?.throwIfAborted();
     return { verdict: "could_not_run", exitCode: null, output: messageOf(error), durationMs: 0 };

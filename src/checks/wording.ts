@@ -1,4 +1,5 @@
 import { oneLine } from "../text/clip.ts";
+import type { TestResult } from "./test-results.ts";
 
 const BETTER =
   'Give a command that exits non-zero while the task is not done, such as "npm test" or "grep -q main app.py".';
@@ -13,3 +14,28 @@ export const WRITER_FAILED =
 export const stoppedAt = (command: string): string => `[The check stopped where this failed: ${oneLine(command, 100)}]`;
 
 export const timedOut = (timeoutMs: number): string => `[The check timed out after ${timeoutMs / 1000} s.]`;
+
+export const DIED = "The process that ran this file was killed, or ran out of time.";
+
+const EXPLAINED_FAILURES = 5;
+const NAMED_FAILURES = 20;
+
+function failedTest({ name, file, line, message, isLoadFailure }: TestResult, at: number): string {
+  const place = file && file !== name ? ` (${file}${line ? `:${line}` : ""})` : "";
+  const title = `${isLoadFailure ? "COULD NOT LOAD" : "FAILED"} ${oneLine(name, 200)}${place}`;
+  return message && at < EXPLAINED_FAILURES ? `${title}\n${message.replace(/^/gm, "  ")}` : title;
+}
+
+/** The failing tests, if any, and then one line of counts. */
+export function testSummary(tests: readonly TestResult[]): string {
+  const withStatus = (status: TestResult["status"]): TestResult[] => tests.filter((test) => test.status === status);
+  const failed = withStatus("failed");
+  const counts = (["failed", "passed", "skipped"] as const)
+    .map((status) => `${withStatus(status).length} ${status}`)
+    .filter((count) => !count.startsWith("0"));
+  return [
+    ...failed.slice(0, NAMED_FAILURES).map(failedTest),
+    ...(failed.length > NAMED_FAILURES ? [`… and ${failed.length - NAMED_FAILURES} more`] : []),
+    tests.length > 0 ? `Tests: ${counts.join(", ")}` : "No test ran.",
+  ].join("\n");
+}

@@ -33,8 +33,9 @@ function decode(bytes: Buffer): string {
 /** Holds a few times `limit` bytes at most, however much is added. `limit` counts characters. */
 export function collectOutput(limit: number, secrets: readonly string[]): Output {
   const room = limit * 2 + MARGIN * 4;
-  let first = Buffer.alloc(0);
-  let last = Buffer.alloc(0);
+  const firstChunks: Buffer[] = [];
+  let lastChunks: Buffer[] = [];
+  let lastSize = 0;
   let total = 0;
   const readable = (bytes: Buffer): string => redact(plain(decode(bytes)), secrets);
   const withGap = (start: string, end: string, size: number): string => {
@@ -44,12 +45,16 @@ export function collectOutput(limit: number, secrets: readonly string[]): Output
   };
   return {
     add(chunk): void {
+      const fits = Math.max(0, Math.min(chunk.length, room - total));
       total += chunk.length;
-      const fits = Math.min(chunk.length, room - first.length);
-      if (fits > 0) first = Buffer.concat([first, chunk.subarray(0, fits)]);
-      last = Buffer.concat([last, chunk.subarray(fits)]).subarray(-room);
+      if (fits > 0) firstChunks.push(chunk.subarray(0, fits));
+      if (fits < chunk.length) lastChunks.push(chunk.subarray(fits));
+      lastSize += chunk.length - fits;
+      // Copying only now and then keeps the cost linear, whatever the limit.
+      if (lastSize > room * 2) [lastChunks, lastSize] = [[Buffer.concat(lastChunks).subarray(-room)], room];
     },
     text(): string {
+      const [first, last] = [Buffer.concat(firstChunks), Buffer.concat(lastChunks).subarray(-room)];
       if (total === first.length + last.length) {
         const whole = readable(Buffer.concat([first, last]));
         return whole.length <= limit ? whole : withGap(whole, whole, Buffer.byteLength(whole));
