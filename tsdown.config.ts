@@ -16,6 +16,8 @@ const shared: UserConfig = {
   logLevel: "warn",
   report: false,
   loader: { ".md": "text" },
+  // Its main file is UMD, whose calls of `require` a bundler cannot follow.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   checks: { pluginTimings: false },
   // `dependencies` stay outside too. koffi serves the terminal library on Windows only; the rest are adapters' peers.
   deps: { neverBundle: ["koffi", /^(ai|langchain)(\/|$)/, /^@langchain\//], onlyBundle: false },

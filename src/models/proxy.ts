@@ -1,16 +1,8 @@
-import {
-  Agent,
-  type ClientRequest,
-  request as httpRequest,
-  type OutgoingHttpHeaders,
-  type RequestOptions,
-} from "node:http";
+import http, { type ClientRequest, type OutgoingHttpHeaders } from "node:http";
 import { BlockList, isIP } from "node:net";
 import { unescape as percentDecode } from "node:querystring";
-import type { Duplex } from "node:stream";
 import { UserError } from "../text/phrase.ts";
-import { Failure } from "./failure.ts";
-import { badProxy, proxyRefused } from "./phrases.ts";
+import { badProxy } from "./phrases.ts";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -39,7 +31,7 @@ function inSubnet(host: string, network: string, bits: number): boolean {
   return subnet.check(host, familyOf(host));
 }
 
-/** Whether one entry of NO_PROXY covers the URL. */
+/** Whether one entry of NO_PROXY covers the URL. As in curl, a domain covers its subdomains, and a range its addresses. */
 function covers(entry: string, url: URL): boolean {
   const host = hostOf(url);
   if (entry === "*" || entry === host) return true;
@@ -59,57 +51,30 @@ export function proxyFor(url: URL, env: Environment): ProxyServer | undefined {
   const value = env[variable]?.trim() ?? "";
   const address = value.includes("://") ? value : `http://${value}`;
   if (!/^https?:/i.test(address) || !URL.canParse(address)) throw new UserError(badProxy(variable));
-  return { url: new URL(address), variable };
-}
-
-/** A request to the proxy itself. Its credentials go in a header that is not passed on. */
-function viaProxy(
-  { url }: ProxyServer,
-  path: string,
-  headers: OutgoingHttpHeaders,
-): RequestOptions & { servername: string } {
-  const host = hostOf(url);
-  const login = Buffer.from(`${percentDecode(url.username)}:${percentDecode(url.password)}`).toString("base64");
-  const credentials = url.username || url.password ? { "proxy-authorization": `Basic ${login}` } : {};
-  return { host, port: portOf(url), servername: isIP(host) ? "" : host, path, headers: { ...headers, ...credentials } };
-}
-
-async function clientFor(url: URL): Promise<{ request: typeof httpRequest; Agent: typeof Agent }> {
-  return url.protocol === "https:" ? import("node:https") : { request: httpRequest, Agent };
-}
-
-async function tunnelRoute(origin: URL, proxy: ProxyServer): Promise<Route> {
-  const [toProxy, tls] = await Promise.all([clientFor(proxy.url), import("node:tls")]);
-  const https = await clientFor(origin);
-  const authority = `${origin.hostname}:${portOf(origin)}`;
-  const host = hostOf(origin);
-  // An agent asks for a socket while the request is being made, so this is that request's signal.
-  let current: AbortSignal | undefined;
-  const agent = Object.assign(new https.Agent({ keepAlive: true }), {
-    createConnection(_: unknown, done: (error: Error | null, socket?: Duplex) => void): undefined {
-      const options = viaProxy(proxy, authority, { host: authority });
-      const tunnel = toProxy.request({ ...options, method: "CONNECT", agent: false, signal: current });
-      tunnel.on("error", done).end();
-      tunnel.once("connect", ({ statusCode = 0 }, socket) => {
-        if (statusCode === 200) return done(null, tls.connect({ socket, host, servername: isIP(host) ? "" : host }));
-        socket.destroy();
-        done(new Failure(proxyRefused(proxy.variable, statusCode), statusCode >= 500 ? "passing" : "final"));
-      });
-    },
-  });
-  return (url, headers, signal) => {
-    current = signal;
-    return https.request(url, { method: "POST", headers, agent });
-  };
+  const proxy = new URL(address);
+  // The agents decode the login, and would throw at a bare percent sign.
+  for (const part of ["username", "password"] as const) proxy[part] = encodeURIComponent(percentDecode(proxy[part]));
+  return { url: proxy, variable };
 }
 
 export async function routeTo(origin: URL, proxy: ProxyServer | undefined): Promise<Route> {
-  if (proxy && origin.protocol === "https:") return tunnelRoute(origin, proxy);
-  const client = await clientFor(proxy?.url ?? origin);
-  const common = { method: "POST", agent: new client.Agent({ keepAlive: true }) };
-  if (!proxy) return (url, headers) => client.request(url, { ...common, headers });
-  return (url, headers) => {
-    const options = viaProxy(proxy, url.origin + url.pathname + url.search, { ...headers, host: url.host });
-    return client.request({ ...common, ...options });
+  const isSecure = origin.protocol === "https:";
+  const client = isSecure ? await import("node:https") : http;
+  const options = { keepAlive: true };
+  if (!proxy || !isSecure) {
+    const agent = proxy
+      ? new (await import("http-proxy-agent")).HttpProxyAgent(proxy.url, options)
+      : new client.Agent(options);
+    return (url, headers) => client.request(url, { method: "POST", headers, agent });
+  }
+  const [{ HttpsProxyAgent }, tls] = await Promise.all([import("https-proxy-agent"), import("node:tls")]);
+  const agent = new HttpsProxyAgent(proxy.url, options);
+  // For a server that is named by its address, the agent would compare the certificate with the proxy's name.
+  const checkServerIdentity: typeof tls.checkServerIdentity = (_, cert) =>
+    tls.checkServerIdentity(hostOf(origin), cert);
+  const common = { method: "POST", agent, checkServerIdentity };
+  return (url, headers, signal) => {
+    Object.assign(agent.connectOpts, { signal });
+    return client.request(url, { ...common, headers });
   };
 }

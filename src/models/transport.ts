@@ -67,6 +67,10 @@ export async function createTransport(target: Target, env: Environment, patience
         if (!socket.connecting) return clearTimeout(timer);
         socket.once("connect", () => clearTimeout(timer));
       });
+      request.once("proxyConnect", ({ statusCode: status }: { statusCode: number }) => {
+        if (!proxy || status === 200) return;
+        attempt.fail(new Failure(say.proxyRefused(proxy.variable, status), status >= 500 ? "passing" : "final"));
+      });
       let isAnswered = false;
       request.on("error", (error) => {
         clearTimeout(timer);

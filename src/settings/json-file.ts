@@ -1,86 +1,47 @@
-import { isRecord, parseJson } from "../text/json.ts";
+import { findNodeAtLocation, getNodeValue, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
+import { isRecord } from "../text/json.ts";
 import { type Phrase, UserError } from "../text/phrase.ts";
-import { badJson, JSON_FAULTS, newerFormat, notAnObject } from "./phrases.ts";
+import { badJson, JSON_FAULTS, jsonFault, newerFormat, notAnObject } from "./phrases.ts";
 
-const GAP = /\s+|\/\/[^\r\n]*|\/\*[\s\S]*?\*\//y;
-const TOKEN = /"(?:[^"\\\r\n]|\\.)*"|[{}[\]:,]|[^\s{}[\]:,/]+|./y;
 const MAX_DEPTH = 50;
+const OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
 
-/** A value and where it stands in the text. */
-interface JsonNode {
-  value: unknown;
-  start: number;
-  end: number;
-  members?: Map<string, JsonNode>;
-}
-
-/** JSON with comments and trailing commas. `JSON.parse` has neither, and does not always say where it failed. */
-function parseTree(text: string, file: string): JsonNode {
-  let start = 0;
-  let end = 0;
-  let token = "";
-
-  function advance(): void {
-    for (GAP.lastIndex = end; GAP.test(text); ) end = GAP.lastIndex;
-    start = end;
-    TOKEN.lastIndex = start;
-    token = TOKEN.exec(text)?.[0] ?? "";
-    end += token.length;
+/** JSON with comments and trailing commas. Throws at the first fault, naming its line. */
+function treeOf(given: string, file: string): Node | undefined {
+  // Text that was pasted, or typed with a Chinese input method, has spaces that JSON does not know.
+  const text = given.replace(/("(?:[^"\\\n]|\\.)*"?)|[^\S\r\n]/g, (_, string?: string) => string ?? " ");
+  const open: Set<string>[] = [];
+  function fail(line: number, cause: Phrase): never {
+    throw new UserError(badJson(file, line + 1, cause));
   }
-
-  function fail(cause: Phrase): never {
-    throw new UserError(badJson(file, text.slice(0, start).split(/\r\n?|\n/).length, cause));
+  function enter(_offset: number, _length: number, line: number): void {
+    if (open.push(new Set()) > MAX_DEPTH) fail(line, JSON_FAULTS.depth);
   }
-
-  function readItems(close: string, readItem: () => void): void {
-    for (advance(); token !== close; ) {
-      readItem();
-      advance();
-      if (token === ",") advance();
-      else if (token !== close) fail(JSON_FAULTS.comma(close, token));
-    }
-  }
-
-  function readMember(members: Map<string, JsonNode>, depth: number): void {
-    const key = parseJson(token);
-    if (typeof key !== "string") fail(JSON_FAULTS.key(token));
-    if (members.has(key)) fail(JSON_FAULTS.repeated(key));
-    advance();
-    if (token !== ":") fail(JSON_FAULTS.colon(token));
-    advance();
-    members.set(key, readNode(depth + 1));
-  }
-
-  function readNode(depth: number): JsonNode {
-    const from = start;
-    if (depth > MAX_DEPTH) fail(JSON_FAULTS.depth);
-    if (token === "[") {
-      const value: unknown[] = [];
-      readItems("]", () => value.push(readNode(depth + 1).value));
-      return { value, start: from, end };
-    }
-    if (token === "{") {
-      const members = new Map<string, JsonNode>();
-      readItems("}", () => readMember(members, depth));
-      const value = Object.fromEntries([...members].map(([key, node]) => [key, node.value]));
-      return { value, start: from, end, members };
-    }
-    const value = parseJson(token);
-    if (value === undefined) fail(token.startsWith('"') ? JSON_FAULTS.string : JSON_FAULTS.value(token));
-    return { value, start, end };
-  }
-
-  advance();
-  if (!token) return { value: {}, start, end };
-  const root = readNode(0);
-  advance();
-  if (token) fail(JSON_FAULTS.extra(token));
-  return root;
+  const leave = (): void => void open.pop();
+  visit(
+    text,
+    {
+      onObjectBegin: enter,
+      onArrayBegin: enter,
+      onObjectEnd: leave,
+      onArrayEnd: leave,
+      onObjectProperty(key, _offset, _length, line): void {
+        if (open.at(-1)?.has(key)) fail(line, JSON_FAULTS.repeated(key));
+        open.at(-1)?.add(key);
+      },
+      onError: (code, at, length, line) =>
+        fail(line, jsonFault(printParseErrorCode(code), text.slice(at, at + length))),
+    },
+    OPTIONS,
+  );
+  return parseTree(text, [], OPTIONS);
 }
 
 /** The fields of a settings file, without `version` and `$schema`. An empty file has none. */
 export function parseJsonFile(text: string, file: string): Record<string, unknown> {
-  const { value } = parseTree(text, file);
+  const tree = treeOf(text, file);
+  // The clone has ordinary objects, where the parser's have no prototype.
+  const value: unknown = tree ? structuredClone(getNodeValue(tree)) : {};
   if (!isRecord(value)) throw new UserError(notAnObject(file));
   const { version = 1, $schema: _, ...fields } = value;
   if (version !== 1 && version !== "1") throw new UserError(newerFormat(file, version));
@@ -89,18 +50,15 @@ export function parseJsonFile(text: string, file: string): Record<string, unknow
 
 /** The text with the value at `path` set. Comments and layout stay as they are. */
 export function withJsonValue(text: string, file: string, path: readonly string[], value: unknown): string {
-  let node = parseTree(text, file);
-  let depth = 0;
-  for (const key of path) {
-    const member = node.members?.get(key);
-    if (!member) break;
-    node = member;
-    depth++;
-  }
+  const root = treeOf(text, file);
+  if (!root) return withJsonValue(`${text}${/[^\n]$/.test(text) ? "\n" : ""}{}`, file, path, value);
+  const found = path.flatMap((_, at) => findNodeAtLocation(root, path.slice(0, at + 1)) ?? []);
+  const depth = found.length;
+  const { type, offset, length, children } = found.at(-1) ?? root;
   const newline = `\n${"  ".repeat(depth)}`;
   const missing = path.slice(depth).reduceRight((inner, key) => ({ [key]: inner }), value);
   const json = JSON.stringify(missing, null, 2).replaceAll("\n", newline);
-  if (depth === path.length || !node.members) return text.slice(0, node.start) + json + text.slice(node.end);
-  const member = json.slice(1, -newline.length - 1) + (node.members.size > 0 ? "," : newline);
-  return text.slice(0, node.start + 1) + member + text.slice(node.start + 1);
+  if (depth === path.length || type !== "object") return text.slice(0, offset) + json + text.slice(offset + length);
+  const member = json.slice(1, -newline.length - 1) + (children?.length ? "," : newline);
+  return text.slice(0, offset + 1) + member + text.slice(offset + 1);
 }

@@ -76,13 +76,18 @@ function expecting(en: string, zh: string, token: string): Phrase {
   };
 }
 
+/** `code` is the parser's name for the fault, and `token` the text at which it stopped. */
+export function jsonFault(code: string, token: string): Phrase {
+  if (/^(Comma|Close)/.test(code)) return expecting("a comma or a closing bracket", "英文逗号或右括号", token);
+  if (code === "PropertyNameExpected") return expecting("a name in double quotes", "带英文双引号的名称", token);
+  if (code === "ColonExpected") return expecting("a colon", "英文冒号", token);
+  if (code === "EndOfFileExpected") return expecting("the end of the file", "文件结尾", token);
+  if (code === "UnexpectedEndOfComment") return expecting("*/", " */", "");
+  if (token.startsWith('"')) return JSON_FAULTS.string;
+  return expecting("JSON (names and text go in double quotes)", " JSON（标点用英文，名称和文本需加英文双引号）", token);
+}
+
 export const JSON_FAULTS = {
-  comma: (close: string, token: string): Phrase => expecting(`a comma or ${close}`, `英文逗号或 ${close}`, token),
-  key: (token: string): Phrase => expecting("a name in double quotes", "带英文双引号的名称", token),
-  colon: (token: string): Phrase => expecting("a colon", "英文冒号", token),
-  value: (token: string): Phrase =>
-    expecting("a value (text goes in double quotes)", "一个值（文本需加英文双引号）", token),
-  extra: (token: string): Phrase => expecting("the end of the file", "文件结尾", token),
   repeated: (key: string): Phrase => ({ en: `${shown(key)} is set twice`, zh: `${shown(key)} 重复出现` }),
   string: {
     en: "a text lacks its closing quote, or holds a tab or a backslash that is not escaped",

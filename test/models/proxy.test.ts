@@ -43,7 +43,7 @@ async function startProxy(port: number) {
 async function startTls(port: number) {
   const folder = scratch();
   const options =
-    "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 -subj /CN=model.test -keyout key -out cert";
+    "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 -subj /CN=model.test -addext subjectAltName=DNS:model.test,IP:192.0.2.7 -keyout key -out cert";
   execFileSync("openssl", options.split(" "), { cwd: folder.dir, stdio: "ignore" });
   const cert = folder.read("cert");
   const server = tls.createServer({ key: folder.read("key"), cert }, (socket) => {
@@ -79,6 +79,8 @@ it("tunnels HTTPS through HTTPS_PROXY once for many requests, checking the certi
   await model.reply(c.request());
   expect(proxy.seen.slice(2)).toEqual(["CONNECT model.test:443"]);
   expect(c.server.requests.map(({ headers }) => headers["proxy-authorization"])).toEqual([undefined, undefined]);
+  await at("https://192.0.2.7").reply(c.request());
+  await expect(at("https://192.0.2.8").reply(c.request())).rejects.toThrow("ALTNAME");
 });
 
 it.each(["http", "https"])("names the variable when the %s proxy wants a login", async (scheme) => {
@@ -91,9 +93,16 @@ it.each(["http", "https"])("names the variable when the %s proxy wants a login",
 it("can be interrupted while a proxy keeps silent", async () => {
   const c = await converse("compat/m");
   const controller = new AbortController();
-  const port = await listen(createServer().on("connect", () => controller.abort("stop")));
+  const hungUp = vi.fn();
+  const port = await listen(
+    createServer().on("connect", (_, socket) => {
+      socket.resume().on("end", hungUp);
+      controller.abort("stop");
+    }),
+  );
   const model = c.connect({ baseUrl: "https://model.test", env: { HTTPS_PROXY: `127.0.0.1:${port}` } });
   await expect(model.reply(c.request({ signal: controller.signal }))).rejects.toBe("stop");
+  await vi.waitFor(() => expect(hungUp).toHaveBeenCalled());
 });
 
 it.each([

@@ -107,7 +107,13 @@ test("plain JSON reads as JSON.parse reads it", () => {
   fc.assert(fc.property(fc.json({ maxDepth: 4 }), agrees), { seed: 1 });
 });
 
+test("wide and non-breaking spaces are spaces between values, and text inside them", () => {
+  expect(parseJsonFile('{\u3000"a":\u00a0true, "b": "\u3000"}', "f")).toEqual({ a: true, b: "\u3000" });
+});
+
 test.each([
+  ['{"plan": "C:\\x"}', /backslash/],
+  ['{"plan"："off"}', /found ：/],
   ['{\n"plan": "off"\n"yes": true}', /planproof\.json, line 3.*comma/],
   ['{\n"plan": off}', /line 2.*double quotes/],
   ['{"plan": "off", "plan": "auto"}', /"plan" is set twice/],
