@@ -68,6 +68,9 @@ export function createPaths(workspace: string): Paths {
       readable.add(realPath(resolve(root, folder)));
     },
     resolve(path, access): ResolvedPath {
+      // Or a write would make the folder again, empty but for that file.
+      if (!existsSync(root))
+        throw new Error(`the workspace ${root} has been moved or removed. Stop, and tell the user.`);
       const typed = /^~(\/|$)/.test(path) ? resolve(homedir(), `.${path.slice(1)}`) : resolve(root, path);
       const absolute = follow(path, typed);
       if (!isInside(root, absolute) && !(access === "read" && isReadingAllowed(absolute))) {

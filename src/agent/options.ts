@@ -35,6 +35,8 @@ export interface AgentOptions extends PlanOptions {
   profile?: string;
   /** Their tools are offered as `mcp__SERVER__TOOL`, and need `yes`, `ask` or a `tool:` rule in `allow`. */
   mcpServers?: Record<string, McpServer>;
+  /** How text files are saved, such as `windows-1251`. A BOM, or valid UTF-8 beyond ASCII, outranks it. */
+  encoding?: string;
   /** Added to the system prompt. */
   instructions?: string;
   /** Permits every command and hidden path. */

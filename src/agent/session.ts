@@ -1,3 +1,4 @@
+import type { Phrase } from "../text/phrase.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { Capabilities } from "./capabilities.ts";
 import type { Conversation } from "./conversation.ts";
@@ -34,3 +35,6 @@ export function permissionsNotice({ workspace, thread, capabilities }: Session):
   const permitted = workspace.permissions.describe();
   return !capabilities.hasShell || thread.prompt.system.includes(permitted) ? undefined : permissionsNow(permitted);
 }
+
+export const warnUser = ({ emit, thread }: Session, warning: Phrase): void =>
+  emit({ type: "warning", message: warning[thread.language] });

@@ -9,7 +9,7 @@ import type { Tool } from "../tools/tool.ts";
 import { type BareEvent, type Outcome, stamped } from "./events.ts";
 import { promptOf, recapOf } from "./prompt.ts";
 import { createCallRunner, type Gate } from "./run-call.ts";
-import type { Session } from "./session.ts";
+import { type Session, warnUser } from "./session.ts";
 import { beginTurn, budgetSpent, outcomeOf, playTurn, type Turn, tally } from "./turn.ts";
 import { PERSONA } from "./wording.ts";
 
@@ -34,8 +34,9 @@ function plannerFor(parent: Session, hasShell: boolean, onEvent: (event: BareEve
 }
 
 /** A sub-agent starts from what its parent has seen. What it then reads or writes, the parent has not seen. */
-function withOwnFileTools({ options, workspace }: Session, lent: readonly Tool[]): Tool[] {
-  const own = fileTools({ ...workspace, seen: new Map(workspace.seen) });
+function withOwnFileTools(parent: Session, lent: readonly Tool[]): Tool[] {
+  const { options, workspace } = parent;
+  const own = fileTools({ ...workspace, seen: new Map(workspace.seen), warn: (warning) => warnUser(parent, warning) });
   return lent.map((tool) => (!options.tools?.includes(tool) && own.find(({ name }) => name === tool.name)) || tool);
 }
 

@@ -11,7 +11,7 @@ import { fileTools } from "../tools/file-tools.ts";
 import { delegateTool } from "./delegate.ts";
 import { phrases } from "./phrases.ts";
 import type { AgentTool } from "./run-call.ts";
-import type { Session, SessionParts } from "./session.ts";
+import { type Session, type SessionParts, warnUser } from "./session.ts";
 
 const SEEING_TOOLS = ["read_file", "write_file", "edit_file"];
 
@@ -33,7 +33,11 @@ function profilesTools({ options, workspace, capabilities }: SessionParts, sessi
     delegate: () => delegateTool(session),
   };
   const made = Object.entries(makers).flatMap(([name, make]) => (offers(profile, name) && make()) || []);
-  const all = [...fileTools(workspace), ...made, ...servers.flatMap(({ tools }) => tools)];
+  const all = [
+    ...fileTools({ ...workspace, warn: (warning) => warnUser(session(), warning) }),
+    ...made,
+    ...servers.flatMap(({ tools }) => tools),
+  ];
   return all.filter(({ name }) => offers(profile, name));
 }
 

@@ -1,5 +1,6 @@
 import { createPaths, type Paths } from "../access/paths.ts";
 import { createPermissions, type Permissions } from "../access/permissions.ts";
+import { statedFormat, type TextFormat } from "../system/encoding.ts";
 import { providerKeys } from "../system/secrets.ts";
 import type { Sandbox } from "../system/shell.ts";
 import { createShell, type Shell } from "../system/shell.ts";
@@ -11,6 +12,8 @@ export interface Workspace {
   paths: Paths;
   /** Files as the main agent last saw them. */
   seen: SeenFiles;
+  /** What `encoding` says. */
+  stated?: TextFormat;
   shell: Shell;
   permissions: Permissions;
   /** All who redact share this list, and it grows when another model is chosen. */
@@ -34,10 +37,12 @@ export async function openWorkspace(options: AgentOptions, protect: () => readon
   const { env = process.env, allow, yes, ask } = options;
   const paths = createPaths(options.cwd ?? process.cwd());
   const secrets = [...providerKeys(env), ...(options.secrets ?? [])];
+  const stated = options.encoding === undefined ? undefined : await statedFormat(options.encoding);
   const sandbox = await sandboxFor(options, paths.root, protect);
   return {
     paths,
     seen: new Map(),
+    stated,
     secrets,
     shell: createShell({ cwd: paths.root, env, secrets, sandbox }),
     permissions: createPermissions({ allow, yes, ask }),

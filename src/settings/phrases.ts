@@ -186,6 +186,10 @@ export const HELP = {
   },
   yes: { en: "permit every command without asking", zh: "允许执行任何命令，不再询问" },
   guide: { en: "a Markdown file that replaces the planning guide", zh: "用一个 Markdown 文件替换内置的计划指南" },
+  encoding: {
+    en: "how files that are not UTF-8 are saved, such as gbk or shift_jis",
+    zh: "非 UTF-8 文件的编码，如 gbk 或 big5",
+  },
   sandbox: { en: "confine commands and checks with bubblewrap", zh: "在 bubblewrap 沙箱中执行命令和检查" },
   sandboxNetwork: { en: "let sandboxed commands use the network", zh: "允许沙箱中的命令访问网络" },
   save: { en: "keep no journal of the conversation", zh: "不保存对话记录" },

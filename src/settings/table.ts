@@ -28,6 +28,7 @@ export interface AllValues {
   yes: boolean;
   /** Once loaded, an absolute path. */
   guide: string;
+  encoding: string;
   sandbox: boolean;
   sandboxNetwork: boolean;
   save: boolean;
@@ -89,6 +90,7 @@ const ROWS: { [K in SettingKey]: Omit<Setting<AllValues[K]>, "help"> } = {
   allow: { flag: "--allow <pattern>", kind: texts, merge: union, needsTrust: hasEntries },
   yes: { flag: "-y, --yes", kind: onOrOff, needsTrust: grants },
   guide: { flag: "--guide <file>", kind: text },
+  encoding: { flag: "--encoding <name>", kind: text },
   sandbox: { flag: "--sandbox", kind: onOrOff, needsTrust: switchesOff },
   sandboxNetwork: { flag: "--sandbox-network", kind: onOrOff, needsTrust: grants },
   save: { flag: "--no-save", kind: onOrOff, needsTrust: switchesOn },

@@ -44,3 +44,8 @@ export const waitingForWriter = (holder: number): Phrase => ({
   en: `Another agent (process ${holder}) is writing in this folder. Waiting for it.`,
   zh: `另一个智能体（进程 ${holder}）正在写入此文件夹，等待它结束。`,
 });
+
+export const unknownEncoding = (name: string): Phrase => ({
+  en: `--encoding names "${name}", which is no known encoding. Give one such as windows-1251, shift_jis, big5 or gbk.`,
+  zh: `--encoding 指定的“${name}”不是已知的编码。请使用 gbk、big5、shift_jis 或 windows-1251 这样的名称。`,
+});

@@ -15,8 +15,13 @@ const realKeys = (secrets: readonly string[]): string[] =>
     .filter((secret) => secret.length >= SHORTEST_KEY)
     .sort((a, b) => b.length - a.length);
 
+export const MASK = "[redacted]";
+
+export const holdsSecret = (text: string, secrets: readonly string[]): boolean =>
+  realKeys(secrets).some((key) => text.includes(key));
+
 export function redact(text: string, secrets: readonly string[]): string {
-  return realKeys(secrets).reduce((rest, key) => rest.replaceAll(key, "[redacted]"), text);
+  return realKeys(secrets).reduce((rest, key) => rest.replaceAll(key, MASK), text);
 }
 
 /** The values of the providers' key variables. */

@@ -9,7 +9,7 @@ import { writeFileTool } from "./write-file.ts";
 export const fileTools = (files: Files): Tool[] => [
   readFileTool(files),
   listFilesTool(files.paths),
-  searchTool(files.paths),
+  searchTool(files),
   writeFileTool(files),
   editFileTool(files),
 ];

@@ -1,8 +1,7 @@
 import { createReadStream } from "node:fs";
 import * as z from "zod/mini";
 import type { ResolvedPath } from "../access/paths.ts";
-import { SAMPLE_BYTES } from "../system/detect-encoding.ts";
-import { decodeText } from "../system/encoding.ts";
+import { byteOrderMark, decoderOf, decodeText, SAMPLE_BYTES } from "../system/encoding.ts";
 import { defineTool } from "./arguments.ts";
 import { countLines, withNewlines } from "./line-ends.ts";
 import { noteRead } from "./seen-files.ts";
@@ -17,9 +16,9 @@ function sizeOf(file: ResolvedPath): number {
   return stats.size;
 }
 
-function readWhole({ seen }: Files, file: ResolvedPath, request: PageRequest): string {
+function readWhole({ seen, stated }: Files, file: ResolvedPath, request: PageRequest): string {
   const bytes = readBytes(file);
-  const decoded = decodeText(bytes);
+  const decoded = decodeText(bytes, stated);
   if (!decoded) throw new Error(wording.isBinary(file.relative, bytes.length));
   const text = withNewlines(decoded.text);
   const pager = createPager(request, text.length <= PAGE_CHARACTERS);
@@ -28,19 +27,25 @@ function readWhole({ seen }: Files, file: ResolvedPath, request: PageRequest): s
   return page;
 }
 
-async function readStreaming(file: ResolvedPath, request: PageRequest, signal: AbortSignal): Promise<string> {
-  const format = formatOf(file.absolute, 2 ** 20);
+async function readStreaming(
+  { stated }: Files,
+  file: ResolvedPath,
+  request: PageRequest,
+  signal: AbortSignal,
+): Promise<string> {
+  const format = formatOf(file.absolute, 2 ** 20, stated);
   if (!format) throw new Error(wording.isBinary(file.relative, sizeOf(file)));
-  const decoder = new TextDecoder(format.encoding === "gbk" ? "gb18030" : format.encoding);
+  const decoder = decoderOf(format);
   const pager = createPager(request, false);
   let held = "";
-  for await (const bytes of createReadStream(file.absolute, { highWaterMark: 2 ** 20, signal })) {
-    const piece = held + decoder.decode(bytes, { stream: true });
+  const start = byteOrderMark(format).length;
+  for await (const bytes of createReadStream(file.absolute, { start, highWaterMark: 2 ** 20, signal })) {
+    const piece = held + decoder.write(bytes);
     // The LF of a CRLF may come with the next piece.
     held = piece.endsWith("\r") ? "\r" : "";
     if (!pager.add(withNewlines(held ? piece.slice(0, -1) : piece))) return pager.finish();
   }
-  pager.add(withNewlines(held + decoder.decode()));
+  pager.add(withNewlines(held + (decoder.end() ?? "")));
   return pager.finish();
 }
 
@@ -60,11 +65,13 @@ export const readFileTool = (files: Files): Tool =>
     preview: ({ path }) => {
       const file = files.paths.resolve(path, "read");
       const size = sizeOf(file);
-      if (!formatOf(file.absolute, SAMPLE_BYTES)) throw new Error(wording.isBinary(file.relative, size));
+      if (!formatOf(file.absolute, SAMPLE_BYTES, files.stated)) throw new Error(wording.isBinary(file.relative, size));
       return readAction(files.paths, file);
     },
     run: (request, { signal }) => {
       const file = files.paths.resolve(request.path, "read");
-      return sizeOf(file) > WHOLE_FILE_BYTES ? readStreaming(file, request, signal) : readWhole(files, file, request);
+      return sizeOf(file) > WHOLE_FILE_BYTES
+        ? readStreaming(files, file, request, signal)
+        : readWhole(files, file, request);
     },
   });

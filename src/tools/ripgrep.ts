@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
 import { readFileSync, statSync } from "node:fs";
-import { type Encoding, SAMPLE_BYTES } from "../system/detect-encoding.ts";
-import { decodeText } from "../system/encoding.ts";
+import { decodeText, SAMPLE_BYTES, type TextFormat } from "../system/encoding.ts";
 import { messageOf } from "../text/phrase.ts";
 import { endsLinesWithCr, withNewlines } from "./line-ends.ts";
 import { formatOf, WHOLE_FILE_BYTES } from "./text-file.ts";
@@ -66,8 +65,8 @@ export async function checkPattern(pattern: string): Promise<void> {
   if (!/^[\p{L}\p{N}_ .|-]*$/u.test(pattern)) await runPattern(pattern, { args: ["-"] });
 }
 
-/** A file may go between the walk and the search, and is then passed over. */
-function ifStillThere<Result>(look: () => Result): Result | undefined {
+/** For one thing, a file may go between the walk and the search, and is then passed over. */
+function ifPossible<Result>(look: () => Result): Result | undefined {
   try {
     return look();
   } catch {
@@ -77,32 +76,40 @@ function ifStillThere<Result>(look: () => Result): Result | undefined {
 
 /** The files with only clean lines. A large one may be binary with no line end, so it is not scanned. */
 async function cleanFiles(files: string[], signal: AbortSignal): Promise<Set<string>> {
-  const small = files.filter((file) => ifStillThere(() => statSync(file).size <= WHOLE_FILE_BYTES));
+  const small = files.filter((file) => ifPossible(() => statSync(file).size <= WHOLE_FILE_BYTES));
   if (small.length === 0) return new Set();
   const args = ["--encoding=none", "--files-without-match", "--invert-match", `--regexp=${CLEAN_LINE}`, "--", ...small];
   return new Set((await ripgrep({ args, signal })).stdout.split("\0"));
 }
 
-/** Undefined for a binary file. `text` is there where ripgrep would not find the file's line ends by itself. */
-function inspect(file: string): { encoding: Encoding; text?: string } | undefined {
-  if (!formatOf(file, SAMPLE_BYTES)) return undefined;
-  if (statSync(file).size > WHOLE_FILE_BYTES) return formatOf(file, 2 ** 20);
-  const decoded = decodeText(readFileSync(file));
-  return decoded && { ...decoded, text: endsLinesWithCr(decoded.text) ? withNewlines(decoded.text) : undefined };
+/** Ripgrep knows the encodings of the web, by the names that `TextDecoder` gives them. */
+const labelOf = ({ encoding }: TextFormat): string | undefined => ifPossible(() => new TextDecoder(encoding).encoding);
+
+/** Undefined for a binary file. `text` is there where ripgrep would not know the file's encoding or its line ends. */
+function inspect(file: string, stated: TextFormat | undefined): { encoding?: string; text?: string } | undefined {
+  if (!formatOf(file, SAMPLE_BYTES, stated)) return undefined;
+  if (statSync(file).size > WHOLE_FILE_BYTES) {
+    const format = formatOf(file, 2 ** 20, stated);
+    return format && { encoding: labelOf(format) };
+  }
+  const decoded = decodeText(readFileSync(file), stated);
+  if (!decoded) return undefined;
+  const encoding = labelOf(decoded);
+  return { encoding, text: !encoding || endsLinesWithCr(decoded.text) ? withNewlines(decoded.text) : undefined };
 }
 
 /** The runs that search these files: one for each encoding, and one for each file that has to be fed as text. */
-async function runsFor(files: string[], signal: AbortSignal): Promise<Run[]> {
+async function runsFor(files: string[], stated: TextFormat | undefined, signal: AbortSignal): Promise<Run[]> {
   const clean = await cleanFiles(files, signal);
   const runs = new Map<string, Run>();
   for (const file of files) {
-    const found = clean.has(file) ? { encoding: "utf-8" } : ifStillThere(() => inspect(file));
+    const found = clean.has(file) ? { encoding: "utf-8" } : ifPossible(() => inspect(file, stated));
     if (!found) continue;
     if ("text" in found && found.text !== undefined) {
       runs.set(file, { args: ["-"], input: { file, text: found.text } });
       continue;
     }
-    const encoding = found.encoding === "utf-8" ? "auto" : found.encoding;
+    const encoding = !found.encoding || found.encoding === "utf-8" ? "auto" : found.encoding;
     const run = runs.get(encoding) ?? { args: [`--encoding=${encoding}`, "--"] };
     run.args.push(file);
     runs.set(encoding, run);
@@ -113,12 +120,11 @@ async function runsFor(files: string[], signal: AbortSignal): Promise<Run[]> {
 /** The first `limit` lines that match in these files, in their order, each file read in its own encoding. */
 export async function findMatches(
   files: string[],
-  pattern: string,
-  limit: number,
+  { pattern, limit, stated }: { pattern: string; limit: number; stated?: TextFormat },
   signal: AbortSignal,
 ): Promise<Match[]> {
   const matches: Match[] = [];
-  for (const { args, input } of await runsFor(files, signal)) {
+  for (const { args, input } of await runsFor(files, stated, signal)) {
     const output = await runPattern(pattern, { args: [...LAYOUT, ...args], input, signal, maxLines: limit });
     for (const [, name = "", line, text = ""] of output.matchAll(/([^\0]+)\0(\d+):([^\n]*?)\r*\n/gy))
       matches.push({ absolute: input?.file ?? name, line: Number(line), text });

@@ -1,7 +1,6 @@
 import * as z from "zod/mini";
-import type { Paths } from "../access/paths.ts";
 import { defineTool } from "./arguments.ts";
-import { readAction, resolveReadable } from "./text-file.ts";
+import { type Files, readAction, resolveReadable } from "./text-file.ts";
 import type { Tool } from "./tool.ts";
 import { type Entry, finishesInTime, visibleEntries, WALK_SECONDS } from "./visible-files.ts";
 import * as wording from "./wording.ts";
@@ -33,7 +32,7 @@ async function* batchesOf(entries: AsyncIterable<Entry>): AsyncGenerator<Map<str
   if (batch.size > 0) yield batch;
 }
 
-async function search(paths: Paths, query: z.infer<typeof input>, interrupt: AbortSignal): Promise<string> {
+async function search({ paths, stated }: Files, query: z.infer<typeof input>, interrupt: AbortSignal): Promise<string> {
   const start = resolveReadable(paths, query.path ?? ".");
   const { findMatches } = await import("./ripgrep.ts");
   const lines: string[] = [];
@@ -42,7 +41,11 @@ async function search(paths: Paths, query: z.infer<typeof input>, interrupt: Abo
     let characters = 0;
     for await (const batch of batchesOf(visibleEntries(paths, start, { glob: query.glob, signal }))) {
       searched += batch.size;
-      for (const match of await findMatches([...batch.keys()], query.pattern, MAX_MATCHES + 1, signal)) {
+      for (const match of await findMatches(
+        [...batch.keys()],
+        { pattern: query.pattern, limit: MAX_MATCHES + 1, stated },
+        signal,
+      )) {
         const line = `${batch.get(match.absolute)}:${match.line}:${match.text}`;
         characters += line.length + 1;
         const isOver = lines.length === MAX_MATCHES || characters > MAX_CHARACTERS;
@@ -55,7 +58,7 @@ async function search(paths: Paths, query: z.infer<typeof input>, interrupt: Abo
   return lines.join("\n") || wording.noMatches(searched);
 }
 
-export const searchTool = (paths: Paths): Tool =>
+export const searchTool = (files: Files): Tool =>
   defineTool({
     name: "search",
     description: wording.descriptions.search,
@@ -64,9 +67,9 @@ export const searchTool = (paths: Paths): Tool =>
     input,
     example: { pattern: "def main", glob: "*.py" },
     preview: async ({ pattern, path = "." }) => {
-      const start = resolveReadable(paths, path);
+      const start = resolveReadable(files.paths, path);
       await (await import("./ripgrep.ts")).checkPattern(pattern);
-      return readAction(paths, start);
+      return readAction(files.paths, start);
     },
-    run: (query, { signal }) => search(paths, query, signal),
+    run: (query, { signal }) => search(files, query, signal),
   });

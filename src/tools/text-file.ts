@@ -1,9 +1,13 @@
+import { isUtf8 } from "node:buffer";
 import { accessSync, closeSync, constants, openSync, readFileSync, readSync, type Stats, statSync } from "node:fs";
 import type { Paths, ResolvedPath } from "../access/paths.ts";
 import type { Action } from "../access/permission-rules.ts";
 import { writeAtomically } from "../system/atomic-write.ts";
-import { detectFormat, type TextFormat } from "../system/detect-encoding.ts";
+import { detectFormat, type TextFormat } from "../system/encoding.ts";
 import { causeOf, notAFile } from "../system/file-faults.ts";
+import type { Phrase } from "../text/phrase.ts";
+import { brokenJson, isJsonName } from "./lost-text.ts";
+import { guessedEncoding } from "./phrases.ts";
 import type { SeenFiles } from "./seen-files.ts";
 import { unifiedDiff } from "./unified-diff.ts";
 import * as wording from "./wording.ts";
@@ -12,6 +16,11 @@ import * as wording from "./wording.ts";
 export interface Files {
   paths: Paths;
   seen: SeenFiles;
+  /** These are masked in what the model reads. */
+  secrets: readonly string[];
+  /** What `--encoding` says. */
+  stated?: TextFormat;
+  warn(warning: Phrase): void;
 }
 
 /** A file up to this size is held in memory whole. A larger one can be read and searched, but not changed. */
@@ -54,11 +63,11 @@ function readStart(absolute: string, length: number): Uint8Array {
 }
 
 /** How a file was saved, judged by its first `length` bytes, or undefined where it is binary. */
-export function formatOf(absolute: string, length: number): TextFormat | undefined {
+export function formatOf(absolute: string, length: number, stated: TextFormat | undefined): TextFormat | undefined {
   const start = readStart(absolute, length);
   // A character that the cut divides would pass for damage. A byte below 0x30 is never inside one.
   const end = start.length < length || start.includes(0) ? -1 : start.findLastIndex((byte) => byte < 0x30);
-  return detectFormat(end > length / 2 ? start.subarray(0, end) : start);
+  return detectFormat(end > length / 2 ? start.subarray(0, end) : start, stated);
 }
 
 /** The bytes of a file that is about to change, or undefined where it is new. Throws if it may not change. */
@@ -91,9 +100,18 @@ export interface FileChange {
   before: string | undefined;
   after: string;
   /** Undefined where the file is already as wanted. */
-  bytes: Uint8Array | undefined;
+  bytes?: Uint8Array;
   report: string;
+  /** The encoding, where text beyond ASCII is written in one that was guessed. */
+  guess?: string;
 }
+
+export const guessFor = ({ encoding, isGuess }: TextFormat, written: string): string | undefined =>
+  isGuess && /\P{ASCII}/u.test(written) ? encoding : undefined;
+
+/** Programs read JSON as UTF-8, whatever the files around it are, so it takes another encoding only if it has one. */
+export const statedFor = ({ stated }: Files, path: string, bytes: Uint8Array | undefined): TextFormat | undefined =>
+  isJsonName(path) && (!bytes || isUtf8(bytes)) ? undefined : stated;
 
 export async function editAction({
   file,
@@ -103,8 +121,13 @@ export async function editAction({
   return { kind: "edit", path: file.relative, diff: await unifiedDiff(file.relative, before, after) };
 }
 
-export function applyChange({ file, bytes, report }: FileChange, signal: AbortSignal): string {
+/** Makes the change, and returns what the model is told of it. */
+export function applyChange({ warn }: Files, change: FileChange, signal: AbortSignal): string {
+  const { file, before, after, bytes, report, guess } = change;
   signal.throwIfAborted();
-  if (bytes) writeAtomically(file.absolute, bytes);
-  return report;
+  if (!bytes) return report;
+  writeAtomically(file.absolute, bytes);
+  if (guess) warn(guessedEncoding(file.relative, guess));
+  const fault = brokenJson(file.relative, before, after);
+  return [report, guess && wording.wroteUnderGuess(guess), fault && wording.notJson(fault)].filter(Boolean).join(" ");
 }

@@ -1,4 +1,5 @@
 import { sizeText } from "../system/phrases.ts";
+import { oneLine } from "../text/clip.ts";
 
 const call = (tool: string, input: object): string => `${tool} ${JSON.stringify(input)}`;
 const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`;
@@ -34,6 +35,12 @@ export const changedSinceRead = (path: string): string =>
   `${path} has changed since you last saw it, by the user or a command, so nothing was written. Read it again with ${call("read_file", { path })} and keep those changes, or use edit_file.`;
 export const changedToBinary = (path: string): string =>
   `${path} has changed since you last saw it, and is now a binary file, so nothing was written. If it is meant to be replaced, call write_file again.`;
+export const writesMask = (path: string): string =>
+  `[redacted] is not in ${path}: it hides a key there, which would be lost. Use edit_file, with old_text that leaves it out.`;
+export const writesPlaceholder = (path: string, placeholder: string): string =>
+  `${JSON.stringify(placeholder)} would take the place of text in ${path}, which would be lost, so nothing was written. Use edit_file on just the lines that change, or give all the text without that line.`;
+export const dropsUnreadLines = (path: string, lines: number): string =>
+  `This would drop ${count(lines, "line")} of ${path} that you have not read, so nothing was written. Use edit_file on just the lines that change, or read the rest first.`;
 
 export const emptyFile = "[empty file]";
 export const pastTheEnd = (path: string, lines: number): string =>
@@ -49,6 +56,9 @@ export const overwrote = (path: string, lines: number): string => `Wrote ${path}
 export const unchanged = (path: string): string => `${path} already has this content.`;
 export const edited = (path: string, lines: number[]): string =>
   `Edited ${path}${lines.length > 1 ? ` in ${lines.length} places,` : ""} at ${lineList(lines)}.`;
+export const wroteUnderGuess = (encoding: string): string =>
+  `It was saved as ${encoding.toUpperCase()}, which is a guess. If the file's text looks garbled, tell the user to state its encoding with --encoding.`;
+export const notJson = (cause: string): string => `It is now not valid JSON: ${oneLine(cause, 200)}.`;
 
 export const emptyOldText =
   "old_text is empty. To insert, give a neighbouring line as old_text and repeat it in new_text. To set a whole file, use write_file.";

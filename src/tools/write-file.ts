@@ -1,21 +1,37 @@
 import * as z from "zod/mini";
-import { byteOrderMark, decodeText, encodeText } from "../system/encoding.ts";
+import { byteOrderMark, decodeText, encodeText, type TextFormat } from "../system/encoding.ts";
 import { defineTool } from "./arguments.ts";
 import { countLines, usualLineEnd, withNewlines } from "./line-ends.ts";
-import { digestOf, hasChanged } from "./seen-files.ts";
-import { applyChange, editAction, type FileChange, type Files, readForChange } from "./text-file.ts";
+import { refuseLoss } from "./lost-text.ts";
+import { digestOf, hasChanged, partSeen } from "./seen-files.ts";
+import {
+  applyChange,
+  editAction,
+  type FileChange,
+  type Files,
+  guessFor,
+  readForChange,
+  statedFor,
+} from "./text-file.ts";
 import type { Tool } from "./tool.ts";
 import * as wording from "./wording.ts";
 
-async function planWrite({ paths, seen }: Files, path: string, content: string): Promise<FileChange> {
+const UTF8: TextFormat = { encoding: "utf-8", bom: false };
+
+async function planWrite(files: Files, path: string, content: string): Promise<FileChange> {
+  const { paths, seen, secrets } = files;
   const file = paths.resolve(path, "write");
   if (path.endsWith("/")) throw new Error(wording.namesFolder(path));
   const old = readForChange(file);
-  const decoded = old && decodeText(old);
+  const stated = statedFor(files, file.relative, old);
+  const decoded = old && decodeText(old, stated);
+  const text = decoded?.bom ? content.replace(/^\ufeff/, "") : content;
+  if (decoded && withNewlines(decoded.text) === text)
+    return { file, old, before: decoded.text, after: decoded.text, report: wording.unchanged(file.relative) };
+
   // A save that lands while the user is asked for permission counts too, though the file was never read.
   if (!seen.has(file.absolute)) seen.set(file.absolute, { digest: digestOf(old) });
-  const isAsWanted = decoded && withNewlines(decoded.text) === content;
-  if (old && !isAsWanted && hasChanged(seen, file.absolute, old)) {
+  if (old && hasChanged(seen, file.absolute, old)) {
     // A binary file cannot be read again, so one refusal has to do.
     if (!decoded) seen.delete(file.absolute);
     throw new Error((decoded ? wording.changedSinceRead : wording.changedToBinary)(file.relative));
@@ -23,16 +39,14 @@ async function planWrite({ paths, seen }: Files, path: string, content: string):
   const report = (old ? wording.overwrote : wording.created)(file.relative, countLines(content));
   if (!decoded) {
     const before = old && wording.binaryContent(old.length);
-    return { file, old, before, after: content, bytes: await encodeText(content, "utf-8"), report };
+    return { file, old, before, after: content, bytes: await encodeText(content, stated ?? UTF8), report };
   }
   const before = decoded.text;
-  const text = decoded.bom ? content.replace(/^\ufeff/, "") : content;
-  if (withNewlines(before) === text)
-    return { file, old, before, after: before, bytes: undefined, report: wording.unchanged(file.relative) };
   const lineEnd = usualLineEnd(before);
   const after = lineEnd ? text.replace(/\r?\n/g, lineEnd) : text;
-  const bytes = Buffer.concat([byteOrderMark(decoded), await encodeText(after, decoded.encoding)]);
-  return { file, old, before, after, bytes, report };
+  refuseLoss({ path: file.relative, before, after, shown: partSeen(seen, file.absolute) }, secrets);
+  const bytes = Buffer.concat([byteOrderMark(decoded), await encodeText(after, decoded)]);
+  return { file, old, before, after, bytes, report, guess: guessFor(decoded, after) };
 }
 
 export const writeFileTool = (files: Files): Tool =>
@@ -45,7 +59,7 @@ export const writeFileTool = (files: Files): Tool =>
     preview: async ({ path, content }) => editAction(await planWrite(files, path, content)),
     async run({ path, content }, { signal }): Promise<string> {
       const change = await planWrite(files, path, content);
-      const report = applyChange(change, signal);
+      const report = applyChange(files, change, signal);
       files.seen.set(change.file.absolute, { digest: digestOf(change.bytes ?? change.old) });
       return report;
     },

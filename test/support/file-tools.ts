@@ -10,7 +10,12 @@ export const bytes = (...parts) => Buffer.concat(parts.map((part) => Buffer.from
 export function withFileTools(files = {}, options = {}) {
   const workspace = scratch(files);
   const paths = createPaths(workspace.dir);
-  const tools = Object.fromEntries(fileTools({ paths, seen: new Map(), ...options }).map((tool) => [tool.name, tool]));
+  const warnings = [];
+  const tools = Object.fromEntries(
+    fileTools({ paths, seen: new Map(), secrets: [], warn: (warning) => warnings.push(warning.en), ...options }).map(
+      (tool) => [tool.name, tool],
+    ),
+  );
   const preview = async (name, input) => tools[name].preview(input);
   const run = async (name, input, signal = new AbortController().signal) =>
     tools[name].run(input, { signal, callId: "1" });
@@ -18,5 +23,5 @@ export function withFileTools(files = {}, options = {}) {
     await preview(name, input);
     return run(name, input);
   };
-  return { ...workspace, paths, tools, preview, run, call };
+  return { ...workspace, paths, tools, warnings, preview, run, call };
 }

@@ -28,7 +28,7 @@ export async function readHostFile(path: string): Promise<HostFile> {
   const bytes = exists ? readFileSync(path) : Buffer.alloc(0);
   const format = decodeText(bytes) ?? { text: "", encoding: "utf-8", bom: false };
   const encode = async (text: string): Promise<Uint8Array> =>
-    Buffer.concat([byteOrderMark(format), await encodeText(text, format.encoding)]);
+    Buffer.concat([byteOrderMark(format), await encodeText(text, format)]);
   if (!bytes.equals(await encode(format.text))) throw new UserError(phrases.damagedText(path));
   return { path, exists, text: format.text, encode };
 }
