@@ -8,6 +8,7 @@ import { findBash, findProgram } from "../system/processes.ts";
 import type { Sandbox } from "../system/shell.ts";
 import { oneLine } from "../text/clip.ts";
 import { UserError } from "../text/phrase.ts";
+import { gitControls } from "./git-controls.ts";
 import { cannotStart, NO_BUBBLEWRAP, NOT_LINUX, tooScattered } from "./phrases.ts";
 import { FEW_FILES, fstabOf, fstabPath, type Mount, protectingMounts } from "./sandbox-mounts.ts";
 import { type Namespaces, openNamespaces } from "./sandbox-namespaces.ts";
@@ -21,10 +22,6 @@ export interface SandboxOptions {
   /** Bubblewrap's arguments that mount a copy in the workspace's place. Nothing in a copy needs protecting. */
   standIn?: readonly string[];
 }
-
-/** Git runs what these name, and would do so later, outside the sandbox. A `.git` file points at them. */
-const gitControls = (root: string): string[] =>
-  existsSync(join(root, ".git/config")) ? [".git/config", ".git/hooks"] : [".git"];
 
 /** Bubblewrap takes 9,000 arguments, and a mount needs three. */
 const MAX_MOUNTS = 2900;
@@ -110,9 +107,9 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
 
   async function bindsFor(files: string[]): Promise<string[]> {
     // A folder that is missing cannot be made read-only.
-    if (existsSync(join(root, ".git/config")))
-      await mkdir(join(root, ".git/hooks"), { recursive: true }).catch(() => {});
-    const wanted = protectingMounts(root, [...gitControls(root), ...files.filter((file) => !strays.has(file))]);
+    const controls = gitControls(root);
+    for (const path of controls) if (path.endsWith("/hooks")) await mkdir(path).catch(() => {});
+    const wanted = protectingMounts(root, [...controls, ...files.filter((file) => !strays.has(file))]);
     const canKeep = namespaces && mount && start === shared;
     const fstab = join(temporary, `fstab-${randomUUID()}`);
     const protecting = canKeep ? await mountForGood(namespaces, mount, fstab, wanted) : wanted;

@@ -39,6 +39,28 @@ describe.skipIf(!canRun).each([true, false])("the sandbox (nsenter: %s)", (withN
     expect([ws.has("a/b/new"), ws.has(".git/index"), ws.has(".git/hooks/pre-commit")]).toEqual([true, true, false]);
   });
 
+  it("keeps the hooks and settings of submodules and linked worktrees too", async () => {
+    const kept = [
+      ".git/modules/libs/a/config",
+      ".git/modules/libs/a/modules/b/config",
+      ".git/worktrees/w/commondir",
+      ".git/worktrees/w/config.worktree",
+      "libs/a/.git",
+      "old/.git/config",
+    ];
+    const heads = ["modules/libs/a", "modules/libs/a/modules/b", "worktrees/w"].map((name) => `.git/${name}/HEAD`);
+    const files = Object.fromEntries([".git/config", ...kept, ...heads].map((path) => [path, "kept"]));
+    const { ws, run } = await sandboxed(
+      { ...files, ".gitmodules": "\tpath = libs/a\n\tpath = old\n" },
+      { withNsenter },
+    );
+    await run(
+      `for f in ${[...kept, ...heads].join(" ")}; do echo > $f; done; touch .git/modules/libs/a/hooks/pre-commit`,
+    );
+    expect(kept.map((path) => ws.read(path))).toEqual(kept.map(() => "kept"));
+    expect([ws.read(heads[0]), ws.has(".git/modules/libs/a/hooks/pre-commit")]).toEqual(["\n", false]);
+  });
+
   it.each([true, false])("reaches a server outside only if asked to (network: %s)", async (network) => {
     const server = createServer((socket) => socket.end());
     await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
