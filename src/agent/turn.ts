@@ -4,6 +4,7 @@ import { type NextMove, type Policy, runLoop } from "../loop/loop.ts";
 import type { Thread } from "../loop/thread.ts";
 import type { Usage } from "../models/model.ts";
 import type { Stop } from "../plan/outcome.ts";
+import { isPlanToolName } from "../planner/plan-tools.ts";
 import type { FullPlanner } from "../planner/planner.ts";
 import { LONGEST_TIMER_MS } from "../system/async.ts";
 import { messageOf, type Phrase } from "../text/phrase.ts";
@@ -24,6 +25,8 @@ export interface Turn {
   answer: string;
   /** The last reply was cut short, so the next one continues its text. */
   answerGoesOn: boolean;
+  /** What has happened since the model's last text. After completions alone, that text stays in the answer. */
+  sinceAnswer: "nothing" | "completions" | "work";
   questions: string[];
   abort(stop: Stop): void;
   /** Frees the timer and the listener. */
@@ -63,6 +66,7 @@ export function beginTurn(options: AgentOptions, interrupt: AbortSignal | undefi
     usage: NO_USAGE,
     answer: "",
     answerGoesOn: false,
+    sinceAnswer: "nothing",
     questions: [],
     abort(stop): void {
       turn.stop ??= stop;
@@ -78,14 +82,27 @@ export function beginTurn(options: AgentOptions, interrupt: AbortSignal | undefi
   return turn;
 }
 
+function sinceAnswer({ sinceAnswer: before }: Turn, event: BareEvent): Turn["sinceAnswer"] {
+  if (event.type === "tool_finished") return event.isError || !isPlanToolName(event.name) ? "work" : before;
+  if (event.type === "request") return "work";
+  if (event.type !== "plan_changed" || event.by !== "model" || before === "work") return before;
+  if (event.changes.some(({ kind }) => kind === "added")) return "work";
+  return event.changes.some((change) => change.kind === "status" && change.to === "completed") ? "completions" : before;
+}
+
 /** Keeps the turn's figures and its answer up to date. */
 export function tally(turn: Turn, event: BareEvent): void {
   const spender = event.type === "subagent" ? event.event : event;
   if ("usage" in spender) turn.usage = addUsage(turn.usage, spender.usage);
+  turn.sinceAnswer = sinceAnswer(turn, event);
   if (event.type !== "reply") return;
   const { text, calls } = event.message;
   turn.rounds += 1;
-  if (text.trim()) turn.answer = turn.answerGoesOn ? turn.answer + text : text;
+  if (text.trim()) {
+    const isKept = turn.sinceAnswer === "completions" && !text.includes(turn.answer.trim());
+    turn.answer = turn.answerGoesOn ? turn.answer + text : isKept ? `${turn.answer.trimEnd()}\n\n${text}` : text;
+    turn.sinceAnswer = "nothing";
+  }
   turn.answerGoesOn = event.stop !== "done" && calls.length === 0 && (turn.answerGoesOn || text.trim() !== "");
 }
 

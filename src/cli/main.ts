@@ -7,8 +7,6 @@ const words = process.argv.slice(2);
 if (words[0] === "hook" && !words.includes("--help") && !words.includes("-h")) {
   await loadHook().runHook(words.slice(1));
 } else {
-  // A reader that has left, such as `head`, is no reason to give up the job.
-  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   // The program is bundled as CommonJS, whose many small chunks Node.js loads in a fraction of the time.
   const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);
   const program: typeof import("./program.ts") = require("./program/program.cjs");

@@ -1,7 +1,34 @@
+import { fstatSync, writeFileSync } from "node:fs";
 import { failedOutcome, stamped } from "../agent/events.ts";
-import { type Language, messageOf, type Phrase } from "../text/phrase.ts";
+import { causeOf } from "../system/file-faults.ts";
+import { codeOf, type Language, messageOf, type Phrase } from "../text/phrase.ts";
 import { plain } from "../text/plain.ts";
 import { phrases } from "./phrases.ts";
+
+/** Node.js does not notice when a file takes only a part of a write, as on a disk that is filling up. */
+function writeWhole(chunk: Uint8Array, _: string, done: (error?: Error) => void): void {
+  try {
+    writeFileSync(process.stdout.fd, chunk);
+  } catch (error) {
+    return void done(error instanceof Error ? error : new Error(String(error)));
+  }
+  done();
+}
+
+/** Output that was lost makes the exit code 1. A reader that has left, such as `head`, is no failure. */
+export function watchOutput(invocation: { language: Language }): void {
+  if (fstatSync(process.stdout.fd).isFile()) process.stdout._write = writeWhole;
+  let isLost = false;
+  process.stderr.on("error", () => {});
+  process.stdout.on("error", (error) => {
+    if (isLost || process.stdout.isTTY || ["EPIPE", "ECONNRESET"].includes(codeOf(error) ?? "")) return;
+    isLost = true;
+    process.stderr.write(`planproof: ${phrases.outputLost(causeOf(error))[invocation.language]}\n`);
+    process.once("exit", () => {
+      process.exitCode = 1;
+    });
+  });
+}
 
 /** One line of JSON. The control characters that JSON leaves raw are escaped too, since it may go to a terminal. */
 export function printJson(value: unknown): void {

@@ -37,6 +37,10 @@ export const phrases = {
   },
   version: { en: "show the version", zh: "显示版本" },
   help: { en: "show help", zh: "显示帮助" },
+  outputLost: (cause: Phrase): Phrase => ({
+    en: `Cannot write to standard output: ${cause.en}.`,
+    zh: `无法写入标准输出：${cause.zh}。`,
+  }),
   warning: { en: "warning: ", zh: "警告：" },
   run: { en: "do a job in this folder, with no one watching", zh: "在当前文件夹中无人值守地完成一项工作" },
   request: { en: "what to do; - reads it from standard input", zh: "要做什么；- 表示从标准输入读取" },

@@ -3,7 +3,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { languageOf } from "../settings/values.ts";
 import { type Language, UserError } from "../text/phrase.ts";
 import type { CommandModule, Invocation } from "./command.ts";
-import { printFailure } from "./output.ts";
+import { printFailure, watchOutput } from "./output.ts";
 import { HELP_TITLES, phrases, usageError } from "./phrases.ts";
 import { DEFAULT_COMMAND, route } from "./route.ts";
 
@@ -38,6 +38,7 @@ async function withCommandFirst(argv: readonly string[], invocation: Invocation)
 /** Returns the exit code. Every failure ends here, as one message without a stack trace. */
 export async function runProgram(argv: readonly string[]): Promise<number> {
   const invocation: Invocation = { language: languageOf(argv, process.env), exitCode: 0 };
+  watchOutput(invocation);
   let name = "";
   try {
     const words = await withCommandFirst(argv, invocation);

@@ -79,6 +79,10 @@ export const phrases = {
   plan: { en: "Plan", zh: "计划" },
   check: { en: "check: ", zh: "检查：" },
   goal: { en: "goal: ", zh: "目标：" },
+  nothingToCheck: {
+    en: "There was nothing to check: no code changed, and no task had a check.",
+    zh: "没有需要检查的内容：代码没有改动，任务也没有附带检查。",
+  },
   notRun: { en: "not run", zh: "未运行" },
   stillStands: { en: "its pass still stands", zh: "先前的通过仍然有效" },
   reminded: { en: "reminded of the plan", zh: "已提醒模型留意计划" },

@@ -9,6 +9,7 @@ import { PROOF_TONES, STATUS_TONES, TASK_MARKS } from "./marks.ts";
 import { PROOF_WORDS, phrases, STATUS_WORDS, VERDICT_WORDS } from "./phrases.ts";
 
 const MAX_FILES_SHOWN = 20;
+const DOCUMENT = /\.(?:md|markdown|txt|rst|adoc|org|tex|csv|tsv|ics|eml)$/i;
 
 export const line = (text: string): string => plainLine(text, 300);
 
@@ -21,8 +22,25 @@ function taskLines(task: TaskOutcome, style: Style, language: Language): string[
     : [head];
 }
 
+/** A job such as a review, whose tasks were all done, with no code changed and no check to run. */
+const hadNothingToCheck = ({ status, exitCode, tasks, goal, filesChanged }: PlanOutcome): boolean =>
+  status === "unverified" &&
+  exitCode === 0 &&
+  goal.length === 0 &&
+  filesChanged.every((path) => DOCUMENT.test(path)) &&
+  tasks.length > 0 &&
+  tasks.every((task) => task.status === "completed" && !task.check);
+
 /** The status, each task with its proof, the goal, and why the status is not `verified`. */
 export function renderVerdict(outcome: PlanOutcome, style: Style, language: Language): string[] {
+  if (hadNothingToCheck(outcome)) {
+    const { mark, tone } = TASK_MARKS.completed;
+    return [
+      style("bold", phrases.status[language] + STATUS_WORDS[outcome.status][language]),
+      style("dim", `  ${phrases.nothingToCheck[language]}`),
+      ...outcome.tasks.map((task) => `  ${style(tone, mark)} #${task.id} ${line(task.text)}`),
+    ];
+  }
   const goals = outcome.goal.map(({ check, verdict }) => {
     const word = (verdict ? VERDICT_WORDS[verdict] : phrases.notRun)[language];
     return `  ${phrases.goal[language]}${line(check)}  ${style(verdict === "passed" ? "green" : verdict ? "red" : "dim", `[${word}]`)}`;
