@@ -129,7 +129,7 @@ export async function openAgent(setup: AgentSetup): Promise<FullAgent> {
   let conversation: Conversation | undefined;
   const workspace = await openWorkspace(setup, () => session?.planner.save().rules.protect ?? []);
   try {
-    conversation = await openConversation(setup, workspace.paths.root);
+    conversation = await openConversation(setup, workspace.paths.root, workspace.secrets);
     capabilities = await loadCapabilities(setup, workspace, conversation);
     session = createSession({ options: setup, workspace, conversation, capabilities });
     return agentOf(session);

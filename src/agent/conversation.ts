@@ -21,7 +21,11 @@ export interface Conversation {
   close(): Promise<void>;
 }
 
-export async function openConversation({ home, resume, memory }: AgentOptions, cwd: string): Promise<Conversation> {
+export async function openConversation(
+  { home, resume, memory }: AgentOptions,
+  cwd: string,
+  secrets: readonly string[],
+): Promise<Conversation> {
   if (home === undefined) {
     if (resume !== undefined) throw new UserError(phrases.resumeNeedsHome);
     return { id: newConversationId(), journal: async () => undefined, close: async () => {} };
@@ -51,7 +55,7 @@ export async function openConversation({ home, resume, memory }: AgentOptions, c
   // The lock comes first: what is read must still be the end of the journal when the next line is written.
   await lock();
   try {
-    const stored = (await import("./stored.ts")).readConversation(file.path);
+    const stored = (await import("./stored.ts")).readConversation(file.path, secrets);
     if (stored.header.host) throw new UserError(phrases.hostsConversation(id, stored.header.host));
     if (stored.header.cwd !== cwd) throw new UserError(phrases.otherFolder(id, stored.header.cwd));
     return { ...conversation, stored, opening: stored.events.find((event) => event.type === "prompt") };

@@ -1,7 +1,7 @@
 import { editsBetween, isSame, patched } from "../journal/patch.ts";
 import type { Journal } from "../journal/write.ts";
 import type { SavedPlanner } from "../planner/options.ts";
-import { redact } from "../system/secrets.ts";
+import { jsonWithoutKeys } from "../system/secrets.ts";
 import type { AgentEvent } from "./events.ts";
 
 /** Methods throw a `UserError` when the journal cannot be written. */
@@ -43,9 +43,9 @@ export function createRecorder(journal: Journal, secrets: readonly string[], sto
   let held: object[] = [];
 
   function append(line: object): void {
-    const lines = [...held, line].map((each) => JSON.stringify(each));
+    const lines = [...held, line].map((each) => jsonWithoutKeys(each, secrets));
     held = [];
-    journal.append(redact(lines.join("\n"), secrets));
+    journal.append(lines.join("\n"));
   }
 
   function catchUp(planner: SavedPlanner): void {

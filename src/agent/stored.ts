@@ -115,24 +115,28 @@ export interface StoredConversation {
   planner: SavedPlanner | undefined;
 }
 
-/** Reads a journal whole. A type of event that a later release added is passed over. */
-export function readConversation(path: string): StoredConversation {
+/** Reads a journal whole, with `secrets` back in their places. A type of event that a later release added is passed over. */
+export function readConversation(path: string, secrets: readonly string[] = []): StoredConversation {
   const events: AgentEvent[] = [];
   let fields: Record<string, unknown> = {};
-  const header = readJournal(path, ({ planner, patch, ...record }) => {
-    // Version 1 stores each field of the planner that changed, whole.
-    if (isRecord(planner)) fields = { ...fields, ...planner };
-    if (patch !== undefined) {
-      const edits = patchSchema.safeParse(patch).data;
-      const next = edits && patched(fields, edits);
-      if (!next) return false;
-      fields = next;
-    }
-    if (record.type === "plan_changed") record.tasks ??= fields.tasks;
-    const { type } = record.type === "subagent" && isRecord(record.event) ? record.event : record;
-    if (!isEventType(type)) return typeof type === "string";
-    return isEvent(record) && events.push(record) > 0;
-  });
+  const header = readJournal(
+    path,
+    ({ planner, patch, ...record }) => {
+      // Version 1 stores each field of the planner that changed, whole.
+      if (isRecord(planner)) fields = { ...fields, ...planner };
+      if (patch !== undefined) {
+        const edits = patchSchema.safeParse(patch).data;
+        const next = edits && patched(fields, edits);
+        if (!next) return false;
+        fields = next;
+      }
+      if (record.type === "plan_changed") record.tasks ??= fields.tasks;
+      const { type } = record.type === "subagent" && isRecord(record.event) ? record.event : record;
+      if (!isEventType(type)) return typeof type === "string";
+      return isEvent(record) && events.push(record) > 0;
+    },
+    secrets,
+  );
   const { version } = fields;
   return { header, events, planner: typeof version === "number" ? { ...fields, version } : undefined };
 }

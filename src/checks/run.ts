@@ -1,4 +1,5 @@
 import type { CheckResult } from "../plan/task.ts";
+import { lacksKey } from "../system/secrets.ts";
 import type { Shell } from "../system/shell.ts";
 import { fixedValue, loadShellParser, quote, type ShellParser } from "../system/shell-syntax.ts";
 import { tail } from "../text/clip.ts";
@@ -6,7 +7,7 @@ import { messageOf } from "../text/phrase.ts";
 import { strictScript } from "./strict-script.ts";
 import { callOf, innerScript } from "./syntax.ts";
 import type { TestResult } from "./test-results.ts";
-import { testSummary, timedOut } from "./wording.ts";
+import { KEY_NOT_SET, testSummary, timedOut } from "./wording.ts";
 
 export interface CheckOptions {
   shell: Shell;
@@ -22,6 +23,9 @@ export interface CheckRun extends CheckResult {
 }
 
 type Execution = Awaited<ReturnType<Shell["run"]>> & Pick<CheckRun, "tests">;
+
+/** Without it, some runners watch for changes and never end. */
+const AS_IN_CI = { CI: "true" };
 
 const KEPT_OUTPUT = 3000;
 /** Half of it is for the end of the output, where the reports are: room for about 100,000 tests. */
@@ -66,15 +70,16 @@ function passedBlindly(parser: ShellParser, command: string, output: string): bo
 }
 
 async function execute(parser: ShellParser, command: string, options: CheckOptions): Promise<Execution> {
+  if (lacksKey(command)) throw new Error(KEY_NOT_SET);
   const { shell, timeoutMs, signal, tests } = options;
-  const limits = { timeoutMs, signal, maxOutput: KEPT_OUTPUT * 4, cleanUpOnFailure: true };
+  const limits = { timeoutMs, signal, maxOutput: KEPT_OUTPUT * 4, cleanUpOnFailure: true, env: AS_IN_CI };
   if (!tests) return shell.run(strictScript(parser, command), limits);
   const [{ harness, keepingProbes }, { readTests }] = await Promise.all([
     import("./runners/harness.ts"),
     import("./runners/reports.ts"),
   ]);
   const { script, env, read } = harness(strictScript(parser, keepingProbes(parser, command)));
-  const result = await shell.run(script, { ...limits, env, maxOutput: WATCHED_OUTPUT });
+  const result = await shell.run(script, { ...limits, env: { ...AS_IN_CI, ...env }, maxOutput: WATCHED_OUTPUT });
   const capture = read(result.output);
   return { ...result, output: capture.output, tests: result.timedOut ? undefined : await readTests(capture) };
 }

@@ -39,3 +39,6 @@ export function testSummary(tests: readonly TestResult[]): string {
     tests.length > 0 ? `Tests: ${counts.join(", ")}` : "No test ran.",
   ].join("\n");
 }
+
+export const KEY_NOT_SET =
+  "This check held a key, which was not stored and is no longer set. The user must set it again, or give a new check.";

@@ -1,5 +1,6 @@
 import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import * as z from "zod/mini";
+import { withKeys } from "../system/secrets.ts";
 import { isRecord, parseJson, versionOf } from "../text/json.ts";
 import { UserError } from "../text/phrase.ts";
 import { phrases } from "./phrases.ts";
@@ -63,13 +64,17 @@ export const mayHaveField = (path: string, field: string): boolean =>
  * Hands each record to `take`, which returns false for one that it cannot read. A last line that was never finished
  * was never acknowledged either, so it is passed over. Damage anywhere else is a `UserError`.
  */
-export function readJournal(path: string, take: (record: Record<string, unknown>) => boolean): JournalHeader {
+export function readJournal(
+  path: string,
+  take: (record: Record<string, unknown>) => boolean,
+  secrets: readonly string[] = [],
+): JournalHeader {
   const header = readHeader(path);
   const bytes = reading(path, () => readFileSync(path));
   let start = bytes.indexOf(NEWLINE) + 1;
   for (let line = 2, end = bytes.indexOf(NEWLINE, start); end >= 0; line++, end = bytes.indexOf(NEWLINE, start)) {
     const text = bytes.toString("utf8", start, end);
-    const record = parseJson(text);
+    const record = parseJson(withKeys(text, secrets));
     start = end + 1;
     const isSound = isRecord(record) ? take(record) : start === bytes.length || text.trim() === "";
     if (!isSound) throw new UserError(phrases.damaged(path, line));

@@ -1,5 +1,6 @@
 import type { ConnectOptions } from "../models/connect.ts";
 import { baseUrlVariable, isProviderName, PROVIDER_NAMES, PROVIDERS, type ProviderName } from "../models/providers.ts";
+import { isRealKey } from "../system/secrets.ts";
 import { UserError } from "../text/phrase.ts";
 import { type Layer, modelVariable } from "./layers.ts";
 import * as say from "./phrases.ts";
@@ -33,7 +34,9 @@ const keysOf = (layers: readonly Layer[], provider: ProviderName): Found[] =>
   find(layers, ...PROVIDERS[provider].keyVariables, ANY_PROVIDER_KEY);
 
 export function allKeys(layers: readonly Layer[]): string[] {
-  return [...new Set(PROVIDER_NAMES.flatMap((provider) => keysOf(layers, provider)).map((key) => key.value))];
+  return [...new Set(PROVIDER_NAMES.flatMap((provider) => keysOf(layers, provider)).map((key) => key.value))].filter(
+    isRealKey,
+  );
 }
 
 function providerOf(model: string | undefined): ProviderName | undefined {

@@ -39,6 +39,8 @@ export const moreTasks = (left: number, offset: number): string =>
 
 export const added = (task: BoardTask): string => `Added to the board: ${taskLine(task)}`;
 
+export const CHECK_HOLDS_KEY = "The check holds a key, and the board keeps none. Have the check read it from a file.";
+
 export const notAdded = (why: string): string =>
   `${why} Nothing was added. board_list shows the ids. A valid call: board_add {"text":"Add a parser","check":"npm test"}`;
 

@@ -37,3 +37,8 @@ test("a long board is read a page at a time", async () => {
   expect(results[0]).toContain("#50: Task 50 (pending)\n(2 more. Call board_list again with offset 50.)");
   expect(results[1]).toContain("#51: Task 51 (pending)\n#52: Task 52 (pending)");
 });
+
+test("a check that holds a key is refused, since its mask would be another command", async () => {
+  const { results } = await play([], call("board_add", { text: "Log in", check: "grep -q a-dummy-secret f" }));
+  expect(results[0]).toMatch(/^Error: The check holds a key.*Nothing was added/);
+});

@@ -6,7 +6,7 @@ import { belongingsOf } from "../../journal/places.ts";
 import { type Journal, openJournal } from "../../journal/write.ts";
 import { type FullPlanner, openPlanner } from "../../planner/planner.ts";
 import { writePrivately } from "../../system/atomic-write.ts";
-import { redact } from "../../system/secrets.ts";
+import { jsonWithoutKeys, withKeys } from "../../system/secrets.ts";
 import { parseJson, versionOf } from "../../text/json.ts";
 import { codeOf, messageOf, UserError } from "../../text/phrase.ts";
 import { type HostSetup, longestStep } from "./host.ts";
@@ -36,10 +36,10 @@ export interface HostSession {
   record(event: BareEvent): void;
 }
 
-function readState(path: string): State | undefined {
+function readState(path: string, secrets: readonly string[]): State | undefined {
   let value: unknown;
   try {
-    value = parseJson(readFileSync(path, "utf8"));
+    value = parseJson(withKeys(readFileSync(path, "utf8"), secrets));
   } catch (error) {
     if (codeOf(error) === "ENOENT") return undefined;
     throw error;
@@ -56,7 +56,7 @@ function restore(setup: HostSetup, id: string, start: string, journal: Journal):
   // The goal is set when a turn starts, so that a server which predates a new installation cannot add its own.
   const { until: _, ...terms } = setup.terms;
   const path = statePath(home, id);
-  const state = readState(path);
+  const state = readState(path, secrets);
   const workspace = state?.workspace ?? start;
   let planner: FullPlanner;
   try {
@@ -80,7 +80,7 @@ function restore(setup: HostSetup, id: string, start: string, journal: Journal):
       planner: saved,
       journalSize: journal.size(),
     };
-    writePrivately(path, redact(JSON.stringify(now), secrets));
+    writePrivately(path, jsonWithoutKeys(now, secrets));
   }
 
   function record(event: BareEvent): void {
@@ -115,7 +115,7 @@ export async function withConversation<Value>(
   } catch (error) {
     if (endsTurn) {
       const outcome = { ...failedOutcome(messageOf(error, language)), conversation: id };
-      journal.append(redact(JSON.stringify(stamped({ type: "turn_ended", outcome })), secrets));
+      journal.append(jsonWithoutKeys(stamped({ type: "turn_ended", outcome }), secrets));
     }
     throw error;
   } finally {

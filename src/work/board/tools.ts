@@ -1,9 +1,18 @@
 import * as z from "zod/mini";
-import { redact } from "../../system/secrets.ts";
+import { holdsSecret, redact } from "../../system/secrets.ts";
 import { messageOf } from "../../text/phrase.ts";
 import { defineTool } from "../../tools/arguments.ts";
 import type { Tool } from "../../tools/tool.ts";
-import { ADD_DESCRIPTION, added, LIST_DESCRIPTION, moreTasks, NO_TASKS, notAdded, taskLine } from "../wording.ts";
+import {
+  ADD_DESCRIPTION,
+  added,
+  CHECK_HOLDS_KEY,
+  LIST_DESCRIPTION,
+  moreTasks,
+  NO_TASKS,
+  notAdded,
+  taskLine,
+} from "../wording.ts";
 import { type BoardPlace, withBoard } from "./board.ts";
 import { addTask, type Draft, vetDraft } from "./edits.ts";
 
@@ -31,11 +40,11 @@ function listTool(place: BoardPlace): Tool {
 }
 
 function addTool({ secrets = [], ...place }: BoardToolOptions): Tool {
-  const clean = (draft: Draft): Draft => ({
-    ...draft,
-    text: redact(draft.text, secrets),
-    check: redact(draft.check ?? "", secrets).trim() || undefined,
-  });
+  function clean(draft: Draft): Draft {
+    // Masked, it would be another command.
+    if (holdsSecret(draft.check ?? "", secrets)) throw new Error(notAdded(CHECK_HOLDS_KEY));
+    return { ...draft, text: redact(draft.text, secrets), check: draft.check?.trim() || undefined };
+  }
   const refuse = (error: unknown): never => {
     throw new Error(notAdded(messageOf(error)), { cause: error });
   };

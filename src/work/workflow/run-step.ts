@@ -41,7 +41,9 @@ export async function runStepCheck(
   { shell, checkTimeoutMs }: Pick<StepMeans, "shell" | "checkTimeoutMs">,
   signal: AbortSignal,
 ): Promise<Evidence> {
-  const withVariables: Shell = { run: (script, options) => shell.run(script, { ...options, env: variables }) };
+  const withVariables: Shell = {
+    run: (script, options) => shell.run(script, { ...options, env: { ...options.env, ...variables } }),
+  };
   const time = new Date().toISOString();
   const result = await runCheck(command, { shell: withVariables, timeoutMs: checkTimeoutMs, signal });
   return { command, author: "user", time, ...result };

@@ -15,10 +15,10 @@ test("one provider's key is enough", () => {
 });
 
 test("a .env with key, base URL and model is all the set-up, whatever other keys the user has", () => {
-  const ws = setUp({ ".env": `DEEPSEEK_API_KEY=k\nDEEPSEEK_BASE_URL=${URL}\nDEEPSEEK_MODEL=m` });
-  const settings = ws.load({}, { ANTHROPIC_API_KEY: "other" });
-  expect(settings.connection()).toMatchObject({ model: "deepseek/m", apiKey: "k", baseUrl: URL });
-  expect([settings.warnings, settings.secrets.sort()]).toEqual([[], ["k", "other"]]);
+  const ws = setUp({ ".env": `DEEPSEEK_API_KEY=k1\nDEEPSEEK_BASE_URL=${URL}\nDEEPSEEK_MODEL=m` });
+  const settings = ws.load({}, { ANTHROPIC_API_KEY: "other1" });
+  expect(settings.connection()).toMatchObject({ model: "deepseek/m", apiKey: "k1", baseUrl: URL });
+  expect([settings.warnings, settings.secrets.sort()]).toEqual([[], ["k1", "other1"]]);
 });
 
 test("a base URL stays with the model that is named beside it", () => {
