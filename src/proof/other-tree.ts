@@ -20,7 +20,7 @@ import { openMirror, remove } from "./other-tree/mirror.ts";
 import { moveOf, namesOf } from "./other-tree/move.ts";
 import { builtFromOtherCode, cannotCopy, contentNotKept, leadsBack } from "./other-tree/phrases.ts";
 import { copyRepository } from "./other-tree/repository.ts";
-import { mountedShell, type OpenShell, plainShell, workingBubblewrap } from "./other-tree/shell.ts";
+import { canMount, mountedShell, type OpenShell, overlay, plainShell } from "./other-tree/shell.ts";
 import { type Item, pacer, type Survey, survey, topOf } from "./other-tree/survey.ts";
 
 export interface LaidOut {
@@ -69,6 +69,11 @@ async function claimFolder(
   return { folder, lasts: false, release: () => remove(folder) };
 }
 
+function within(folders: readonly string[]): (path: string) => boolean {
+  const prefixes = folders.map((folder) => `${folder}/`);
+  return (path) => prefixes.some((prefix) => path.startsWith(prefix));
+}
+
 /** The user's items without the `absent` files, the folders that only those filled, and whatever `changes` replace. */
 function itemsWithout(items: Survey["items"], absent: readonly string[], changes: readonly Change[]): Survey["items"] {
   const wanted = new Map(items);
@@ -106,14 +111,18 @@ async function openCopy({ store, present, shellOptions, sandbox, ...given }: Oth
   const storeFolder = realPathOrSame(store.folder);
   const keeper = isInside(top, storeFolder) ? temporaryStore(workspace) : store;
   const leftOut = [storeFolder, realPathOrSame(keeper.folder)];
-  const bwrap = sandbox || env.PLANPROOF_PLAIN_COPY === "1" ? undefined : await workingBubblewrap(env);
-  const way = sandbox ?? (bwrap ? { bwrap } : undefined);
+  const isMounted = sandbox !== undefined || (env.PLANPROOF_PLAIN_COPY !== "1" && (await canMount(env, [])));
   const claim = await claimFolder(join(keeper.folder, "trees"), workspace);
   // Tools take a package's name from its folder's.
   const copy = join(claim.folder, "files", basename(top));
   const cwd = join(copy, below);
   const move = moveOf(top, copy, namesOf(top, [given.workspace, env.PWD, env.VIRTUAL_ENV], home));
-  const mirror = openMirror({ top, copy, stampsFile: join(claim.folder, "stamps.json"), move: way ? undefined : move });
+  const mirror = openMirror({
+    top,
+    copy,
+    stampsFile: join(claim.folder, "stamps.json"),
+    move: isMounted ? undefined : move,
+  });
   const site = { top, workspace, copy, own: claim.folder, shellOptions };
   let surveyed: Survey | undefined;
   let tracked = new Set<string>();
@@ -135,7 +144,15 @@ async function openCopy({ store, present, shellOptions, sandbox, ...given }: Oth
       after.mode === LINK
         ? Buffer.from(move.link(dirname(join(top, path)), bytes.toString()))
         : move.content(path, bytes);
-    writeEntry(copy, path, after, way ? bytes : moved());
+    writeEntry(copy, path, after, isMounted ? bytes : moved());
+  }
+
+  /** The installed packages that need no copy, as none of the `touched` paths lies among them. */
+  async function toOverlay({ largeInstalls, repositories }: Survey, touched: readonly string[]): Promise<string[]> {
+    const apart = [...touched, ...repositories];
+    const folders = isMounted && !sandbox ? largeInstalls.filter((folder) => !apart.some(within([folder]))) : [];
+    const mounts = folders.flatMap((folder) => overlay(join(top, folder)));
+    return folders.length > 0 && (await canMount(env, mounts)) ? folders : [];
   }
 
   async function layOut(snapshot: Snapshot, signal: AbortSignal): Promise<LaidOut> {
@@ -149,8 +166,11 @@ async function openCopy({ store, present, shellOptions, sandbox, ...given }: Oth
     const { items, repositories, bulky } = surveyed;
     const changes = store.changes(present, snapshot).map((change) => ({ ...change, path: join(below, change.path) }));
     store.secure(changes.map(({ after }) => after));
-    const { orphans, suspects } = builtFrom(changes, surveyed, isSource);
-    const wanted = itemsWithout(items, orphans, changes);
+    const { absent, suspects } = builtFrom(changes, surveyed, isSource);
+    const wanted = itemsWithout(items, absent, changes);
+    const overlaid = await toOverlay(surveyed, [...suspects, ...changes.map(({ path }) => path)]);
+    const isOverlaid = within(overlaid);
+    for (const [path, { area }] of wanted) if (area === "installed" && isOverlaid(path)) wanted.delete(path);
     const anew = new Set(suspects);
     const there = await mirror.sweep((path) => (anew.has(path) ? undefined : wanted.get(path)), signal);
     const pace = pacer(signal);
@@ -161,12 +181,19 @@ async function openCopy({ store, present, shellOptions, sandbox, ...given }: Oth
     }
     for (const change of changes) write(change);
     mkdirSync(cwd, { recursive: true });
-    const borrowed = repositories.flatMap((path) => copyRepository(join(top, path), join(copy, path), !way) ?? []);
-    if (way) {
+    const borrowed = repositories.flatMap(
+      (path) => copyRepository(join(top, path), join(copy, path), !isMounted) ?? [],
+    );
+    if (isMounted) {
       const unchanged = bulky.filter((path) => !changes.some((change) => change.path === path));
+      // A mount needs a file to lie on, and the sandbox lets bubblewrap make none above the workspace.
       for (const path of unchanged) writeEntry(copy, path, { mode: 0o600, id: "" }, Buffer.alloc(0));
-      const lent = unchanged.map((path) => [join(top, path), join(top, path)] as const);
-      open = await mountedShell(site, way, [...borrowed.map(({ objects, at }) => [objects, at] as const), ...lent]);
+      const lent = [
+        ...borrowed.flatMap(({ objects, at }) => ["--ro-bind-try", objects, at]),
+        ...unchanged.flatMap((path) => ["--ro-bind-try", join(top, path), join(top, path)]),
+        ...overlaid.flatMap((path) => overlay(join(top, path))),
+      ];
+      open = await mountedShell(site, lent, sandbox);
     } else {
       refuseWayBack(surveyed, copy);
       open = plainShell(site, move);
@@ -175,7 +202,7 @@ async function openCopy({ store, present, shellOptions, sandbox, ...given }: Oth
       const read = suspects.find((path) => wasReadAsCopied(join(copy, path), items.get(path)?.modifiedMs ?? 0));
       return read === undefined ? undefined : builtFromOtherCode(relative(below, read));
     }
-    return { shell: open.shell, cwd, seenAs: way ? workspace : cwd, doubt };
+    return { shell: open.shell, cwd, seenAs: isMounted ? workspace : cwd, doubt };
   }
 
   /** Any ignored file may hold a secret, so only sources, packages and tagged caches stay. */

@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { moveOf, namesOf } from "../../src/proof/other-tree/move.ts";
 import { openOtherTree } from "../../src/proof/other-tree.ts";
 import { notKept, openStore } from "../../src/snapshot/store.ts";
 import { openCamera } from "../../src/snapshot/take.ts";
@@ -75,6 +76,43 @@ describe.each(canMount ? ["plain", "mounted"] : ["plain"])("on a %s copy", (way)
     expect(readdirSync(p.home)).toEqual(["store"]);
   });
 
+  test("many installed packages can be written to as well, and stay as they were", async () => {
+    const p = project(way, { "lib/a.txt": "old", "node_modules/x/i.js": "X" });
+    p.sh("cd node_modules; touch x/{1..600}; ln -s ../lib lib");
+    const start = await p.take();
+    p.put("lib/a.txt", "new");
+    const tree = await p.open();
+    const before = p.state();
+    const command = "cd node_modules; cat lib/a.txt; echo Y >> x/i.js; rm x/1; mkdir .cache; cat x/i.js";
+    expect([await tree.run(start, command), await tree.run(start, command)]).toEqual(["oldXY", "oldXY"]);
+    expect(p.state()).toBe(before);
+  });
+
+  test("an installed copy of the workspace's code is named if it is read", async () => {
+    const p = project(way, { "fee.py": "n = 1\n" });
+    const start = await p.take();
+    const use = "cd .venv && bin/python -c 'import fee'";
+    p.sh(`echo n = 2 > fee.py; VENV=.venv; python3 -m venv --without-pip $VENV; cp fee.py ${SITE}; ${use}`);
+    const laid = await (await p.open()).use(start);
+    await laid.run(use);
+    expect(laid.doubt()?.en).toMatch(/site-packages\/fee\.py was built or installed/);
+  });
+
+  test("a cached build that holds the workspace's path is not taken for the copy's", async () => {
+    const p = project(way, { data: "old", Makefile: "out/bin: Makefile\n\tprintf '%s/data\\0' $(CURDIR) > $@\n" });
+    const start = await p.take();
+    p.sh("printf new > data; mkdir out; touch out/CACHEDIR.TAG; sleep 0.02; make");
+    expect(await (await p.open()).run(start, "make -s; xargs -0 cat < out/bin")).toBe("old");
+  });
+
+  test("variables that are given with a command lead to the copy too", async () => {
+    const p = project(way, { a: "old" });
+    const start = await p.take();
+    p.put("a", "new");
+    const { shell } = await (await p.open()).use(start);
+    expect((await shell.run("cat $FILE", { timeoutMs: 9000, env: { FILE: `${p.dir}/a` } })).output).toBe("old");
+  });
+
   test("a process that a command leaves behind is ended", async () => {
     const tree = await project(way, { a: "" }).open();
     const pid = await tree.run(tree.present, "sleep 30 & echo $!");
@@ -116,6 +154,7 @@ sys.meta_path.append(Finder)`;
     const tree = await p.open();
     const before = p.state();
     expect(await tree.run(start, "show")).toBe("1 1");
+    expect(await tree.run(start, "PYTHONPATH=tests show")).toBe("1 1");
     expect(await tree.run(tree.present, "show")).toBe("2 2");
     expect(p.state()).toBe(before);
   });
@@ -207,6 +246,16 @@ sys.meta_path.append(Finder)`;
     expect(seen).toBe(way === "plain" ? "" : "D");
     expect(p.state()).toBe(before);
   });
+});
+
+test.each([
+  ["/home/me/app", "cd /home/me/app/src && cc -I/home/me/app a.c", "cd /copy/src && cc -I/copy a.c"],
+  ["/home/me/app", "/home/me/app.bak /x/home/me/app ./home/me/app /home/me/app2 /home/me/app项目", undefined],
+  ["/home/me/app", "cd ~/app; $HOME/app/run", "cd /copy; /copy/run"],
+  ["/home/me/my app", "'file:///home/me/my%20app/a.js' /home/me/my\\ app", "'file:///copy/a.js' /copy"],
+  ["/usr", "get('/usr/42'); /usr/bin/x; cd /usr", "get('/usr/42'); /copy/bin/x; cd /copy"],
+])("in a copy of %s, %s names the right folder", (top, text, moved) => {
+  expect(moveOf(top, "/copy", namesOf(top, [], "/home/me")).text(text)).toBe(moved ?? text);
 });
 
 test("content that was not kept is a fault that names the file", async () => {

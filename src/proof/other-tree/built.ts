@@ -1,18 +1,20 @@
 // Ignored files that were made from the workspace's code carry that code into the copy.
 import { readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
+import { roleOf } from "../../checks/test-files.ts";
 import type { Change } from "../../snapshot/store.ts";
 import { statsOf } from "../../system/file-state.ts";
 import type { Survey } from "./survey.ts";
 
 /** What a compiler or bundler writes for a program to run. Hidden folders hold caches, which their tools check. */
-const RUNNABLE = /^(?!\.|.*\/\.)(?:.*\.(?:[cm]?js|py|class|jar|wasm|node|so|dylib)|(?:.*\/)?[^./]+)$/;
+const RUNNABLE = /^(?!\.|.*\/\.)(?:.*\.(?:[cm]?js|class|jar|wasm|node|so|dylib)|(?:.*\/)?[^./]+)$/;
+const COMPILED = /\.(?:[cm]?[jt]sx?|java|kt)$/;
 
 const stemOf = (path: string): string => basename(path).replace(/(?:\.d)?\.\w+(?:\.map)?$/, "");
 
 export interface Built {
-  /** The output of sources that the snapshot lacks, which no build would remove. */
-  orphans: string[];
+  /** What the copy must do without, such as the output of sources that the snapshot lacks, which no build removes. */
+  absent: string[];
   /** What may hold the workspace's code, unless a command builds it again. */
   suspects: string[];
 }
@@ -28,23 +30,33 @@ export function builtFrom(
   { top, items }: Survey,
   isSource: (path: string) => boolean,
 ): Built {
-  const changed = new Map(changes.map((change) => [change.path, change]));
-  const onDisk = changes.map(({ path }) => path).filter((path) => items.get(path)?.kind === "file");
-  const firstChangeMs = onDisk.reduce((first, path) => Math.min(first, items.get(path)?.modifiedMs ?? first), Infinity);
-  const byName = new Map(onDisk.map((path) => [basename(path), path]));
-  const lacking = new Set(changes.flatMap(({ path, after }) => (after ? [] : stemOf(path))));
+  const gone = new Set(changes.flatMap(({ path, after }) => (after ? [] : path)));
+  const lacking = new Set([...gone].filter((path) => COMPILED.test(path)).map(stemOf));
+  const byStem = new Map<string, string[]>();
+  let firstChangeMs = Number.POSITIVE_INFINITY;
+  for (const { path } of changes) {
+    const item = items.get(path);
+    if (item?.kind !== "file") continue;
+    (byStem.get(stemOf(path)) ?? byStem.set(stemOf(path), []).get(stemOf(path)))?.push(path);
+    if (roleOf(path) !== "test") firstChangeMs = Math.min(firstChangeMs, item.modifiedMs);
+  }
   const outputs: string[] = [];
   const installed: string[] = [];
-  for (const [path, { kind, area, modifiedMs }] of items) {
-    if (kind !== "file" || area === "cache" || (changed.has(path) && !changed.get(path)?.after)) continue;
+  for (const [path, { kind, area, modifiedMs }] of byStem.size > 0 ? items : []) {
+    if (kind !== "file" || area === "cache" || gone.has(path)) continue;
+    const stem = stemOf(path);
+    const sources = byStem.get(stem)?.filter((source) => (items.get(source)?.modifiedMs ?? 0) <= modifiedMs) ?? [];
     if (area === "installed") {
-      const source = modifiedMs >= firstChangeMs && byName.get(basename(path));
-      if (source && isSameFile(join(top, source), join(top, path))) installed.push(path);
-    } else if (modifiedMs >= firstChangeMs && RUNNABLE.test(path) && !isSource(path)) outputs.push(path);
-    else if (lacking.size > 0 && lacking.has(stemOf(path)) && isSource(path)) lacking.delete(stemOf(path));
+      if (sources.some((source) => isSameFile(join(top, source), join(top, path)))) installed.push(path);
+    } else if (lacking.has(stem) && isSource(path)) lacking.delete(stem);
+    // A bundle has another name than its sources, so anything that was written since the change may hold it.
+    else if ((sources.length > 0 || modifiedMs >= firstChangeMs) && RUNNABLE.test(path) && !isSource(path))
+      outputs.push(path);
   }
+  // Python would read these in place of the suspects.
+  const compiled = installed.map((path) => join(dirname(path), "__pycache__")).filter((path) => items.has(path));
   return {
-    orphans: outputs.filter((path) => lacking.has(stemOf(path))),
+    absent: [...outputs.filter((path) => lacking.has(stemOf(path))), ...compiled],
     suspects: [...outputs.filter((path) => !lacking.has(stemOf(path))), ...installed],
   };
 }

@@ -13,7 +13,7 @@ import {
   utimesSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { writePrivately } from "../../system/atomic-write.ts";
 import { isMissing } from "../../system/file-faults.ts";
 import { stampOf, statsOf } from "../../system/file-state.ts";
@@ -23,6 +23,7 @@ import type { Move } from "./move.ts";
 import { type Item, pacer } from "./survey.ts";
 
 const VERSION = 1;
+const LONG_AGO_SECONDS = Date.UTC(2000, 0) / 1000;
 
 /** The item that belongs at a path, if any. */
 type Wanted = (path: string) => Item | undefined;
@@ -50,6 +51,7 @@ export function remove(path: string): void {
 
 interface Places {
   top: string;
+  /** The only entry of its folder. */
   copy: string;
   stampsFile: string;
   /** For a copy that commands see under its own path. */
@@ -72,7 +74,8 @@ export function openMirror({ top, copy, stampsFile, move }: Places): Mirror {
     const moved = move?.concerns(path, item, stats.size) && move.content(path, readFileSync(from));
     if (moved) writeFileSync(to, moved, { mode: stats.mode, flag: "wx" });
     else copyFileSync(from, to, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
-    utimesSync(to, 0, stats.mtimeMs / 1000);
+    // A cached binary may hold the workspace's path, as Cargo's do. Made to look old, it is built again.
+    utimesSync(to, 0, move && item.area === "cache" ? LONG_AGO_SECONDS : stats.mtimeMs / 1000);
   }
 
   function copyLink(path: string): void {
@@ -99,6 +102,8 @@ export function openMirror({ top, copy, stampsFile, move }: Places): Mirror {
       }
       if (!statsOf(copy)?.isDirectory()) remove(copy);
       mkdirSync(copy, { recursive: true });
+      // A run may have written beside the copy too.
+      for (const name of readdirSync(dirname(copy))) if (name !== basename(copy)) remove(join(dirname(copy), name));
       await visit("");
       for (const path of stamps.keys()) if (!remaining.has(String(path))) stamps.delete(path);
       return remaining;

@@ -130,18 +130,29 @@ except ImportError:
     sys.modules["sitecustomize"] = _self
 `;
 
-/** The variables for commands on a plain copy. `hooks` is a folder of ours, outside the copy. */
+/** Gives the folder that must lead `PYTHONPATH`. */
+export function writePythonHook(own: string): string {
+  const hooks = join(own, "python");
+  mkdirSync(hooks, { recursive: true });
+  writeFileSync(join(hooks, "sitecustomize.py"), SITE_CUSTOMIZE);
+  return hooks;
+}
+
+/** A command that sets its own `PYTHONPATH` would drop the hook. */
+export const keepingPythonHook = (command: string): string =>
+  command.replace(/(?<=(?:^|[;&|(]|\b(?:env|export))\s*(?:\w+=\S*\s+)*PYTHONPATH=)(?=\S)/gm, '"$PLANPROOF_PYTHON":');
+
+/** The variables for commands on a plain copy. */
 export function movedVariables(
   env: NodeJS.ProcessEnv,
   move: Move,
   { top, copy, hooks }: { top: string; copy: string; hooks: string },
 ): NodeJS.ProcessEnv {
-  mkdirSync(hooks, { recursive: true });
-  writeFileSync(join(hooks, "sitecustomize.py"), SITE_CUSTOMIZE);
   const moved = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, value && move.text(value)]));
   return {
     ...moved,
     PYTHONPATH: moved.PYTHONPATH ? `${hooks}:${moved.PYTHONPATH}` : hooks,
+    PLANPROOF_PYTHON: hooks,
     PLANPROOF_TOP: top,
     PLANPROOF_COPY: copy,
     // Git must not take a repository that happens to hold the store for the project's.

@@ -6,7 +6,7 @@ import { statsOf } from "../../system/file-state.ts";
 import { findBash, findProgram } from "../../system/processes.ts";
 import { isInside } from "../../system/real-path.ts";
 import { createShell, type Sandbox, type Shell, type ShellOptions } from "../../system/shell.ts";
-import { type Move, movedVariables } from "./move.ts";
+import { keepingPythonHook, type Move, movedVariables, writePythonHook } from "./move.ts";
 
 /** As in a git hook, these would name the user's repository. */
 const GIT_PLACES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
@@ -14,15 +14,18 @@ const GIT_PLACES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY
 /** What a command leaves running could write into the next snapshot's files. The supervisor outlives the signal. */
 const THEN_END_THE_REST = 'trap : TERM; "$@"; code=$?; kill -TERM 0; exit $code';
 
-/** Bubblewrap, if it is there and may mount. In most containers it may not. */
-export function workingBubblewrap(env: NodeJS.ProcessEnv): Promise<string | undefined> {
+/** Whether bubblewrap can make these mounts. In most containers it may make none, and overlays need version 0.11. */
+export function canMount(env: NodeJS.ProcessEnv, mounts: readonly string[]): Promise<boolean> {
   const bwrap = process.platform === "linux" ? findProgram("bwrap", env.PATH) : undefined;
-  const idle = ["--dev-bind", "/", "/", "--", findBash(env), "--norc", "-c", ":"];
+  const idle = ["--dev-bind", "/", "/", ...mounts, "--", findBash(env), "--norc", "-c", ":"];
   return new Promise((done) => {
-    if (!bwrap) return done(undefined);
-    execFile(bwrap, idle, { env: {}, timeout: 10_000 }, (error) => done(error ? undefined : bwrap));
+    if (!bwrap) return done(false);
+    execFile(bwrap, idle, { env: {}, timeout: 10_000 }, (error) => done(!error));
   });
 }
+
+/** Shows the user's folder as it is. What a command writes there lasts until the command ends. */
+export const overlay = (folder: string): string[] => ["--overlay-src", folder, "--tmp-overlay", folder];
 
 export interface Site {
   top: string;
@@ -57,28 +60,30 @@ function wrapping(env: NodeJS.ProcessEnv, inner: readonly string[]): Sandbox {
 
 export function plainShell(site: Site, move: Move): OpenShell {
   const { top, workspace, copy, own, shellOptions } = site;
-  const env = movedVariables(variablesFor(site), move, { top, copy, hooks: join(own, "python") });
-  const sandbox = wrapping(env, []);
-  const shell = createShell({ ...shellOptions, cwd: join(copy, relative(top, workspace)), env, sandbox });
-  return {
-    shell: { ...shell, run: (command, options) => shell.run(move.text(command), options) },
-    close: sandbox.close,
-  };
+  const given = variablesFor(site);
+  const places = { top, copy, hooks: writePythonHook(own) };
+  const sandbox = wrapping(given, []);
+  const shell = createShell({ ...shellOptions, cwd: join(copy, relative(top, workspace)), env: given, sandbox });
+  const run: Shell["run"] = (command, options) =>
+    shell.run(keepingPythonHook(move.text(command)), {
+      ...options,
+      env: movedVariables({ ...given, ...options.env }, move, places),
+    });
+  return { shell: { ...shell, run }, close: sandbox.close };
 }
 
-/** `readOnly` pairs a path of the user's with the path at which commands find it. */
+/** `lent` are the mounts of what the copy does not hold itself. */
 export async function mountedShell(
   site: Site,
-  way: { bwrap: string } | { network: boolean },
-  readOnly: readonly (readonly [from: string, to: string])[],
+  lent: readonly string[],
+  confined?: { network: boolean },
 ): Promise<OpenShell> {
   const { top, workspace, copy, shellOptions } = site;
   const env = variablesFor(site);
-  const lent = readOnly.flatMap(([from, to]) => ["--ro-bind-try", from, to]);
-  const confined = ["--ro-bind", copy, top, "--bind", join(copy, relative(top, workspace)), workspace, ...lent];
-  const sandbox =
-    "bwrap" in way
-      ? wrapping(env, [way.bwrap, "--dev-bind", "/", "/", "--bind", copy, top, ...lent, "--chdir", workspace, "--"])
-      : await openSandbox({ cwd: workspace, network: way.network, env, readOnly: () => [], standIn: confined });
+  const bwrap = findProgram("bwrap", env.PATH) ?? "bwrap";
+  const standIn = ["--ro-bind", copy, top, "--bind", join(copy, relative(top, workspace)), workspace, ...lent];
+  const sandbox = confined
+    ? await openSandbox({ cwd: workspace, network: confined.network, env, readOnly: () => [], standIn })
+    : wrapping(env, [bwrap, "--dev-bind", "/", "/", "--bind", copy, top, ...lent, "--chdir", workspace, "--"]);
   return { shell: createShell({ ...shellOptions, cwd: workspace, env, sandbox }), close: sandbox.close };
 }

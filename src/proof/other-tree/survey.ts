@@ -12,6 +12,7 @@ const MAX_FILES = 500_000;
 const MAX_GIGABYTES = 10;
 /** Data sets, weights and videos would cost more to copy than most suites take to run. */
 const BULKY_BYTES = 128 << 20;
+const LARGE_INSTALL_FILES = 500;
 
 export interface Item {
   kind: "folder" | "file" | "link";
@@ -31,6 +32,8 @@ export interface Survey {
   repositories: string[];
   /** Files that are left out for their size. */
   bulky: string[];
+  /** The folders of installed packages that take long to copy. */
+  largeInstalls: string[];
 }
 
 const WORKSPACE_ROOTS: Readonly<Record<string, RegExp>> = {
@@ -78,7 +81,7 @@ function areaOf(folder: string, names: readonly string[], above: Item["area"]): 
 
 /** Lists everything below `top`, ignored or not, but for the absolute paths in `leftOut`. */
 export async function survey(top: string, leftOut: readonly string[], signal: AbortSignal): Promise<Survey> {
-  const found: Survey = { top, items: new Map(), repositories: [], bulky: [] };
+  const found: Survey = { top, items: new Map(), repositories: [], bulky: [], largeInstalls: [] };
   const pace = pacer(signal);
   const now = Date.now();
   let bytes = 0;
@@ -86,6 +89,7 @@ export async function survey(top: string, leftOut: readonly string[], signal: Ab
   async function visit(prefix: string, above: Item["area"]): Promise<void> {
     const names = namesIn(`${top}/${prefix}`);
     const area = prefix ? areaOf(prefix, names, above) : above;
+    const before = found.items.size;
     for (const name of names) {
       const path = prefix + name;
       if (name === ".git") found.repositories.push(prefix);
@@ -107,6 +111,8 @@ export async function survey(top: string, leftOut: readonly string[], signal: Ab
       if (found.items.size > MAX_FILES || bytes > MAX_GIGABYTES * 2 ** 30)
         throw new UserError(tooLarge(top, path.split("/")[0] ?? path, MAX_FILES, MAX_GIGABYTES));
     }
+    if (area === "installed" && above === "own" && found.items.size - before > LARGE_INSTALL_FILES)
+      found.largeInstalls.push(prefix.slice(0, -1));
   }
 
   await visit("", "own");
