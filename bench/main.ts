@@ -9,6 +9,7 @@ import { CONTENDERS, installPeer, isPeer } from "./contenders.ts";
 import { type Findings, figure, table } from "./figures.ts";
 import { measureHook } from "./hook.ts";
 import { findWrapper, hasLoopbackAlone } from "./isolation.ts";
+import { measureLongReply } from "./long-reply.ts";
 import { ROOT } from "./place.ts";
 import { measureAnswer, measureRounds, type Terms } from "./race.ts";
 import { measureFullBoard, measureRepository, measureResume } from "./scale.ts";
@@ -23,6 +24,7 @@ const MEASURES = Object.entries({
   resume: measureResume,
   board: measureFullBoard,
   hook: measureHook,
+  reply: measureLongReply,
 });
 /** Peers' code runs in these, so they run with no network. */
 const RACES = ["answer", "rounds"];

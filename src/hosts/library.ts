@@ -1,7 +1,7 @@
 import type { Agent, AgentOptions } from "../agent/options.ts";
 import { connectModel as connect } from "../models/connect.ts";
 import type { Model } from "../models/model.ts";
-import { baseUrlVariable, PROVIDERS, parseModelName } from "../models/providers.ts";
+import { baseUrlVariable, loginOf, PROVIDERS, parseModelName } from "../models/providers.ts";
 import type { Effort } from "../models/target.ts";
 import { isRecord } from "../text/json.ts";
 import { UserError } from "../text/phrase.ts";
@@ -15,8 +15,10 @@ export interface ModelOptions {
   apiKey?: string;
   /** Default: `<PROVIDER>_BASE_URL`, or else the provider's own. */
   baseUrl?: string;
+  /** Sent with every request. */
+  headers?: Record<string, string>;
   effort?: Effort;
-  /** In tokens. Default: a low estimate for the provider. */
+  /** In tokens. Default: an estimate, and the model's listed window once a conversation is long. */
   contextWindow?: number;
 }
 
@@ -30,7 +32,9 @@ export function connectModel({ model, effort, contextWindow, ...given }: ModelOp
   if (needsKey && !apiKey?.trim()) throw new UserError(missingKey(provider, keyVariable));
   if (!usualUrl && !baseUrl?.trim()) throw new UserError(missingBaseUrl(provider, urlVariable));
   const keySource = given.apiKey === undefined ? keyVariable : "apiKey";
-  return connect({ model, apiKey, keySource, baseUrl, effort, contextWindow });
+  const login = loginOf(provider, keySource, (name) => process.env[name]);
+  const headers = { ...login.headers, ...given.headers };
+  return connect({ model, apiKey, keySource, isBearer: login.isBearer, headers, baseUrl, effort, contextWindow });
 }
 
 /** Plain JavaScript has no compiler to say that a tool is incomplete, or that it returns no text. */

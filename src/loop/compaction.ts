@@ -1,5 +1,7 @@
 import { ContextOverflow, type Message, type Reply } from "../models/model.ts";
+import { UserError } from "../text/phrase.ts";
 import { estimateTokens, fitText } from "./history.ts";
+import { goingOnUncompacted, summaryRefused } from "./phrases.ts";
 import { forwardModelEvent, type Thread } from "./thread.ts";
 import { afterCompaction, NO_SUMMARY, SUMMARY_SYSTEM, summaryRequest } from "./wording.ts";
 
@@ -40,17 +42,22 @@ const SHARE = { full: 0.75, worthCompacting: 0.1, transcript: 0.65, summary: 0.1
 const MAX_RESERVE = 40_000;
 const MAX_RESULT_TOKENS = 30_000;
 const MIN_TRANSCRIPT_TOKENS = 250;
+/** Up to here nearly every hosted model has room, so a short conversation never pays for looking its window up. */
+const LOOK_UP_TOKENS = 90_000;
+
+class SummaryRefused extends UserError {}
 
 /** Cuts a tool result so that it alone cannot fill the window. */
 export const fitResult = (thread: Thread, text: string): string =>
   fitText(text, Math.min(MAX_RESULT_TOKENS, thread.contextWindow * SHARE.result));
 
-export function isNearlyFull({ history, contextWindow, promptTokens }: Thread): boolean {
+function isNearlyFull({ history, contextWindow, promptTokens }: Thread): boolean {
   const limit = Math.max(contextWindow * SHARE.full, contextWindow - MAX_RESERVE);
   return history.tokens(promptTokens) > limit && history.compactable() > contextWindow * SHARE.worthCompacting;
 }
 
 export function learnWindow(thread: Thread, overflow: ContextOverflow): void {
+  thread.windowKnownFor = thread.model;
   thread.contextWindow = Math.min(thread.contextWindow, overflow.contextWindow ?? thread.contextWindow);
 }
 
@@ -77,8 +84,28 @@ async function summarise(thread: Thread, signal: AbortSignal): Promise<Reply> {
 /** Replaces the history by a summary, and by what must not depend on one. If it fails, the history is as it was. */
 export async function compact(thread: Thread, signal: AbortSignal): Promise<void> {
   thread.emit({ type: "compaction_started" });
-  const { message, usage } = await summarise(thread, signal);
+  const { message, usage, stop } = await summarise(thread, signal);
+  if (stop === "refusal") throw new SummaryRefused(summaryRefused);
   const summary = fitText(message.text.trim() || NO_SUMMARY, thread.contextWindow * SHARE.summary);
   const recap = await thread.recap(thread.contextWindow * SHARE.recap);
   thread.emit({ type: "compacted", text: afterCompaction(summary, recap), usage });
+  thread.wasSummaryRefused = false;
+}
+
+/** Compacts ahead of an overflow. Once a summary has been refused, the history is used for as long as it fits. */
+export async function makeRoom(thread: Thread, signal: AbortSignal): Promise<void> {
+  const { model, history } = thread;
+  if (thread.windowKnownFor !== model && history.tokens(thread.promptTokens) > LOOK_UP_TOKENS) {
+    thread.windowKnownFor = model;
+    if (thread.contextWindow === model.contextWindow)
+      thread.contextWindow = (await model.lookUpWindow?.()) ?? thread.contextWindow;
+  }
+  if (thread.wasSummaryRefused || !isNearlyFull(thread)) return;
+  try {
+    await compact(thread, signal);
+  } catch (error) {
+    if (!(error instanceof SummaryRefused)) throw error;
+    thread.wasSummaryRefused = true;
+    thread.emit({ type: "warning", message: goingOnUncompacted[thread.language] });
+  }
 }

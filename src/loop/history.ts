@@ -73,6 +73,8 @@ export function createHistory(): History {
         add({ role: "user", text: event.text });
         break;
       case "reply": {
+        // Sent back, a refused reply brings more refusals.
+        if (event.stop === "refusal") break;
         const { inputTokens, outputTokens } = event.usage;
         estimateBeforeFirstReply ??= estimate;
         add(event.message);
@@ -86,7 +88,8 @@ export function createHistory(): History {
         break;
       }
       case "tool_finished":
-        waiting.delete(event.callId);
+        // Older journals have results for the calls of a refused reply.
+        if (!waiting.delete(event.callId)) break;
         add({ role: "tool", callId: event.callId, text: event.text, isError: event.isError });
         break;
       case "compacted":

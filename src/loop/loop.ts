@@ -1,7 +1,7 @@
 import { ContextOverflow, type Reply } from "../models/model.ts";
 import { UserError } from "../text/phrase.ts";
 import { type AnsweredCall, type CallRunner, runCalls } from "./calls.ts";
-import { compact, isNearlyFull, learnWindow } from "./compaction.ts";
+import { compact, learnWindow, makeRoom } from "./compaction.ts";
 import { doesNotFit } from "./phrases.ts";
 import { forwardModelEvent, type Thread } from "./thread.ts";
 import { GO_ON } from "./wording.ts";
@@ -26,7 +26,7 @@ export interface Policy extends CallRunner {
 export type LoopEnd = "stopped" | "refused" | "cut_short";
 
 async function nextReply(thread: Thread, signal: AbortSignal): Promise<Reply> {
-  if (isNearlyFull(thread)) await compact(thread, signal);
+  await makeRoom(thread, signal);
   for (;;) {
     const { model, prompt, history } = thread;
     try {

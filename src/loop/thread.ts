@@ -14,6 +14,9 @@ export interface Thread {
   model: Model;
   /** The model's window in tokens, lowered when a server turns out to have less. */
   contextWindow: number;
+  /** The model for which `contextWindow` has been looked up, or learned from its server. */
+  windowKnownFor?: Model;
+  wasSummaryRefused?: boolean;
   readonly prompt: Prompt;
   readonly promptTokens: number;
   readonly history: History;

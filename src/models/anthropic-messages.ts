@@ -135,12 +135,24 @@ function fieldsOf(
   };
 }
 
-async function open({ apiKey, url }: Target, body: Buffer, fetch: Fetch): Promise<Events> {
+/** Which headers carry the key. Anthropic takes a bearer token, and many gateways still look in `x-api-key`. */
+type KeyPlace = "bearer" | "x-api-key" | "both";
+
+/** Where to put the key after this complaint: a server that refuses both headers gets each of them in turn. */
+function nextKeyPlace(place: KeyPlace, complaint: string): KeyPlace {
+  if (place === "both" && /authorization/i.test(complaint) && /x-api-key/i.test(complaint)) return "x-api-key";
+  return place === "x-api-key" && /authenticat|authoriz|bearer/i.test(complaint) ? "bearer" : place;
+}
+
+async function open({ apiKey, url }: Target, place: KeyPlace, body: Buffer, fetch: Fetch): Promise<Events> {
   const client = withoutEnvironment(
     () => new BaseAnthropic({ ...CLIENT_OPTIONS, apiKey, fetch, openTelemetry: false }),
   );
-  // The SDK sends the key as a bearer token. Many gateways still look for it in the older header.
-  const headers = { ...REQUEST_HEADERS, "x-api-key": url.origin === PROVIDERS.anthropic.baseUrl ? null : apiKey };
+  const headers = {
+    ...REQUEST_HEADERS,
+    authorization: place === "x-api-key" ? null : `Bearer ${apiKey}`,
+    "x-api-key": place === "bearer" ? null : apiKey,
+  };
   return Stream.rawEvents(await client.post(url.href, { body, headers }).asResponse());
 }
 
@@ -194,11 +206,15 @@ export function anthropicMessages(target: Target): Protocol {
   const cache = createWireCache((message) => encodeBlocks(target, message));
   const bodyOf = createBodyMaker("messages");
   let maxTokens = MAX_TOKENS;
+  let keyPlace: KeyPlace = target.isBearer || target.url.origin === PROVIDERS.anthropic.baseUrl ? "bearer" : "both";
   return {
     encode: (request) => bodyOf(fieldsOf(target, request, maxTokens), encodeTurns(request.messages, cache)),
-    open: (body, fetch) => open(target, body, fetch),
+    open: (body, fetch) => open(target, keyPlace, body, fetch),
     read: (events, onText) => read(target, events, onText),
     adapt(complaint, { messages }): boolean {
+      const refused = keyPlace;
+      keyPlace = nextKeyPlace(refused, complaint);
+      if (keyPlace !== refused) return true;
       // Thinking is signed together with all that came before it, which a summary request or a new prompt changes.
       if (/signature|thinking.{0,40}(prefix|modified)/i.test(complaint) && /thinking/i.test(complaint))
         return cache.dropReplay(messages);

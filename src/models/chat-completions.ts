@@ -35,7 +35,10 @@ function knownQuirks({ provider, id, url }: Target): Quirk[] {
   return /(mis|mix|codes|devs|magis|minis)tral/i.test(id) ? ["strict_turns", "short_ids"] : [];
 }
 
-function providerFields({ provider, effort }: Target): object {
+/** With less, a reply would be cut off inside its first call. */
+const LEAST_MAX_TOKENS = 256;
+
+function providerFields({ provider, id, effort }: Target): object {
   const upToHigh = effort === "xhigh" || effort === "max" ? "high" : effort;
   switch (provider) {
     case "deepseek":
@@ -44,7 +47,11 @@ function providerFields({ provider, effort }: Target): object {
         ...(effort === "none" ? { thinking: { type: "disabled" } } : { reasoning_effort: effort }),
       };
     case "openrouter":
-      return { reasoning: effort && { effort } };
+      // Claude caches only when asked. A mark at the top moves along with the end of the conversation.
+      return {
+        reasoning: effort && { effort },
+        cache_control: /claude|^~?anthropic\//i.test(id) ? { type: "ephemeral" } : undefined,
+      };
     case "gemini":
       return { reasoning_effort: upToHigh };
     case "ollama":
@@ -121,6 +128,7 @@ export function chatCompletions(target: Target): Protocol {
   const quirks = new Set(knownQuirks(target));
   const cache = createWireCache((message) => encodeMessage(target, message, quirks));
   const bodyOf = createBodyMaker("messages");
+  let limit: { max_tokens: number } | undefined;
   let opening = { system: "", bytes: Buffer.alloc(0) };
   return {
     encode(request): Buffer {
@@ -128,11 +136,17 @@ export function chatCompletions(target: Target): Protocol {
       if (system !== opening.system)
         opening = { system, bytes: Buffer.from(system ? toJson({ role: "system", content: system }) : "") };
       const items = quirks.has("strict_turns") ? foldUserMessages(messages, cache) : messages.map(cache.of);
-      return bodyOf(fieldsOf(target, request, quirks), joined([opening.bytes, ...items]));
+      return bodyOf({ ...fieldsOf(target, request, quirks), ...limit }, joined([opening.bytes, ...items]));
     },
     open: openAiOpener(target),
     read: (events, onText) => readChatStream(target, events, onText),
     adapt(complaint, { messages }): boolean {
+      // OpenRouter wants credit for the longest reply that could come. The margin is for the prompt, which grows.
+      const affordable = Math.floor(Number(/can only afford (\d+)/.exec(complaint)?.[1]) * 0.9);
+      if (affordable >= LEAST_MAX_TOKENS && affordable < (limit?.max_tokens ?? Number.POSITIVE_INFINITY)) {
+        limit = { max_tokens: affordable };
+        return true;
+      }
       const [quirk] = COMPLAINTS.find(([known, sign]) => !quirks.has(known) && sign.test(complaint)) ?? [];
       if (!quirk) return /(invalid|corrupted).{0,12}signature/i.test(complaint) && cache.dropReplay(messages);
       quirks.add(quirk);

@@ -11,7 +11,8 @@ const STOPS: Record<string, Reply["stop"]> = {
   model_length: "length",
   content_filter: "refusal",
 };
-const FAILED = /^(error|abort|insufficient_system_resource|network_error)$|MALFORMED_FUNCTION_CALL/;
+const FAILED =
+  /^(error|abort|insufficient_system_resource|network_error|model_context_window_exceeded)$|MALFORMED_FUNCTION_CALL/;
 
 const text = z.nullish(z.string());
 const count = z.nullish(z.number());

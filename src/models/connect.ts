@@ -5,6 +5,7 @@ import type { Protocol } from "./protocol.ts";
 import { PROVIDERS } from "./providers.ts";
 import { resolveTarget, type Target, type TargetOptions } from "./target.ts";
 import type { Patience } from "./transport.ts";
+import { assumedWindow, listedWindow } from "./windows.ts";
 
 export interface ConnectOptions extends TargetOptions {
   contextWindow?: number;
@@ -27,12 +28,13 @@ async function loadProtocol(target: Target): Promise<Protocol> {
 /** Throws a `UserError` for options that cannot work. Loads no SDK and opens no socket before the first reply. */
 export function connectModel(options: ConnectOptions): Model {
   const target = resolveTarget(options);
-  const { contextWindow = PROVIDERS[target.provider].contextWindow, env = process.env, patience } = options;
+  const { contextWindow = assumedWindow(target), env = process.env, patience } = options;
   if (!Number.isInteger(contextWindow) || contextWindow < 1) throw new UserError(badContextWindow(contextWindow));
   let exchange: Promise<Model["reply"]> | undefined;
   return {
     name: target.name,
     contextWindow,
+    lookUpWindow: options.contextWindow === undefined ? () => listedWindow(target) : undefined,
     async reply(request): Promise<Reply> {
       exchange ??= Promise.all([import("./exchange.ts"), loadProtocol(target)]).then(([{ createExchange }, protocol]) =>
         createExchange(target, protocol, env, patience),

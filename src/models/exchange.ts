@@ -3,7 +3,7 @@ import { UserError } from "../text/phrase.ts";
 import { createCallSettler } from "./calls.ts";
 import { Failure, type Outlook } from "./failure.ts";
 import type { AssistantMessage, Model, ModelRequest } from "./model.ts";
-import { brokeOff, gaveUp, waitTooLong } from "./phrases.ts";
+import { brokeOff, effortRaised, gaveUp, waitTooLong } from "./phrases.ts";
 import type { Draft, Protocol } from "./protocol.ts";
 import type { Environment } from "./proxy.ts";
 import type { Target } from "./target.ts";
@@ -21,6 +21,15 @@ function waitAfter(failure: Failure, attempt: number, backOffMs: number): number
   if (waitMs === undefined) return Math.round(backOffMs * 2 ** (attempt - 1) * (1 - Math.random() / 4));
   if (waitMs > LONGEST_WAIT_MS) throw new UserError(waitTooLong(phrase, Math.ceil(waitMs / 60_000)));
   return Math.ceil(waitMs);
+}
+
+/** Some models cannot stop thinking. Moves the target up one of the lowest levels, if that may be the complaint. */
+function raiseEffort(target: Target, { outlook, complaint }: Failure): boolean {
+  const { effort, provider } = target;
+  if ((effort !== "none" && effort !== "minimal") || outlook !== "final") return false;
+  if (!/thinking|reasoning|effort/i.test(complaint)) return false;
+  target.effort = effort === "none" && provider !== "anthropic" ? "minimal" : "low";
+  return true;
 }
 
 /** What is the same in every protocol: attempts, waits, the tidying of calls and the warnings. */
@@ -54,7 +63,7 @@ export async function createExchange(
       } catch (error) {
         signal.throwIfAborted();
         if (!(error instanceof Failure)) throw error;
-        const isMended = protocol.adapt(error.complaint, request);
+        const isMended = protocol.adapt(error.complaint, request) || raiseEffort(target, error);
         const waitMs = isMended ? 0 : waitAfter(error, attempt, patience.backOffMs);
         request.onEvent({ type: "retry", cause: error.phrase, attempt, waitMs });
         await sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted());
@@ -63,7 +72,10 @@ export async function createExchange(
   }
 
   return async (request) => {
+    const asked = target.effort;
     const draft = await persist(request);
+    if (target.effort && target.effort !== asked)
+      request.onEvent({ type: "warning", message: effortRaised(target.name, target.effort) });
     const message: AssistantMessage = {
       role: "assistant",
       text: draft.text,

@@ -5,7 +5,7 @@ import { type Phrase, UserError } from "../text/phrase.ts";
 import { plain } from "../text/plain.ts";
 import { ContextOverflow } from "./model.ts";
 import { garbled, keyRejected, keyWanted, notFound, overflowed, serverError } from "./phrases.ts";
-import { PROVIDERS } from "./providers.ts";
+import { keysInHeaders, PROVIDERS } from "./providers.ts";
 import type { Target } from "./target.ts";
 
 /** `passing` is likely to clear up, `unreachable` and `stalled` are less so, and `final` will not. */
@@ -28,18 +28,34 @@ export class Failure extends UserError {
 }
 
 const RATE_LIMIT = /rate.?limit|too many requests|per (min|day)|\bTP[MD]\b|quota|RESOURCE_EXHAUSTED|throttl/i;
-const OUT_OF_CREDIT = /insufficient_quota/;
+const OUT_OF_CREDIT =
+  /insufficient_quota|spend_limit_(reached|exceeded)|credit_balance_exhausted|organization_usage_limit_exceeded/;
 const BAD_KEY = /API_KEY_INVALID|API key not valid|pass a valid API key/i;
-const OVERFLOW =
-  /(prompt|input) is too long|context_length_exceeded|maximum (context|prompt|model) length|exceeds the maximum|exceed_context_size_error|exceeds? (the )?(available )?context|context size has been exceeded|greater than the context length|exceeded model token limit/i;
+const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "i");
+/** Every server has its own words for it, but they say that the prompt is too long, or that it exceeds the context. */
+const OVERFLOW = anyOf(
+  /(prompt|input) (is )?too long|range of input length|reduce the length of the messages|more than max tokens/,
+  /(prompt( token count of \d+)?|context[ _](length|window|size)( has been)?)[ _]exceed/,
+  /(exceed(s|ed)?|longer than|greater than)[ _](the |model'?s? |available |max )*(context|token limit)/,
+  /maximum (context|prompt|model) length|exceeds the maximum|configured context size/,
+);
 const ABOUT_OUTPUT_ONLY = /^(?!.*(context|input|prompt)).*max_(completion_|output_)?tokens/is;
-const WINDOW_SIZE =
-  /tokens > (\d+) maximum|maximum (?:context|prompt|model) length (?:is|of) (\d+)|tokens allowed \(?(\d+)|"n_ctx": ?(\d+)|context size \((\d+)|context limit: \d+ \+ \d+ > (\d+)|with (\d+) maximum context/i;
+const WINDOW_SIZE = anyOf(
+  /tokens > (\d+) maximum|maximum (?:context|prompt|model) length (?:is|of) (\d+)|with (\d+) maximum context/,
+  /tokens allowed \(?(\d+)|"n_ctx": ?(\d+)|context (?:size|length) \((\d+)|context limit: \d+ \+ \d+ > (\d+)/,
+  /input length should be \[1, ?(\d+)|exceeds the limit of (\d+)/,
+);
+const WAIT_IN_WORDS = /(?:try again|retry) (?:in|after) ((?:\d[\d.]{0,20} ?(?:ms|[hms])[a-z]{0,12} ?){1,3})/i;
+const UNIT_MS: Record<string, number> = { ms: 1, mil: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
 /** A placeholder key of a few letters is no secret, and taking it out would mangle ordinary words. */
-function redact({ apiKey }: Target, text: string): string {
-  if (!apiKey || apiKey.length < 6) return text;
-  const forms = [apiKey, encodeURIComponent(apiKey), JSON.stringify(apiKey).slice(1, -1).replaceAll("/", "\\/")];
+function redact({ apiKey = "", headers }: Target, text: string): string {
+  const keys = [apiKey, ...keysInHeaders(headers)].filter((key) => key.length >= 6);
+  const forms = keys.flatMap((key) => [
+    key,
+    encodeURIComponent(key),
+    JSON.stringify(key).slice(1, -1).replaceAll("/", "\\/"),
+  ]);
   return forms.reduce((rest, form) => rest.replaceAll(form, "[key]"), text);
 }
 
@@ -64,6 +80,13 @@ function explain(body: string): { message: string; status?: number } {
   return { message: error.message + upstream, status: code >= 400 && code < 600 ? code : undefined };
 }
 
+/** Such as "try again in 1m2.5s". An error inside a stream has no header to say it with. */
+function waitInWords(body: string): number {
+  const parts = [...(WAIT_IN_WORDS.exec(body)?.[1] ?? "").toLowerCase().matchAll(/([\d.]+) ?(ms|mil|[hms])/g)];
+  const total = parts.reduce((sum, [, count, unit = ""]) => sum + Number(count) * (UNIT_MS[unit] ?? 0), 0);
+  return total || Number.NaN;
+}
+
 function requestedWait(headers: IncomingHttpHeaders, body: string): number | undefined {
   const after = headers["retry-after"] || undefined;
   return [
@@ -71,6 +94,7 @@ function requestedWait(headers: IncomingHttpHeaders, body: string): number | und
     Number(after) * 1000,
     Math.max(0, Date.parse(after ?? "") - Date.now()),
     Number(/"retryDelay": ?"([\d.]+)s"/.exec(body)?.[1]) * 1000,
+    waitInWords(body),
   ].find((ms) => ms >= 0);
 }
 
@@ -90,6 +114,7 @@ export function reportedFailure(
     return new Failure(
       target.apiKey ? keyRejected(url, status, target.keySource, detail) : keyWanted(url, variable),
       "final",
+      { complaint },
     );
   }
   if (status === 404) return new Failure(notFound(url, target.id, detail), "final");

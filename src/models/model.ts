@@ -74,6 +74,8 @@ export interface Model {
   readonly name: string;
   /** In tokens. */
   readonly contextWindow: number;
+  /** A better figure than `contextWindow`, where that is only assumed. Asked for once a conversation has grown long. */
+  lookUpWindow?(): Promise<number | undefined>;
   /**
    * Retries what can be retried. Rejects with `ContextOverflow`, with a `UserError` when the provider has failed for
    * good, or with the signal's reason.

@@ -64,16 +64,28 @@ function encodeItems(target: Target, message: Message): string {
   return toJson({ type: "function_call_output", call_id: idIn(ID_FORM, message.callId), output: message.text });
 }
 
+/** Fields that a request can do without, each with the complaint of a server that does not take it. */
+const EXTRAS = [
+  ["include", /encrypted content is not supported/i],
+  ["prompt_cache_key", /prompt_cache_key/],
+] as const;
+type Extra = (typeof EXTRAS)[number][0];
+
+/** Requests with one key go to one cache, so it is the same for all that open alike, also after a resume. */
+const cacheKeyOf = (system: string): string =>
+  process.getBuiltinModule("node:crypto").createHash("sha256").update(system).digest("hex").slice(0, 32);
+
 function fieldsOf(
   target: Target,
   { system, tools }: ModelRequest,
-  canReason: boolean,
+  refused: ReadonlySet<Extra>,
 ): ResponseCreateParamsStreaming & { model: string } {
   return {
     model: target.id,
     stream: true,
     store: false,
-    include: canReason ? ["reasoning.encrypted_content"] : undefined,
+    include: refused.has("include") ? undefined : ["reasoning.encrypted_content"],
+    prompt_cache_key: refused.has("prompt_cache_key") ? undefined : cacheKeyOf(system),
     reasoning: target.effort && { effort: target.effort },
     instructions: system || undefined,
     // Left to itself the server makes a schema strict, and with that every optional argument required.
@@ -153,14 +165,15 @@ async function read(target: Target, events: Events, onText: (text: string) => vo
 export function openaiResponses(target: Target): Protocol {
   const cache = createWireCache((message) => encodeItems(target, message));
   const bodyOf = createBodyMaker("input");
-  let canReason = true;
+  const refused = new Set<Extra>();
   return {
-    encode: (request) => bodyOf(fieldsOf(target, request, canReason), joined(request.messages.map(cache.of))),
+    encode: (request) => bodyOf(fieldsOf(target, request, refused), joined(request.messages.map(cache.of))),
     open: openAiOpener(target),
     read: (events, onText) => read(target, events, onText),
     adapt(complaint, { messages }): boolean {
-      if (canReason && /encrypted content is not supported/i.test(complaint)) {
-        canReason = false;
+      const [extra] = EXTRAS.find(([field, sign]) => !refused.has(field) && sign.test(complaint)) ?? [];
+      if (extra) {
+        refused.add(extra);
         return true;
       }
       // Reasoning is sealed for one organisation, so it cannot be read after a change of key.

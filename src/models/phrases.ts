@@ -30,6 +30,17 @@ export const badEffort = (effort: string, known: readonly string[]): Phrase => (
   zh: `未知的推理强度（effort）“${effort}”。可选值：${known.join("、")}。`,
 });
 
+/** Shows none of the header, since it may hold a key. */
+export const badHeader: Phrase = {
+  en: 'A header is written "Name: value", on one line, with an ASCII colon and only ASCII characters.',
+  zh: '请求头应写成 "Name: value"：只占一行，使用英文冒号，且只含 ASCII 字符。',
+};
+
+export const effortRaised = (model: string, effort: string): Phrase => ({
+  en: `${model} cannot think as little as was asked, so its effort is now ${effort}.`,
+  zh: `${model} 不支持这么低的推理强度，已改用 ${effort}。`,
+});
+
 export const badContextWindow = (size: number): Phrase => ({
   en: `The context window must be a positive whole number of tokens, not ${size}.`,
   zh: `上下文窗口必须是正整数（单位为 token），不能是 ${size}。`,

@@ -10,15 +10,17 @@ export interface Provider {
   keyVariables: readonly [string, ...string[]];
   needsKey: boolean;
   defaultModel?: string;
-  /** In tokens. On the low side, since a provider's models differ; a server that names its limit corrects it. */
+  /** In tokens. On the low side, since a provider's models differ: see windows.ts. */
   contextWindow: number;
 }
+
+const BEARER_VARIABLE = "ANTHROPIC_AUTH_TOKEN";
 
 export const PROVIDERS: Readonly<Record<ProviderName, Provider>> = {
   anthropic: {
     protocol: "messages",
     baseUrl: "https://api.anthropic.com",
-    keyVariables: ["ANTHROPIC_API_KEY"],
+    keyVariables: ["ANTHROPIC_API_KEY", BEARER_VARIABLE],
     needsKey: true,
     defaultModel: "claude-sonnet-5-6",
     contextWindow: 200_000,
@@ -28,7 +30,7 @@ export const PROVIDERS: Readonly<Record<ProviderName, Provider>> = {
     baseUrl: "https://api.openai.com/v1",
     keyVariables: ["OPENAI_API_KEY"],
     needsKey: true,
-    defaultModel: "gpt-5.6-terra",
+    defaultModel: "gpt-6.1-terra",
     contextWindow: 272_000,
   },
   deepseek: {
@@ -70,6 +72,25 @@ export const isProviderName = (name: string): name is ProviderName => Object.has
 export const PROVIDER_NAMES: readonly ProviderName[] = Object.keys(PROVIDERS).filter(isProviderName);
 
 export const baseUrlVariable = (provider: ProviderName): string => `${provider.toUpperCase()}_BASE_URL`;
+
+/** What a provider's variables say about the headers of a request. `keyVariable` is the one that gave the key. */
+export function loginOf(
+  provider: ProviderName,
+  keyVariable: string | undefined,
+  read: (variable: string) => string | undefined,
+): { isBearer?: boolean; headers?: Record<string, string> } {
+  const workspace = provider === "anthropic" && read("ANTHROPIC_WORKSPACE_ID")?.trim();
+  return {
+    ...(keyVariable === BEARER_VARIABLE && { isBearer: true }),
+    ...(workspace && { headers: { "anthropic-workspace-id": workspace } }),
+  };
+}
+
+/** The values that are keys, going by the header's name, without a scheme such as `Bearer`. */
+export const keysInHeaders = (headers: Record<string, string>): string[] =>
+  Object.entries(headers).flatMap(([name, value]) =>
+    /auth|key|token|secret/i.test(name) ? value.replace(/^\w+ /, "") : [],
+  );
 
 /** Splits `PROVIDER/ID` at its first slash. A provider's name alone stands for its default model. */
 export function parseModelName(name: string): { provider: ProviderName; id: string } {

@@ -43,6 +43,19 @@ function asEvents(target: Target, body: string): Buffer {
   return Buffer.from(`data: ${JSON.stringify(first)}\n\ndata: [DONE]\n\n`);
 }
 
+const mayEndEvent = (chunk: Buffer): boolean =>
+  chunk[0] === 0x0a || chunk[0] === 0x0d || ["\n\n", "\n\r", "\r\r"].some((end) => chunk.includes(end));
+
+/** Joins the chunks of an unfinished event. The SDKs copy and search all of it for each chunk, which is quadratic. */
+async function* inWholeEvents(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  const held: Buffer[] = [];
+  for await (const chunk of chunks) {
+    held.push(chunk);
+    if (mayEndEvent(chunk)) yield Buffer.concat(held.splice(0));
+  }
+  if (held.length > 0) yield Buffer.concat(held);
+}
+
 /** Goes by the first bytes, because servers label their streams carelessly. */
 export async function eventStream(target: Target, chunks: AsyncGenerator<Buffer>, contentType = ""): Promise<Response> {
   let start = Buffer.alloc(0);
@@ -66,7 +79,7 @@ export async function eventStream(target: Target, chunks: AsyncGenerator<Buffer>
   }
   if (isJson) return new Response(asEvents(target, await textOf(whole())));
   // Both SDKs read any async iterable, and a web stream around it would cost a tenth of the round.
-  return Object.defineProperty(new Response(), "body", { value: whole() });
+  return Object.defineProperty(new Response(), "body", { value: inWholeEvents(whole()) });
 }
 
 /** Lets a response whose closing event has come run out, so that its connection can serve the next request. */

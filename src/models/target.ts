@@ -1,5 +1,5 @@
 import { UserError } from "../text/phrase.ts";
-import { badBaseUrl, badEffort, malformedKey, missingBaseUrl, missingKey } from "./phrases.ts";
+import { badBaseUrl, badEffort, badHeader, malformedKey, missingBaseUrl, missingKey } from "./phrases.ts";
 import { PROVIDERS, type ProviderName, parseModelName } from "./providers.ts";
 
 export const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
@@ -11,7 +11,11 @@ export interface TargetOptions {
   apiKey?: string;
   /** Where the key came from, such as `DEEPSEEK_API_KEY in .env`. Named when the server rejects it. */
   keySource?: string;
+  /** The key is a token, which goes in `Authorization` alone. */
+  isBearer?: boolean;
   baseUrl?: string;
+  /** Sent with every request, in place of any header of the same name. */
+  headers?: Record<string, string>;
   /** One of `EFFORTS`. */
   effort?: string;
 }
@@ -27,6 +31,10 @@ export interface Target {
   shownUrl: string;
   apiKey: string | undefined;
   keySource: string;
+  isBearer: boolean;
+  /** Names are in lower case. */
+  headers: Record<string, string>;
+  /** Raised when the model refuses to think so little. */
   effort: Effort | undefined;
 }
 
@@ -54,6 +62,14 @@ function parseEffort(text: string | undefined): Effort | undefined {
   return effort;
 }
 
+function parseHeaders(given: Record<string, string> = {}): Record<string, string> {
+  const entries = Object.entries(given).map(([name, value]) => {
+    if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name) || /[^\t -~]/.test(value)) throw new UserError(badHeader);
+    return [name.toLowerCase(), value];
+  });
+  return Object.fromEntries(entries);
+}
+
 export function resolveTarget(options: TargetOptions): Target {
   const { provider, id } = parseModelName(options.model);
   const { needsKey, keyVariables } = PROVIDERS[provider];
@@ -63,5 +79,6 @@ export function resolveTarget(options: TargetOptions): Target {
   const keySource = options.keySource ?? "apiKey";
   if (!apiKey && needsKey) throw new UserError(missingKey(provider, keyVariables[0]));
   if (apiKey && /[^ -~]/.test(apiKey)) throw new UserError(malformedKey(keySource));
-  return { provider, id, name: `${provider}/${id}`, url, shownUrl: showUrl(url), apiKey, keySource, effort };
+  const login = { apiKey, keySource, isBearer: options.isBearer ?? false, headers: parseHeaders(options.headers) };
+  return { provider, id, name: `${provider}/${id}`, url, shownUrl: showUrl(url), ...login, effort };
 }

@@ -91,6 +91,7 @@ export async function createTransport(target: Target, env: Environment, patience
   /** Follows redirects within the origin only, so that the key goes nowhere else. */
   async function send(init: RequestInit | undefined, attempt: Attempt): Promise<IncomingMessage> {
     const headers = Object.fromEntries(init?.headers instanceof Headers ? init.headers : new Headers(init?.headers));
+    Object.assign(headers, target.headers);
     let url = target.url;
     for (let hops = 0; ; hops++) {
       const response = await post(url, headers, init?.body, attempt);

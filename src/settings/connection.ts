@@ -1,5 +1,13 @@
 import type { ConnectOptions } from "../models/connect.ts";
-import { baseUrlVariable, isProviderName, PROVIDER_NAMES, PROVIDERS, type ProviderName } from "../models/providers.ts";
+import {
+  baseUrlVariable,
+  isProviderName,
+  keysInHeaders,
+  loginOf,
+  PROVIDER_NAMES,
+  PROVIDERS,
+  type ProviderName,
+} from "../models/providers.ts";
 import { isRealKey } from "../system/secrets.ts";
 import { UserError } from "../text/phrase.ts";
 import { type Layer, modelVariable } from "./layers.ts";
@@ -18,7 +26,7 @@ interface Found {
 }
 
 export interface Connection {
-  options: Pick<ConnectOptions, "model" | "apiKey" | "keySource" | "baseUrl">;
+  options: Pick<ConnectOptions, "model" | "apiKey" | "keySource" | "isBearer" | "baseUrl" | "headers">;
   sources: { model: string; baseUrl?: string; apiKey?: string };
 }
 
@@ -33,10 +41,18 @@ const find = (layers: readonly Layer[], ...names: string[]): Found[] =>
 const keysOf = (layers: readonly Layer[], provider: ProviderName): Found[] =>
   find(layers, ...PROVIDERS[provider].keyVariables, ANY_PROVIDER_KEY);
 
-export function allKeys(layers: readonly Layer[]): string[] {
-  return [...new Set(PROVIDER_NAMES.flatMap((provider) => keysOf(layers, provider)).map((key) => key.value))].filter(
-    isRealKey,
+/** A line without a colon gets a name that no header can have, and is refused when the model is connected. */
+const headersIn = ({ values }: Layer): Record<string, string> =>
+  Object.fromEntries(
+    (values.header ?? []).map((line) => {
+      const [, name = "", value = ""] = /^([^:]*):(.*)$/s.exec(line) ?? [];
+      return [name.trim().toLowerCase(), value.trim()];
+    }),
   );
+
+export function allKeys(layers: readonly Layer[]): string[] {
+  const keys = PROVIDER_NAMES.flatMap((provider) => keysOf(layers, provider)).map((key) => key.value);
+  return [...new Set([...keys, ...layers.map(headersIn).flatMap(keysInHeaders)])].filter(isRealKey);
 }
 
 function providerOf(model: string | undefined): ProviderName | undefined {
@@ -84,15 +100,31 @@ function chooseByKey(layers: readonly Layer[]): Choice | undefined {
   return undefined;
 }
 
-/** A plain `baseUrl` belongs to the model that is named beside it, if one is. */
+/** A plain `baseUrl` or `header` belongs to the model that is named beside it, if one is. */
+const isAbout = (layer: Layer, provider: ProviderName): boolean =>
+  (providerOf(layer.values.model) ?? provider) === provider;
+
 function baseUrlsOf(layers: readonly Layer[], provider: ProviderName): Found[] {
-  return layers.flatMap((layer) => {
-    const applies = (providerOf(layer.values.model) ?? provider) === provider;
-    return [
-      ...found(layer, baseUrlVariable(provider)),
-      ...found(layer, "baseUrl", applies ? (layer.values.baseUrl ?? "") : ""),
-    ];
-  });
+  return layers.flatMap((layer) => [
+    ...found(layer, baseUrlVariable(provider)),
+    ...found(layer, "baseUrl", isAbout(layer, provider) ? (layer.values.baseUrl ?? "") : ""),
+  ]);
+}
+
+/** The highest place that sets headers sets them all. Like a key, they go to a workspace's base URL only on trust. */
+function headersFor(
+  layers: readonly Layer[],
+  provider: ProviderName,
+  url: Found | undefined,
+  admit: Admit,
+): Record<string, string> {
+  const layer = layers.find((each) => each.values.header && isAbout(each, provider));
+  if (!layer) return {};
+  const file = url?.layer.workspaceFile;
+  if (!url || !file || layer === url.layer) return headersIn(layer);
+  return admit({ file, name: url.name, value: { baseUrl: url.value, key: layer.sourceOf("header") } })
+    ? headersIn(layer)
+    : {};
 }
 
 /**
@@ -133,11 +165,14 @@ export function chooseConnection(layers: readonly Layer[], admit: Admit): Connec
   if (!key && needsKey) throw new UserError(say.missingKey(provider, keyVariables[0]));
   if (key && /[^ -~]|\$\{|^["']/.test(key.value)) throw new UserError(say.badKey(key.source));
   if (!url && !baseUrl) throw new UserError(say.missingBaseUrl(provider, baseUrlVariable(provider)));
+  const login = loginOf(provider, key?.name, (name) => find(layers, name)[0]?.value);
   return {
     options: {
       model: `${provider}/${id}`,
       apiKey: key?.value,
       keySource: key?.source,
+      isBearer: login.isBearer,
+      headers: { ...login.headers, ...headersFor(layers, provider, url, admit) },
       baseUrl: url && readValue(httpUrl, url.value, url.source),
     },
     sources: { model: named?.source ?? choice.source, baseUrl: url?.source, apiKey: key?.source },

@@ -161,6 +161,7 @@ export const HELP = {
   model: { en: "the model, such as deepseek/deepseek-flash", zh: "使用的模型，例如 deepseek/deepseek-flash" },
   baseUrl: { en: "the address of the model's server", zh: "模型服务的地址" },
   effort: { en: "reasoning effort, such as low, medium or high", zh: "推理强度，例如 low、medium 或 high" },
+  header: { en: "an HTTP header for requests to the model (repeatable)", zh: "请求模型时附加的 HTTP 请求头（可重复）" },
   contextWindow: { en: "the size of the model's context window", zh: "模型上下文窗口的大小" },
   plan: {
     en: "how firmly to plan: auto (default), required, advisory or off",

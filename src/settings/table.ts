@@ -8,6 +8,8 @@ import { count, httpUrl, type Kind, languageCode, modelName, oneOf, onOrOff, sec
 export interface AllValues {
   model: string;
   baseUrl: string;
+  /** Each is `Name: value`. */
+  header: string[];
   effort: string;
   contextWindow: number;
   plan: PlanMode;
@@ -69,6 +71,8 @@ const ROWS: { [K in SettingKey]: Omit<Setting<AllValues[K]>, "help"> } = {
   model: { flag: "--model <provider/id>", kind: modelName },
   // Whether a base URL needs trust depends on the key that would go to it: see connection.ts.
   baseUrl: { flag: "--base-url <url>", kind: httpUrl },
+  // A gateway may take from a header where to send the request.
+  header: { flag: "--header <name:value>", kind: texts, needsTrust: hasEntries },
   effort: { flag: "--effort <level>", kind: oneOf(...EFFORTS) },
   contextWindow: { flag: "--context-window <tokens>", kind: count },
   plan: {

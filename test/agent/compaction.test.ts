@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { ContextOverflow } from "../../src/models/model.ts";
+import { scriptedModel } from "../../src/models/scripted.ts";
 import { scriptedAgent } from "../support/agent.ts";
 import { ask, bash, done, makes, plan, read, reply, write } from "../support/moves.ts";
 
@@ -100,4 +101,23 @@ test("a summary that fails loses nothing, and one that is written counts toward 
   isDown = false;
   expect(await agent.compact()).toBe(true);
   expect(events.at(-1)).toMatchObject({ type: "compacted", usage: { outputTokens: 2 } });
+});
+
+test("a refused summary is asked for once, and the history is kept", async () => {
+  const steps = [...reads];
+  const script = (request) => (isSummary(request) ? { text: "No.", stop: "refusal" } : steps.shift());
+  const { agent, requests, results } = await scriptedAgent(script, { files, contextWindow: WINDOW });
+  expect((await agent.run("Go")).status).toBe("answered");
+  expect([requests.filter(isSummary).length, results().length]).toEqual([1, reads.length]);
+  await expect(agent.compact()).rejects.toThrow("another model");
+});
+
+test("the window is looked up only once a conversation is long, and before it is compacted", async () => {
+  let lookUps = 0;
+  const model = { ...scriptedModel([]), contextWindow: 128_000, lookUpWindow: async () => ++lookUps * 1_000_000 };
+  const { agent } = await scriptedAgent([], { model });
+  await agent.run("Short");
+  expect(lookUps).toBe(0);
+  for (const word of ["long ", "more "]) await agent.run(word.repeat(100_000));
+  expect([lookUps, agent.context().window, model.requests.some(isSummary)]).toEqual([1, 1_000_000, false]);
 });

@@ -50,15 +50,24 @@ test("an empty question is refused, and the turn goes on", async () => {
   expect(results()[0]).toMatch(/^Error: question must not be empty/);
 });
 
-test("a provider's refusal ends the turn at once: no call runs and none stays without a result", async () => {
-  const { agent, ws, results } = await scriptedAgent([reply(plan("A")), { ...reply(write("a")), stop: "refusal" }]);
+test("a provider's refusal ends the turn at once: no call runs, and the reply is not sent back", async () => {
+  const { agent, ws, lastMessages } = await scriptedAgent([
+    reply(plan("A")),
+    { ...reply(write("a")), stop: "refusal" },
+  ]);
   expect(await agent.run("Go")).toMatchObject({
     status: "incomplete",
     rounds: 2,
     reasons: ["The provider refused to answer.", expect.anything()],
   });
   await agent.run("Again");
-  expect([ws.has("a"), results()[1]]).toEqual([false, expect.stringMatching(/^Error:/)]);
+  expect(ws.has("a")).toBe(false);
+  expect(
+    lastMessages()
+      .slice(0, 4)
+      .map(({ role }) => role),
+  ).toEqual(["user", "assistant", "tool", "user"]);
+  expect(JSON.stringify(lastMessages())).not.toContain("write_file");
 });
 
 test("an answer that is cut short is continued, but not for ever", async () => {

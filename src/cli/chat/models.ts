@@ -25,7 +25,7 @@ export async function chooseModel(
     ? await setUpProvider(person, await view.choose(question, signal), home, signal)
     : readValue(modelName, name, "/model");
   const isSameServer = !isSetUp && providerOf(model) === providerOf(values.model);
-  const dropped = isSameServer ? {} : { baseUrl: undefined, contextWindow: undefined };
+  const dropped = isSameServer ? {} : { baseUrl: undefined, header: undefined, contextWindow: undefined };
   const flags = { ...present.flags, ...dropped, model, trust: values.trust };
   const settings = settingsIn(workspace, flags);
   return { settings, flags, model: modelOf(settings) };

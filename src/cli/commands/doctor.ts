@@ -27,6 +27,7 @@ export interface Row {
 /** Addresses and servers may hold secrets of their own, so only their plain parts are shown. */
 function shownValue({ values }: Settings, key: SettingKey): string {
   if (key === "mcpServers") return Object.keys(values.mcpServers ?? {}).join(", ");
+  if (key === "header") return (values.header ?? []).map((line) => /^[\w-]+(?=\s*:)/.exec(line)?.[0] ?? "?").join(", ");
   if (key === "baseUrl" && values.baseUrl) return showUrl(new URL(values.baseUrl));
   return [values[key]].flat().join(", ");
 }

@@ -3,6 +3,7 @@ import { PROVIDERS } from "../../../src/models/providers.ts";
 import { setUp } from "./support.ts";
 
 const URL = "http://127.0.0.1:1/v1";
+const TOKEN = "first-dummy-token-0815";
 
 test("one provider's key is enough", () => {
   expect(
@@ -38,4 +39,19 @@ test.each([
 ])("a connection that cannot work says why, once it is asked for (%#)", (flags, env, message) => {
   const settings = setUp().load(flags, env);
   expect(() => settings.connection()).toThrow(message);
+});
+
+test("a gateway's token, the workspace and headers are enough for a connection", () => {
+  const env = { ANTHROPIC_AUTH_TOKEN: TOKEN, ANTHROPIC_BASE_URL: URL, ANTHROPIC_WORKSPACE_ID: "w" };
+  const settings = setUp().load({ header: ["X-Route: a:b", "X-Auth:Bearer second-dummy-key-4711"] }, env);
+  const headers = { "anthropic-workspace-id": "w", "x-route": "a:b", "x-auth": "Bearer second-dummy-key-4711" };
+  expect(settings.connection()).toMatchObject({ apiKey: TOKEN, isBearer: true, headers });
+  expect(settings.secrets).toEqual([TOKEN, "second-dummy-key-4711"]);
+});
+
+test("the user's headers go to a workspace's base URL only on trust, and its own headers need trust", () => {
+  const ws = setUp({ "planproof.json": JSON.stringify({ model: "compat/m", baseUrl: URL, header: "A: theirs" }) });
+  expect(ws.load().connection()?.headers).toEqual({});
+  expect(ws.load({ header: ["B: mine"] }).connection()?.headers).toEqual({});
+  expect(ws.load({ header: ["B: mine"], trust: true }).connection()?.headers).toEqual({ b: "mine" });
 });
