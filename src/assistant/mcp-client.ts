@@ -4,6 +4,8 @@ import {
   Client,
   type ContentBlock,
   type Tool as McpTool,
+  ProtocolError,
+  SdkHttpError,
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
 import manifest from "../../package.json" with { type: "json" };
@@ -183,11 +185,20 @@ async function connect(name: string, server: McpServer, means: Means): Promise<C
   const { secrets, startSeconds = START_SECONDS } = means;
   const timeUp = AbortSignal.timeout(startSeconds * 1000);
   const signal = AbortSignal.any([timeUp, ...(means.signal ? [means.signal] : [])]);
-  const client = new Client({ name: manifest.name, version: manifest.version });
   let transport: ServerTransport | undefined;
-  try {
+  async function open(mode: "legacy" | "auto"): Promise<Client> {
+    const client = new Client({ name: manifest.name, version: manifest.version }, { versionNegotiation: { mode } });
     transport = transportFor(server, means);
     await abortable(client.connect(transport), signal);
+    return client;
+  }
+  try {
+    // The older handshake goes first, because some older servers hang or exit when asked for their versions.
+    const client = await open("legacy").catch(async (error: unknown) => {
+      if (!(error instanceof ProtocolError || error instanceof SdkHttpError)) throw error;
+      await disconnect(transport);
+      return open("auto");
+    });
     const hasTools = client.getServerCapabilities()?.tools;
     const offered = hasTools ? (await abortable(client.listTools(), signal)).tools : [];
     const instructions = client.getInstructions()?.trim();

@@ -59,6 +59,36 @@ test("a real server is used over streamable HTTP", async () => {
   expect(results()).toEqual(["Echo: 你好"]);
 }, 30_000);
 
+test.each(["stdio", "http"])("a server that speaks only the protocol of 2026 is used over %s", async (over) => {
+  const ws = scratch();
+  const source = `import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
+    import { serveStdio } from "@modelcontextprotocol/server/stdio";
+    import { createServer } from "node:http";
+    function make() {
+      const server = new McpServer({ name: "new", version: "1" }, { instructions: "Ping first." });
+      server.registerTool("ping", {}, () => ({ content: [{ type: "text", text: "pong" }] }));
+      return server;
+    }
+    const handler = createMcpHandler(make, { legacy: "reject" });
+    if (process.argv[1] === "stdio") serveStdio(make, { legacy: "reject" });
+    else createServer(async (request, response) => {
+      const { method, headers } = request;
+      const body = method === "POST" ? Buffer.concat(await request.toArray()) : undefined;
+      const answer = await handler.fetch(new Request("http://127.0.0.1/", { method, headers, body }));
+      response.writeHead(answer.status, Object.fromEntries(answer.headers)).end(await answer.text());
+    }).listen(0, "127.0.0.1", function () { process.stdout.write(String(this.address().port)); });`;
+  const args = ["--input-type=module", "-e", source, over];
+  const child = over === "http" ? spawn(process.execPath, args, { env: ws.env }) : undefined;
+  onTestFinished(() => void child?.kill("SIGKILL"));
+  const server = child
+    ? { url: `http://127.0.0.1:${await once(child.stdout, "data")}/` }
+    : { command: process.execPath, args };
+  const means = { cwd: process.cwd(), env: ws.env, secrets: [], warn: ({ en }) => expect.unreachable(en) };
+  const [{ tools, instructions, close }] = await connectAll({ new: server }, means);
+  onTestFinished(close);
+  expect([await tools[0].run({}, {}), instructions]).toEqual(matching(/^pong$/, /Ping first/));
+});
+
 test("a server that never answers is given up, and its children are ended", async () => {
   const ws = scratch();
   const warnings: string[] = [];

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { withPlanner } from "../../src/ai-sdk.ts";
 import { plannerMiddleware } from "../../src/langchain.ts";
 import { scratch } from "../support/scratch.ts";
-import { aiModel, aiTools, langchainModel, langchainTools, optionsFor } from "./frameworks.ts";
+import { aiModel, aiTools, langchainModel, langchainTools, messagesOf, optionsFor } from "./frameworks.ts";
 import { boaster, CHECK, complete, plan, read, serve, write } from "./serve.ts";
 
 const SYSTEM = "You are terse.";
@@ -18,8 +18,10 @@ const onAiSdk = (call) => (ws, url, options) => {
     const planned = withPlanner({ model: aiModel(url), tools: aiTools(ws), ...options, state });
     const settings = { ...planned.settings, maxRetries: 0, ...(rounds && { stopWhen: stepCountIs(rounds) }) };
     messages.push({ role: "user", content });
-    const response = await call(settings, { messages, abortSignal: signal }).catch(() => undefined);
-    messages.push(...(response?.messages ?? []));
+    const added = await call(settings, { messages, abortSignal: signal })
+      .then(messagesOf)
+      .catch(() => []);
+    messages.push(...added);
     const outcome = await planned.outcome();
     state = JSON.parse(JSON.stringify(planned.save()));
     return outcome;
@@ -37,21 +39,12 @@ const onLangchain = (call) => (ws, url, options) => {
   };
 };
 
-describe.each([
-  [
-    "generateText",
-    onAiSdk(async (settings, call) => (await generateText({ ...settings, system: SYSTEM, ...call })).response),
-  ],
-  [
-    "streamText",
-    onAiSdk(async (settings, call) => streamText({ ...settings, system: SYSTEM, ...call, onError() {} }).response),
-  ],
+const HOSTS = [
+  ["generateText", onAiSdk(async (settings, call) => generateText({ ...settings, system: SYSTEM, ...call }))],
+  ["streamText", onAiSdk(async (settings, call) => streamText({ ...settings, system: SYSTEM, ...call, onError() {} }))],
   [
     "ToolLoopAgent",
-    onAiSdk(
-      async (settings, call) =>
-        (await new ToolLoopAgent({ ...settings, instructions: SYSTEM }).generate(call)).response,
-    ),
+    onAiSdk(async (settings, call) => new ToolLoopAgent({ ...settings, instructions: SYSTEM }).generate(call)),
   ],
   ["LangChain's invoke", onLangchain((agent, input, config) => agent.invoke(input, config))],
   [
@@ -60,7 +53,9 @@ describe.each([
       for await (const _ of await agent.stream(input, { ...config, streamMode: "messages" }));
     }),
   ],
-])("%s", (name, open) => {
+];
+
+describe.each(HOSTS.filter(([name]) => !(process.env.ONLY_AI_SDK && name.startsWith("LangChain"))))("%s", (_, open) => {
   async function start(script, options = {}, files = {}) {
     const ws = scratch(files);
     const server = await serve(script);
@@ -169,8 +164,7 @@ describe.each([
     expect(outcome.reasons[0]).toContain("401");
   });
 
-  // When @langchain/openai streams, the finish reason does not reach the message.
-  test.skipIf(name === "LangChain's stream")("a provider's refusal is not sent back", async () => {
+  test("a provider's refusal is not sent back", async () => {
     const { server, say } = await start([{ calls: [plan("Write")] }, { text: "No.", stop: "refusal" }]);
     expect((await say("Write")).reasons[0]).toContain("refused");
     expect(server.requests).toHaveLength(2);

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { z } from "zod";
 import { withPlanner } from "../../src/ai-sdk.ts";
 import { scratch } from "../support/scratch.ts";
-import { aiModel, aiTools, optionsFor } from "./frameworks.ts";
+import { aiModel, aiTools, messagesOf, optionsFor } from "./frameworks.ts";
 import { boaster, CHECK, complete, plan, serve, write } from "./serve.ts";
 
 async function start(script, change = (tools) => tools) {
@@ -26,7 +26,7 @@ test("an agent that is used for a new conversation starts it with no plan, and r
   expect(server.requests.at(-1).raw).not.toContain("First");
   const messages = [
     { role: "user", content: "Same words" },
-    ...first.response.messages,
+    ...(await messagesOf(first)),
     { role: "user", content: "On" },
   ];
   await expect(agent.generate({ messages })).rejects.toThrow("another conversation");
@@ -45,8 +45,8 @@ test("the next turn of a conversation keeps its open plan, though no one asked f
   const script = [{ calls: [plan("First")] }, ...Array(4).fill({ text: "No." }), { calls: [complete(1)] }];
   const { server, planned } = await start(script);
   const messages = [{ role: "user", content: "Go" }];
-  const { response } = await generateText({ ...planned.settings, messages });
-  await generateText({ ...planned.settings, messages: [...messages, ...response.messages, ...messages] });
+  const result = await generateText({ ...planned.settings, messages });
+  await generateText({ ...planned.settings, messages: [...messages, ...(await messagesOf(result)), ...messages] });
   expect((await planned.outcome()).tasks).toMatchObject([{ text: "First", status: "completed" }]);
   expect(server.faults).toEqual([]);
 });

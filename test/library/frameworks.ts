@@ -26,6 +26,8 @@ export const optionsFor = (ws: Scratch) => ({
 });
 
 export const aiModel = (baseURL: string) => createOpenAICompatible({ name: "scripted", baseURL })("model");
+/** What a call adds to the history. In version 7, `response` has the last step alone. */
+export const messagesOf = async (result) => (await result.responseMessages) ?? (await result.response).messages;
 export const aiTools = (ws: Scratch) =>
   Object.fromEntries(work(ws).map(([name, execute]) => [name, aiTool({ inputSchema: schema, execute })]));
 

@@ -12,7 +12,8 @@ import { gatedTool, planTool } from "./tools.ts";
 
 const MAX_STEPS = 200;
 
-type ModelObject = Extract<LanguageModel, { specificationVersion: "v3" }>;
+/** Open to newer specifications, since the declarations are read with whichever `ai` the user has. */
+type ModelObject = Exclude<LanguageModel, string | { specificationVersion: "v2" }>;
 type PlanTools = Record<"todo_create" | "todo_update" | "todo_list" | "todo_write", Tool<unknown, string>>;
 
 export interface WithPlannerOptions<Tools extends ToolSet = ToolSet> extends PlannerOptions {

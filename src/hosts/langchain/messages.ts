@@ -1,3 +1,5 @@
+import { BaseCallbackHandler } from "@langchain/core/callbacks/base";
+import { getConfig } from "@langchain/langgraph";
 import { AIMessage, type BaseMessage, ToolMessage } from "langchain";
 import type { FinishedCall } from "../../planner/interface.ts";
 import type { Phrase } from "../../text/phrase.ts";
@@ -9,6 +11,27 @@ type ToolCall = NonNullable<AIMessage["tool_calls"]>[number];
 export function recordOrder(reply: unknown): void {
   if (!AIMessage.isInstance(reply) || !reply.tool_calls || reply.tool_calls.length < 2) return;
   reply.response_metadata.planproof_order = reply.tool_calls.map(({ id }) => id);
+}
+
+/** When LangChain streams, it tells why the model stopped only to callbacks. This puts that into the reply. */
+export async function withFinishReason<Reply>(ask: () => Reply | Promise<Reply>): Promise<Reply> {
+  const { callbacks } = getConfig();
+  // Streaming is itself done by a handler, which a graph keeps in a manager.
+  if (!callbacks || Array.isArray(callbacks)) return ask();
+  let said: Record<string, unknown> = {};
+  const listener = BaseCallbackHandler.fromMethods({
+    handleLLMEnd({ generations }): void {
+      said = generations[0]?.[0]?.generationInfo ?? {};
+    },
+  });
+  callbacks.addHandler(Object.assign(listener, { awaitHandlers: true }));
+  try {
+    const reply = await ask();
+    if (AIMessage.isInstance(reply) && said.finish_reason) reply.response_metadata.finish_reason ??= said.finish_reason;
+    return reply;
+  } finally {
+    callbacks.removeHandler(listener);
+  }
 }
 
 function callsOf({ tool_calls: calls = [], response_metadata: { planproof_order: ids } }: AIMessage): ToolCall[] {

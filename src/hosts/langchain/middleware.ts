@@ -9,7 +9,7 @@ import { isRecord } from "../../text/json.ts";
 import { type Language, messageOf, UserError } from "../../text/phrase.ts";
 import { frameworkPhrases } from "../phrases.ts";
 import { createCallOrder, readEffects, type ToolEffect } from "../tool-calls.ts";
-import { finishedCalls, recordOrder, whyCutShort } from "./messages.ts";
+import { finishedCalls, recordOrder, whyCutShort, withFinishReason } from "./messages.ts";
 import { type PlannerFields, type Run, revisionOf, stateSchema } from "./state.ts";
 import { runToolCall } from "./tool-call.ts";
 
@@ -103,11 +103,13 @@ export function plannerMiddleware({ effects, ...options }: PlannerMiddlewareOpti
       const taken = openaiTools.find((offered) => request.tools.some(({ name }) => name === offered.function.name));
       if (taken) throw new UserError(frameworkPhrases.nameTaken(taken.function.name));
       const { systemMessage } = request;
-      const reply = await handler({
-        ...request,
-        tools: [...request.tools, ...openaiTools.map((tool) => ({ ...tool }))],
-        systemMessage: guide ? systemMessage.concat(systemMessage.text ? `\n\n${guide}` : guide) : systemMessage,
-      });
+      const reply = await withFinishReason(() =>
+        handler({
+          ...request,
+          tools: [...request.tools, ...openaiTools.map((tool) => ({ ...tool }))],
+          systemMessage: guide ? systemMessage.concat(systemMessage.text ? `\n\n${guide}` : guide) : systemMessage,
+        }),
+      );
       recordOrder(reply);
       return reply;
     },
