@@ -31,5 +31,5 @@ export async function measureLongReply({ scratch, runs = 3 }: Terms): Promise<Fi
   const ratio = median(large) / median(small);
   const measure = `A run whose reply is one event of ${MEGABYTES.join(" and ")} MB`;
   const result = `${spread(small, 2)} s and ${spread(large, 2)} s: ${figure(ratio, 1)} times`;
-  return { verdicts: [{ measure, target: "At most 10 times as long", result, isMet: ratio <= 10 }] };
+  return { verdicts: [{ measure, target: "at most 10 times as long", result, isMet: ratio <= 10 }] };
 }
