@@ -50,17 +50,20 @@ async function planEdit(files: Files, edit: z.infer<typeof input>): Promise<File
   if (old === "") throw new Error(wording.emptyOldText);
   if (old === replacement) throw new Error(wording.sameText);
   const starts = old.isWellFormed() ? occurrences(text, old, edit.replace_all ? old.length : 1) : [];
-  if (starts.length === 0 && old.includes(MASK) && holdsSecret(text, files.secrets))
+  if (
+    (starts.length === 0 ? old.includes(MASK) : replacement.includes(MASK) && !text.includes(MASK)) &&
+    holdsSecret(text, files.secrets)
+  )
     throw new Error(wording.writesMask(path));
   if (starts.length === 0) throw new Error(explainMiss(path, text, old));
   const lines = lineNumbers(text, starts);
   if (starts.length > 1 && !edit.replace_all) throw new Error(wording.manyMatches(path, lines));
 
+  refuseLoss({ path, before: old, after: replacement }, files.secrets);
   const splices = splicesOf(decoded.text, { old, new: replacement, starts });
   const guess = guessFor(decoded, splices[0]?.text ?? "");
   const bytes = await spliceText(original, decoded, splices);
   const after = decodeAs(bytes.subarray(byteOrderMark(decoded).length), decoded);
-  refuseLoss({ path, before: decoded.text, after }, files.secrets);
   return { file, old: original, before: decoded.text, after, bytes, report: wording.edited(path, lines), guess };
 }
 
@@ -81,7 +84,7 @@ async function runEdit(files: Files, edit: z.infer<typeof input>, signal: AbortS
   const { seen } = files;
   const { absolute } = change.file;
   const wasKnown = change.old && !hasChanged(seen, absolute, change.old);
-  const report = applyChange(files, change, signal);
+  const report = await applyChange(files, change, signal);
   const part = partSeen(seen, absolute);
   const lines = part && new Set([...part, ...edit.new_text.split("\n")]);
   if (wasKnown) seen.set(absolute, { digest: digestOf(change.bytes), lines });

@@ -1,3 +1,4 @@
+import type { ParseError } from "jsonc-parser";
 import { holdsSecret, MASK } from "../system/secrets.ts";
 import { messageOf } from "../text/phrase.ts";
 import * as wording from "./wording.ts";
@@ -6,8 +7,9 @@ import * as wording from "./wording.ts";
 const NOTICE =
   /\[Lines \d+-\d+(?: of \d+)?\. Go on with read_file|\[… \d+ (?:more characters in this line|\w+ left out …\])/;
 
-const COMMENT = /^(?:\/\/|#(?!#)|\{?\/\*|<!--|--|;|%|\[|\(|\.\.\.|…)/;
-const ELLIPSIS = /\.\.\.|…/;
+const COMMENT = /^(?:\/\/|#(?!#)|\{?\/\*|<!--|--|;|%|[[(]?(?:\.\.\.\s|…)|[[(](?=\w[\w\s.…]*[\])]$))/;
+/** Before the first word, or after the last. */
+const ELLIPSIS = /^\P{L}*(?:\.\.\.|…)|(?:\.\.\.|…)\P{L}*$/u;
 const THE_REST =
   /\b(?:rest|remain(?:der|ing)|existing|original|previous|others?|more|same|unchanged|omitted|so on)\b|其余|其他|其它|剩余|原有|现有|省略|不变/i;
 const SAYS_SO_IN_WORDS =
@@ -17,13 +19,10 @@ const FEWEST_LEFT_OUT = 4;
 const LONGEST_COMMENT = 200;
 
 /** Such as `// ... rest of the file unchanged`. */
-const isPlaceholder = (line: string): boolean =>
-  line.length <= LONGEST_COMMENT &&
-  COMMENT.test(line) &&
-  (SAYS_SO_IN_WORDS.test(line) ||
-    (ELLIPSIS.test(line) &&
-      !/\.\.\.[\w$[(]+[,)\]]/.test(line) &&
-      (THE_REST.test(line) || /^[/#<{-][^\p{L}]*$/u.test(line))));
+function isPlaceholder(line: string): boolean {
+  if (line.length > LONGEST_COMMENT || !COMMENT.test(line)) return false;
+  return SAYS_SO_IN_WORDS.test(line) || (ELLIPSIS.test(line) && (THE_REST.test(line) || /^[/#<{-]\P{L}*$/u.test(line)));
+}
 
 const linesOf = (text: string): string[] => text.split(/[\r\n]+/).flatMap((line) => line.trim() || []);
 
@@ -68,14 +67,17 @@ function jsonFault(text: string): string | undefined {
   }
 }
 
-/** Many such files may hold comments and trailing commas. A notebook may not. */
-const withoutComments = (text: string): string =>
-  text.replace(/("[^"\\\n]*(?:\\.[^"\\\n]*)*")|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g, "$1").replace(/,(?=\s*[\]}])/g, " ");
+/** Many such files hold comments and trailing commas. */
+async function isJsonWithComments(text: string): Promise<boolean> {
+  const errors: ParseError[] = [];
+  (await import("jsonc-parser")).parse(text, errors, { allowTrailingComma: true });
+  return errors.length === 0;
+}
 
 /** Why JSON that could be read before the change, or is new, can no longer be. */
-export function brokenJson(path: string, before: string | undefined, after: string): string | undefined {
-  if (before === undefined) return isJsonName(path) ? jsonFault(withoutComments(after)) : undefined;
-  if (!isJsonName(path) && !/^\s*\{\s*"/.test(before)) return undefined;
-  if (!jsonFault(before)) return jsonFault(after);
-  return jsonFault(withoutComments(before)) ? undefined : jsonFault(withoutComments(after));
+export async function brokenJson(path: string, before: string | undefined, after: string): Promise<string | undefined> {
+  const fault = isJsonName(path) || /^\s*\{\s*"/.test(before ?? "") ? jsonFault(after) : undefined;
+  if (!fault || (before !== undefined && !jsonFault(before))) return fault;
+  const wasReadable = before === undefined || (await isJsonWithComments(before));
+  return wasReadable && !(await isJsonWithComments(after)) ? fault : undefined;
 }

@@ -2,6 +2,7 @@ import { createReadStream } from "node:fs";
 import * as z from "zod/mini";
 import type { ResolvedPath } from "../access/paths.ts";
 import { byteOrderMark, decoderOf, decodeText, SAMPLE_BYTES } from "../system/encoding.ts";
+import { holdsSecret } from "../system/secrets.ts";
 import { defineTool } from "./arguments.ts";
 import { countLines, withNewlines } from "./line-ends.ts";
 import { noteRead } from "./seen-files.ts";
@@ -16,7 +17,8 @@ function sizeOf(file: ResolvedPath): number {
   return stats.size;
 }
 
-function readWhole({ seen, stated }: Files, file: ResolvedPath, request: PageRequest): string {
+function readWhole(files: Files, file: ResolvedPath, request: PageRequest): string {
+  const { seen, stated, secrets } = files;
   const bytes = readBytes(file);
   const decoded = decodeText(bytes, stated);
   if (!decoded) throw new Error(wording.isBinary(file.relative, bytes.length));
@@ -24,6 +26,7 @@ function readWhole({ seen, stated }: Files, file: ResolvedPath, request: PageReq
   const pager = createPager(request, text.length <= PAGE_CHARACTERS);
   const page = pager.add(text) ? pager.finish() : pager.finish(countLines(text));
   noteRead(seen, file.absolute, bytes, page === text ? undefined : page);
+  if (holdsSecret(page, secrets)) files.masked = file.relative;
   return page;
 }
 

@@ -18,6 +18,8 @@ export interface Files {
   seen: SeenFiles;
   /** These are masked in what the model reads. */
   secrets: readonly string[];
+  /** The last file that was shown with a key masked. */
+  masked?: string;
   /** What `--encoding` says. */
   stated?: TextFormat;
   warn(warning: Phrase): void;
@@ -122,12 +124,12 @@ export async function editAction({
 }
 
 /** Makes the change, and returns what the model is told of it. */
-export function applyChange({ warn }: Files, change: FileChange, signal: AbortSignal): string {
+export async function applyChange({ warn }: Files, change: FileChange, signal: AbortSignal): Promise<string> {
   const { file, before, after, bytes, report, guess } = change;
   signal.throwIfAborted();
   if (!bytes) return report;
   writeAtomically(file.absolute, bytes);
   if (guess) warn(guessedEncoding(file.relative, guess));
-  const fault = brokenJson(file.relative, before, after);
+  const fault = await brokenJson(file.relative, before, after);
   return [report, guess && wording.wroteUnderGuess(guess), fault && wording.notJson(fault)].filter(Boolean).join(" ");
 }

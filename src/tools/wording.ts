@@ -37,6 +37,8 @@ export const changedToBinary = (path: string): string =>
   `${path} has changed since you last saw it, and is now a binary file, so nothing was written. If it is meant to be replaced, call write_file again.`;
 export const writesMask = (path: string): string =>
   `[redacted] is not in ${path}: it hides a key there, which would be lost. Use edit_file, with old_text that leaves it out.`;
+export const copiesMask = (source: string): string =>
+  `[redacted] hides a key in ${source}, and a copy would lack that key. Copy the file with bash, or write the new one without that text and add to it with edit_file.`;
 export const writesPlaceholder = (path: string, placeholder: string): string =>
   `${JSON.stringify(placeholder)} would take the place of text in ${path}, which would be lost, so nothing was written. Use edit_file on just the lines that change, or give all the text without that line.`;
 export const dropsUnreadLines = (path: string, lines: number): string =>

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { byteOrderMark, decodeText, encodeText, type TextFormat } from "../system/encoding.ts";
+import { MASK } from "../system/secrets.ts";
 import { defineTool } from "./arguments.ts";
 import { countLines, usualLineEnd, withNewlines } from "./line-ends.ts";
 import { refuseLoss } from "./lost-text.ts";
@@ -36,6 +37,7 @@ async function planWrite(files: Files, path: string, content: string): Promise<F
     if (!decoded) seen.delete(file.absolute);
     throw new Error((decoded ? wording.changedSinceRead : wording.changedToBinary)(file.relative));
   }
+  if (!old && files.masked && content.includes(MASK)) throw new Error(wording.copiesMask(files.masked));
   const report = (old ? wording.overwrote : wording.created)(file.relative, countLines(content));
   if (!decoded) {
     const before = old && wording.binaryContent(old.length);
@@ -59,7 +61,7 @@ export const writeFileTool = (files: Files): Tool =>
     preview: async ({ path, content }) => editAction(await planWrite(files, path, content)),
     async run({ path, content }, { signal }): Promise<string> {
       const change = await planWrite(files, path, content);
-      const report = applyChange(files, change, signal);
+      const report = await applyChange(files, change, signal);
       files.seen.set(change.file.absolute, { digest: digestOf(change.bytes ?? change.old) });
       return report;
     },

@@ -11,8 +11,11 @@ test("a key is not replaced by its mask, and the text around it can still change
   const refusal = /hides a key.*edit_file/;
   await expect(call("write_file", whole('KEY = "[redacted]"\nX = 2\n'))).rejects.toThrow(refusal);
   await expect(call("edit_file", { path: "f", old_text: '[redacted]"\nX = 1', new_text: "" })).rejects.toThrow(refusal);
+  await expect(call("edit_file", { path: "f", old_text: "X = 1", new_text: "[redacted]" })).rejects.toThrow(refusal);
   await call("edit_file", { path: "f", old_text: "X = 1", new_text: "X = 2" });
   await call("write_file", whole("[redacted]\n", "g"));
+  await call("read_file", { path: "f" });
+  await expect(call("write_file", whole('KEY = "[redacted]"\n', "copy"))).rejects.toThrow("hides a key in f");
   expect([read("f"), read("g")]).toEqual([`KEY = "${KEY}"\nX = 2\n`, "[redacted]\n"]);
 });
 
@@ -55,7 +58,7 @@ test.each([
   expect(read("f")).toContain("rate39");
 });
 
-test.each(["...", "...rest,", "[...others, last]", "# Wait for the rest of the workers", "// Loading...", "## Other"])(
+test.each(["...", "...rest", "[...others, last]", "# Wait for the rest of the workers", "// Loading...", "## Other"])(
   "%j in a file that is made shorter is just text",
   async (line) => {
     const { call } = withFileTools({ f: numbered(40) });
