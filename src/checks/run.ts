@@ -30,6 +30,8 @@ const AS_IN_CI = { CI: "true" };
 const KEPT_OUTPUT = 3000;
 /** Half of it is for the end of the output, where the reports are: room for about 100,000 tests. */
 const WATCHED_OUTPUT = 48_000_000;
+/** Quoting makes a command longer, and the shell takes only so much. */
+const LONGEST_WATCHED = 25_000;
 
 /** The programs that the check names, as opposed to those that they run in turn. */
 function ownPrograms(parser: ShellParser, source: string): string[] {
@@ -73,14 +75,16 @@ async function execute(parser: ShellParser, command: string, options: CheckOptio
   if (lacksKey(command)) throw new Error(KEY_NOT_SET);
   const { shell, timeoutMs, signal, tests } = options;
   const limits = { timeoutMs, signal, maxOutput: KEPT_OUTPUT * 4, cleanUpOnFailure: true, env: AS_IN_CI };
-  if (!tests) return shell.run(strictScript(parser, command), limits);
-  const [{ harness, keepingProbes }, { readTests }] = await Promise.all([
+  const unwatched = (): Promise<Execution> => shell.run(strictScript(parser, command), limits);
+  if (!tests || command.length > LONGEST_WATCHED) return unwatched();
+  const [{ harness, keepingProbes, refusedProbe }, { readTests }] = await Promise.all([
     import("./runners/harness.ts"),
     import("./runners/reports.ts"),
   ]);
-  const { script, env, read } = harness(strictScript(parser, keepingProbes(parser, command)));
+  const { script, env, read } = harness(strictScript(parser, keepingProbes(parser, command)), tests.reports);
   const result = await shell.run(script, { ...limits, env: { ...AS_IN_CI, ...env }, maxOutput: WATCHED_OUTPUT });
   const capture = read(result.output);
+  if (result.exitCode && refusedProbe(capture.output)) return unwatched();
   return { ...result, output: capture.output, tests: result.timedOut ? undefined : await readTests(capture) };
 }
 

@@ -96,7 +96,7 @@ function commandsOf(parser: ShellParser, source: string): Command[] {
 }
 
 /** The runners whose probes can leave files out. */
-const NARROWED_RUNNER = /(^|[\s/])(pytest|py\.test|unittest|vitest|jest|_?mocha|--test)(\.m?js)?(\s|$)/;
+const NARROWED_RUNNER = /(^|[\s/])(pytest|py\.test|unittest|vitest|jest|_?mocha|tape|--test)(\.m?js)?(\s|$)/;
 
 function startsNarrowedRunner(parser: ShellParser, source: string, read: Read, seen: Set<string>): boolean {
   return commandsOf(parser, source).some((command) => {
@@ -122,7 +122,7 @@ function startsNarrowedRunner(parser: ShellParser, source: string, read: Read, s
  */
 export async function narrowTo(command: string, files: readonly string[], read: Read): Promise<string | undefined> {
   const list = files.join("\n");
-  if (files.length === 0 || list.length > 30_000 || files.some((file) => file.includes("\n"))) return undefined;
+  if (files.length === 0 || list.length > 20_000 || files.some((file) => file.includes("\n"))) return undefined;
   const canNarrow = startsNarrowedRunner(await loadShellParser(), command, read, new Set());
   return canNarrow ? `export PLANPROOF_TEST_FILES=${quote(list)}; ${command}` : undefined;
 }

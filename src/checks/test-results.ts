@@ -44,7 +44,7 @@ function failureOf(message: string): TestResult["failure"] {
 
 /** Without blank lines, and without the frames of the runner and of libraries. */
 function shorten(message: string): string {
-  const isForeignFrame = (line: string): boolean => /^\s*at .*(node:|node_modules|<anonymous>\))/.test(line);
+  const isForeignFrame = (line: string): boolean => /^\s*(at |- \/).*(node:|node_modules|<anonymous>\))/.test(line);
   const lines = message.split("\n").filter((line) => line.trim() !== "" && !isForeignFrame(line));
   const kept = head(lines.slice(0, MESSAGE_LINES).join("\n"), MESSAGE_LENGTH);
   return kept.length < lines.join("\n").length ? `${kept}…` : kept;

@@ -1,3 +1,5 @@
+import { LIBRARY_PROBES } from "./library-probes.ts";
+
 /**
  * Preloaded into each Node.js process of a check, where it waits for a runner to start. The first to do so claims the
  * process and restores the environment, so that nothing which the tests start is watched. It writes one JSON line for
@@ -30,7 +32,7 @@ const isWanted = (file) => !wanted || wanted.includes(real(file));
 function claim() {
   if (isClaimed) return;
   isClaimed = true;
-  for (const [name, part] of [["NODE_OPTIONS", '--require "' + folder + '/probe.cjs"'], ["PYTHONPATH", folder + "/python"], ["PATH", folder + "/bin"]]) {
+  for (const [name, part] of [["NODE_OPTIONS", '--require "' + folder + '/node_modules/probe.cjs"'], ["PYTHONPATH", folder + "/python"], ["PATH", folder + "/bin"]]) {
     const rest = (env[name] || "").split(part + (name === "NODE_OPTIONS" ? " " : ":")).join("").replace(part, "");
     if (rest) env[name] = rest;
     else delete env[name];
@@ -53,7 +55,7 @@ function describe(error) {
     const stack = String(error.stack || "");
     const place = error.name === "SyntaxError" ? stack.match(/^\S+:\d+$/m) || [] : [];
     const frames = (stack.match(/^\s+at .*/gm) || []).filter((frame) => !frame.includes(__filename));
-    return [(error.name || "Error") + code + ": " + error.message, ...place, ...frames].join("\n");
+    return [(error.name || /^\w*/.exec(stack)[0]) + code + ": " + error.message, ...place, ...frames].join("\n");
   } catch (_) {
     return "";
   }
@@ -63,8 +65,7 @@ function watchNodeTest() {
   const flags = process.execArgv.join(" ");
   const isChild = Boolean(env.NODE_TEST_CONTEXT) && Boolean(process.argv[1]);
   const isRunner = process.execArgv.includes("--test") && !isChild;
-  if (isRunner) write({});
-  if (isRunner && !/test-isolation[= ]none/.test(flags)) return;
+  if (isRunner && !/test-isolation[= ]none/.test(flags)) return write({});
   const main = isRunner || !process.argv[1] ? undefined : real(process.argv[1]);
   if (isChild && !isWanted(main)) process.exit(0);
   let hasStream = false;
@@ -141,150 +142,28 @@ function watchNodeTest() {
   if (!isChild) undo.push(restore);
 }
 
-function watchJest(core) {
-  async function runCLI(argv, projects) {
-    if (isClaimed || argv.listTests || argv.showConfig || argv.clearCache) return core.runCLI(argv, projects);
-    claim();
-    const filter = wanted && !argv.filter ? { filter: __filename } : {};
-    write({});
-    const outcome = await core.runCLI({ ...argv, ...filter, bail: 0, testLocationInResults: true }, projects);
-    for (const { testFilePath: file, testResults, testExecError, failureMessage } of outcome.results.testResults) {
-      if (testExecError) {
-        const message = (failureMessage || describe(testExecError)).replace(/^.*Test suite failed to run.*/, "");
-        write({ name: "", file, status: "failed", message, isLoadFailure: testResults.length === 0 });
-      }
-      for (const test of testResults)
-        write({
-          name: [...test.ancestorTitles, test.title].join(" > "),
-          file,
-          line: test.location ? test.location.line : undefined,
-          status: ["passed", "failed"].includes(test.status) ? test.status : "skipped",
-          message: test.failureMessages[0],
-        });
-    }
-    return outcome;
-  }
-  return new Proxy({}, { get: (_, name) => (name === "runCLI" ? runCLI : core[name]) });
-}
-
-function watchMocha(Mocha) {
-  let outermost;
-  function isOutermost(mocha) {
-    if (!isClaimed) outermost = mocha;
-    claim();
-    if (outermost === mocha) mocha.files = mocha.files.filter(isWanted);
-    return outermost === mocha;
-  }
-  const unloaded = new Map();
-  wrap(Mocha.prototype, "loadFilesAsync", async function (load, args) {
-    if (!isOutermost(this)) return load.apply(this, args);
-    const { files } = this;
-    for (const file of [[], ...files.map((each) => [each])]) {
-      this.files = file;
-      const counts = [this.suite.suites.length, this.suite.tests.length];
-      try {
-        await load.apply(this, args);
-      } catch (error) {
-        [this.suite.suites.length, this.suite.tests.length] = counts;
-        // A describe() that threw is still open, and would take in the tests of all later files.
-        this.suite.removeAllListeners("pre-require");
-        this.ui(this.options.ui);
-        const test = new Mocha.Test("load " + file[0], () => { throw error; });
-        unloaded.set(test, path.resolve(file[0]));
-        this.suite.addTest(test);
-      }
-    }
-    this.files = files;
-  });
-  wrap(Mocha.prototype, "run", function (run, args) {
-    if (!isOutermost(this)) return run.apply(this, args);
-    write({});
-    // Neither .only nor --grep may leave out the test that fails for a file which did not load.
-    const done = args[0] && ((failures) => args[0](failures || unloaded.size));
-    for (const [test, file] of unloaded)
-      try { test.fn(); } catch (error) { write({ name: "", file, status: "failed", message: describe(error), isLoadFailure: true }); }
-    const record = (status) => (test, error) => {
-      if (unloaded.has(test)) return;
-      const file = test.file || (test.parent && test.parent.file);
-      write({ name: test.titlePath().join(" > "), file: file ? path.resolve(file) : undefined, status, message: error && describe(error) });
-    };
-    const keepGoing = (suite) => { suite.bail(false); suite.suites.forEach(keepGoing); };
-    keepGoing(this.suite);
-    return run.call(this, done).on("pass", record("passed")).on("fail", record("failed")).on("pending", record("skipped"));
+/** A script of package.json that sets one of the variables which carry the probes would otherwise drop them. */
+function watchScripts() {
+  const ours = { NODE_OPTIONS: '"--require \\"$PLANPROOF_PROBES/node_modules/probe.cjs\\" "', PYTHONPATH: '"$PLANPROOF_PROBES/python:"' };
+  wrap(require("child_process").ChildProcess.prototype, "spawn", function (spawn, [options]) {
+    const at = options.args.indexOf("-c") + 1;
+    if (at > 0 && /sh$/.test(options.file) && !isClaimed)
+      options.args[at] = options.args[at].replace(/"[^"]*"|'[^']*'|\b(NODE_OPTIONS|PYTHONPATH)=(?=[^\s~])/g, (text, name) => text + (ours[name] || ""));
+    return spawn.call(this, options);
   });
 }
 
-function watchModules() {
-  const known = new WeakSet();
-  undo.push(wrap(Module, "_load", function (load, args) {
-    const loaded = load.apply(this, args);
-    if (isClaimed) return loaded;
-    if (args[0] === "@jest/core") return watchJest(loaded);
-    // Tape's results are read from its output.
-    if (typeof loaded === "function" && /tape|^\.\.?\/?$/.test(args[0]) && loaded.createHarness) claim();
-    const Mocha = /mocha/.test(args[0]) && typeof loaded === "function" && loaded.Runner && loaded;
-    if (Mocha && !known.has(Mocha)) {
-      known.add(Mocha);
-      watchMocha(Mocha);
-    }
-    return loaded;
-  }));
-}
-
-class VitestReporter {
-  onInit(vitest) {
-    vitest.config.bail = 0;
-    const [owner, name] = vitest.specifications ? [vitest.specifications, "getRelevantTestSpecifications"] : [vitest, "filterTestsBySource"];
-    if (wanted && owner[name])
-      wrap(owner, name, async function (find, args) {
-        return (await find.apply(this, args)).filter((spec) => isWanted(spec.moduleId || spec[1]));
-      });
-    write({});
-  }
-  onTestRunEnd(modules) {
-    this.onFinished(modules.map((module) => module.task));
-  }
-  onFinished(files = []) {
-    if (this.isDone) return;
-    this.isDone = true;
-    const visit = (task, names, file) => {
-      const { state, errors = [] } = task.result || {};
-      const [error] = errors;
-      const message = error && describe(error.diff ? { ...error, message: error.message + "\n" + error.diff } : error);
-      const test = { name: names.join(" > "), file: file.filepath, line: task.location && task.location.line, message };
-      if (file.projectName) test.name = ["[" + file.projectName + "]", ...(names.length ? [test.name] : [file.name])].join(" ");
-      if (!task.tasks) return write({ ...test, status: { pass: "passed", fail: "failed" }[state] || "skipped" });
-      if (error) write({ ...test, status: "failed", isLoadFailure: task.tasks.length === 0 });
-      for (const child of task.tasks) visit(child, [...names, child.name], file);
-    };
-    for (const file of files) visit(file, [], file);
-  }
-}
-
-function watchVitest() {
-  const args = process.argv.slice(2);
-  if (["bench", "list", "init"].includes(args[0])) return;
-  claim();
-  const usual = args.some((arg) => /^--reporter\b/.test(arg)) ? [] : ["--reporter=default"];
-  const end = args.includes("--") ? args.indexOf("--") : args.length;
-  process.argv.splice(2 + end, 0, ...usual, "--reporter=" + folder + "/reporter.mjs");
-  process[Symbol.for("planproof.reporter")] = VitestReporter;
-}
-
-/** Jest's filter. Version 29 wants objects, and 30 paths. */
-module.exports = (files) => {
-  const core = Object.keys(require.cache).find((file) => /@jest\/core\/build\/SearchSource/.test(file));
-  return { filtered: files.filter(isWanted).map((test) => (core ? { test } : test)) };
-};
-
+${LIBRARY_PROBES}
 if (folder && require("worker_threads").isMainThread) {
   append(folder + "/pids", process.pid + "\n");
+  // A shim has left the PATH, but what this process starts may need it again.
+  if (env.PATH && !env.PATH.includes(folder)) env.PATH = folder + "/bin:" + env.PATH;
   const program = process.argv[1] ? real(process.argv[1]) : "";
   if (!env.NODE_TEST_CONTEXT && /\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(program)) watchVitest();
+  // The results of node-tap are read from its output.
+  else if (env.TAP_CHILD_ID) claim();
   else watchNodeTest();
   if (!isClaimed) watchModules();
+  if (/\/(npm|pnpm|yarn)(-cli|-[\d.]+)?(\.[cm]?js)?$/.test(program)) watchScripts();
 }
 `;
-
-/** Vitest loads a reporter by its path, in the process that the probe has claimed. */
-export const VITEST_REPORTER = 'export default process[Symbol.for("planproof.reporter")];\n';

@@ -23,7 +23,7 @@ def claim():
     import time
 
     running.append(True)
-    parts = [("NODE_OPTIONS", '--require "%s/probe.cjs"' % FOLDER, " "), ("PYTHONPATH", HERE, ":"), ("PATH", FOLDER + "/bin", ":")]
+    parts = [("NODE_OPTIONS", '--require "%s/node_modules/probe.cjs"' % FOLDER, " "), ("PYTHONPATH", HERE, ":"), ("PATH", FOLDER + "/bin", ":")]
     for name, part, gap in parts:
         rest = os.environ.pop(name, "").replace(part + gap, "").replace(part, "")
         if rest:
@@ -54,39 +54,48 @@ def reason(report):
     return "\n".join(marked) or text
 
 
+def path_of(node):
+    return str(getattr(node, "path", None) or node.fspath)
+
+
 class Plugin(object):
     def __init__(self):
         self.write = claim()
         self.tests = {}
+        self.files = {}
         self.unloaded = False
 
     def pytest_sessionstart(self, session):
         option = session.config.option
         self.root = str(getattr(session.config, "rootpath", None) or session.config.rootdir)
-        self.would_stop = not option.continue_on_collection_errors
+        self.would_stop = not option.continue_on_collection_errors and not getattr(option, "numprocesses", None)
         if option.collectonly or getattr(option, "showfixtures", False):
             self.write = lambda **record: None
             self.would_stop = False
             return
         option.continue_on_collection_errors = True
         option.maxfail = 0
-        self.files = {}
         self.write()
 
+    def pytest_make_collect_report(self, collector):
+        file = path_of(collector)
+        if WANTED and os.path.isfile(file) and not file.endswith("__init__.py") and not is_wanted(file):
+            return sys.modules["_pytest.reports"].CollectReport(collector.nodeid, "passed", None, [])
+
     def pytest_collection_modifyitems(self, items):
-        self.files = {item.nodeid: str(getattr(item, "path", None) or item.fspath) for item in items}
-        items[:] = [item for item in items if is_wanted(self.files[item.nodeid])]
+        self.files = {item.nodeid: path_of(item) for item in items}
+        items[:] = [item for item in items if is_wanted(path_of(item))]
 
     def place(self, report):
         file, _, name = report.nodeid.partition("::")
-        known = getattr(self, "files", {}).get(report.nodeid)
+        known = self.files.get(report.nodeid)
         return {"file": known or os.path.join(self.root, file), "name": name.replace("::", " > ", name.split("[")[0].count("::"))}
 
     def pytest_collectreport(self, report):
         if report.failed:
             self.unloaded = True
             self.write(status="failed", message=reason(report), isLoadFailure=True, **self.place(report))
-        elif report.skipped and is_wanted(self.place(report)["file"]):
+        elif report.skipped:
             self.write(status="skipped", **self.place(report))
 
     def pytest_runtest_logreport(self, report):

@@ -2,7 +2,9 @@ import * as z from "zod/mini";
 import { parseJson } from "../../text/json.ts";
 import { type ReportedTest, type TestResult, toResults } from "../test-results.ts";
 import { DIED } from "../wording.ts";
-import type { Capture } from "./harness.ts";
+import { readCargo } from "./cargo.ts";
+import { readGo } from "./go.ts";
+import type { Capture, Report } from "./harness.ts";
 
 const probeLine = z.union([
   z.object({
@@ -29,11 +31,29 @@ function readProbe(text: string): ReportedTest[] {
   });
 }
 
+function readReport({ path, text }: Report): ReportedTest[] | undefined {
+  if (path.endsWith(".jsonl")) return readProbe(text);
+  return path.endsWith(".go") ? readGo(text) : readCargo(text);
+}
+
+async function readJUnitFiles(files: readonly Report[]): Promise<(ReportedTest[] | undefined)[]> {
+  if (files.length === 0) return [];
+  const { readJUnit } = await import("./junit.ts");
+  return files.toSorted((a, b) => (a.path < b.path ? -1 : 1)).map(({ text }) => readJUnit(text));
+}
+
 /** Each test of a command that has ended, or undefined where no known runner reported. */
-export async function readTests({ reports, roots }: Capture): Promise<TestResult[] | undefined> {
-  if (!reports?.length) return undefined;
-  return toResults(
-    reports.flatMap(({ text }) => readProbe(text)),
-    roots,
-  );
+export async function readTests({ output, reports, junit, roots }: Capture): Promise<TestResult[] | undefined> {
+  const join = (lists: (ReportedTest[] | undefined)[]): ReportedTest[] | undefined =>
+    lists.some(Boolean) ? lists.flatMap((list) => list ?? []) : undefined;
+  const probed = join(reports.map(readReport));
+  // A probed runner may write JUnit XML as well. Its tests then have the same last name in both.
+  const ending = ({ name }: ReportedTest): string => name.split(" > ").at(-1) ?? "";
+  const known = new Set(probed?.map(ending));
+  const isRepeat = (list: ReportedTest[] = []): boolean =>
+    list.filter((test) => known.has(ending(test))).length * 2 > list.length;
+  const tests = join([probed, ...(await readJUnitFiles(junit)).filter((list) => !isRepeat(list))]);
+  if (tests) return toResults(tests, roots);
+  const isTap = roots.length > 0 && /^1\.\.\d+( #.*)?$/m.test(output) && /^((not )?ok\b|TAP version)/m.test(output);
+  return isTap ? toResults((await import("./tap.ts")).readTap(output), roots) : undefined;
 }
