@@ -53,6 +53,18 @@ const MAX_COMMAND_BYTES = 130_000;
 /** Inherited by accident, these change what bash runs, or make `node --test` skip its files and pass. */
 const MISLEADING_VARIABLES = ["BASH_ENV", "SHELLOPTS", "BASHOPTS", "NODE_TEST_CONTEXT"];
 
+/** No one is at a command's editor, pager or password dialog, so none may wait. A command can still set its own. */
+const NO_ONE_TO_ASK = {
+  ...Object.fromEntries(["EDITOR", "VISUAL", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR"].map((name) => [name, "false"])),
+  ...Object.fromEntries(["PAGER", "GIT_PAGER", "GH_PAGER", "MANPAGER"].map((name) => [name, "cat"])),
+  // Empty, it also keeps git from core.askPass and SSH_ASKPASS.
+  GIT_ASKPASS: "",
+  GIT_TERMINAL_PROMPT: "0",
+  GCM_INTERACTIVE: "never",
+  SSH_ASKPASS_REQUIRE: "never",
+  SUDO_ASKPASS: "",
+};
+
 function rejectUnrunnable(command: string): void {
   if (command.includes("\0")) throw new Error("A command cannot hold a NUL character. Write it as printf '\\0'.");
   if (Buffer.byteLength(command) > MAX_COMMAND_BYTES)
@@ -81,7 +93,7 @@ export function createShell({ cwd, env = process.env, secrets = [], sandbox }: S
 
   async function start(argv: string[], options: RunOptions): Promise<CommandResult> {
     options.signal?.throwIfAborted();
-    const variables = withoutSecrets({ ...env, ...options.env }, secrets);
+    const variables = withoutSecrets({ ...env, ...NO_ONE_TO_ASK, ...options.env }, secrets);
     for (const name of MISLEADING_VARIABLES) delete variables[name];
     const output = collectOutput(options.maxOutput ?? MAX_OUTPUT, [...secrets, ...providerKeys(env)]);
     const started = performance.now();

@@ -43,6 +43,21 @@ describe("a command", () => {
     ["--version", 127],
   ])("%j ends with %i", async (command, code) => expect((await setUp().run(command)).exitCode).toBe(code));
 
+  it.each([
+    ["git commit --allow-empty", /problem with the editor/],
+    ["git commit -q --allow-empty -m 2 && git rebase -i HEAD~1", /problem with the editor/],
+    ["echo url=https://example.invalid | git credential fill", /terminal prompts disabled/],
+    ["echo shown | $PAGER", /^shown$/m],
+  ])("%j waits for no one", async (command, output) => {
+    const waiting = ["GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT_ASKPASS", "SSH_ASKPASS", "PAGER"];
+    const { run } = setUp(Object.fromEntries(waiting.map((name) => [name, "./wait"])), {
+      wait: "#!/bin/sh\nsleep 60\n",
+    });
+    const start = "chmod +x wait; git init -q; git config user.name a; git config user.email a@b";
+    const result = await run(`${start}; git commit -q --allow-empty -m 1; ${command}`, { timeoutMs: 10_000 });
+    expect(result).toMatchObject({ timedOut: false, output: expect.stringMatching(output) });
+  });
+
   it("sees no key, and shows none", async () => {
     const { run } = setUp({ OPENAI_API_KEY: "x", HEADER: `Bearer ${KEY}`, PLAIN: "no" }, { file: KEY });
     const { output } = await run("env; cat file");
