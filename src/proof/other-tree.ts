@@ -160,7 +160,7 @@ async function openCopy({ store, present, shellOptions, sandbox, ...given }: Oth
     open = undefined;
     if (!surveyed) {
       const listed = askGit(top, ["ls-files", "-z", "--recurse-submodules"]);
-      surveyed = await survey(top, leftOut, signal);
+      surveyed = await survey(top, home, leftOut, signal);
       tracked = new Set(fieldsOf(await listed));
     }
     const { items, repositories, bulky } = surveyed;

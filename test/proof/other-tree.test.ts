@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { runCheck } from "../../src/checks/run.ts";
 import { moveOf, namesOf } from "../../src/proof/other-tree/move.ts";
 import { openOtherTree } from "../../src/proof/other-tree.ts";
 import { notKept, openStore } from "../../src/snapshot/store.ts";
@@ -256,6 +257,35 @@ test.each([
   ["/usr", "get('/usr/42'); /usr/bin/x; cd /usr", "get('/usr/42'); /copy/bin/x; cd /copy"],
 ])("in a copy of %s, %s names the right folder", (top, text, moved) => {
   expect(moveOf(top, "/copy", namesOf(top, [], "/home/me")).text(text)).toBe(moved ?? text);
+});
+
+test("a check's tests are read on a plain copy, whose editable install lies outside it", async () => {
+  const suite = "import unittest, fee\nclass T(unittest.TestCase):\n  def test_n(self): self.assertEqual(fee.n, 2)\n";
+  const p = project("plain", { "src/fee.py": "n = 1\n", "test_fee.py": suite });
+  p.sh(`VENV=../env; python3 -m venv --without-pip $VENV; echo $PWD/src > ${SITE}/fee.pth`);
+  const start = await p.take();
+  p.put("src/fee.py", "n = 2\n");
+  const tree = await p.open();
+  async function statuses(snapshot: string, before = "") {
+    const { shell, cwd } = await tree.use(snapshot);
+    const run = await runCheck(`${before} ${p.root}/env/bin/python -m unittest`, {
+      shell,
+      timeoutMs: 20_000,
+      tests: { cwd },
+    });
+    return run.tests?.map(({ file, status }) => `${file} ${status}`);
+  }
+  expect(await statuses(tree.present)).toEqual(["test_fee.py passed"]);
+  expect(await statuses(start)).toEqual(["test_fee.py failed"]);
+  expect(await statuses(start, "PYTHONPATH=.")).toEqual(["test_fee.py failed"]);
+});
+
+test("a home folder with much in it is refused before anything is copied", async () => {
+  const p = project("plain", { a: "" });
+  p.env.HOME = p.dir;
+  p.sh("mkdir out; truncate -s 100M out/{1,2,3}.mp4");
+  await expect((await p.open()).use()).rejects.toThrow("too much to copy. The limit was passed in out.");
+  expect(p.sh("find ../home/store/trees -name '*.mp4'")).toBe("");
 });
 
 test("content that was not kept is a fault that names the file", async () => {

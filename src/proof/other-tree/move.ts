@@ -138,9 +138,11 @@ export function writePythonHook(own: string): string {
   return hooks;
 }
 
-/** A command that sets its own `PYTHONPATH` would drop the hook. */
+/** A command that sets its own `PYTHONPATH`, also in a quoted script, would drop the hook. A search for it sets nothing. */
 export const keepingPythonHook = (command: string): string =>
-  command.replace(/(?<=(?:^|[;&|(]|\b(?:env|export))\s*(?:\w+=\S*\s+)*PYTHONPATH=)(?=\S)/gm, '"$PLANPROOF_PYTHON":');
+  command.replace(/\b(?:grep|rg)\b[^;&|\n]*|\bPYTHONPATH=(?=\S)/g, (found) =>
+    found === "PYTHONPATH=" ? `${found}$PLANPROOF_PYTHON:` : found,
+  );
 
 /** The variables for commands on a plain copy. */
 export function movedVariables(

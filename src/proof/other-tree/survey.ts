@@ -8,8 +8,8 @@ import { isInside } from "../../system/real-path.ts";
 import { UserError } from "../../text/phrase.ts";
 import { tooLarge } from "./phrases.ts";
 
-const MAX_FILES = 500_000;
-const MAX_GIGABYTES = 10;
+/** A home folder is worth copying only where it holds little but the project, as in a container. */
+const LIMITS = { project: { files: 500_000, gigabytes: 10 }, home: { files: 20_000, gigabytes: 0.2 } };
 /** Data sets, weights and videos would cost more to copy than most suites take to run. */
 const BULKY_BYTES = 128 << 20;
 const LARGE_INSTALL_FILES = 500;
@@ -80,10 +80,11 @@ function areaOf(folder: string, names: readonly string[], above: Item["area"]): 
 }
 
 /** Lists everything below `top`, ignored or not, but for the absolute paths in `leftOut`. */
-export async function survey(top: string, leftOut: readonly string[], signal: AbortSignal): Promise<Survey> {
+export async function survey(top: string, home: string, leftOut: readonly string[], signal: AbortSignal): Promise<Survey> {
   const found: Survey = { top, items: new Map(), repositories: [], bulky: [], largeInstalls: [] };
   const pace = pacer(signal);
   const now = Date.now();
+  const { files, gigabytes } = isInside(top, home) ? LIMITS.home : LIMITS.project;
   let bytes = 0;
 
   async function visit(prefix: string, above: Item["area"]): Promise<void> {
@@ -108,8 +109,8 @@ export async function survey(top: string, leftOut: readonly string[], signal: Ab
         found.items.set(path, { kind: stats.isFile() ? "file" : "link", area, stamp, modifiedMs: stats.mtimeMs });
         bytes += stats.size;
       }
-      if (found.items.size > MAX_FILES || bytes > MAX_GIGABYTES * 2 ** 30)
-        throw new UserError(tooLarge(top, path.split("/")[0] ?? path, MAX_FILES, MAX_GIGABYTES));
+      if (found.items.size > files || bytes > gigabytes * 2 ** 30)
+        throw new UserError(tooLarge(top, path.split("/")[0] ?? path, files, gigabytes));
     }
     if (area === "installed" && above === "own" && found.items.size - before > LARGE_INSTALL_FILES)
       found.largeInstalls.push(prefix.slice(0, -1));
