@@ -80,7 +80,12 @@ function areaOf(folder: string, names: readonly string[], above: Item["area"]): 
 }
 
 /** Lists everything below `top`, ignored or not, but for the absolute paths in `leftOut`. */
-export async function survey(top: string, home: string, leftOut: readonly string[], signal: AbortSignal): Promise<Survey> {
+export async function survey(
+  top: string,
+  home: string,
+  leftOut: readonly string[],
+  signal: AbortSignal,
+): Promise<Survey> {
   const found: Survey = { top, items: new Map(), repositories: [], bulky: [], largeInstalls: [] };
   const pace = pacer(signal);
   const now = Date.now();
