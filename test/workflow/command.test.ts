@@ -144,7 +144,7 @@ describe("resuming", () => {
     writeFileSync(statePath(ws), "{");
     expect((await flow(ws, ["--resume"])).stderr).toContain("is damaged");
     expect((await flow(ws)).code).toBe(0);
-    writeFileSync(statePath(ws), '{"version":2}');
+    writeFileSync(statePath(ws), '{"version":99}');
     expect((await flow(ws)).stderr).toContain("needs a newer Planproof");
     expect(ws.read("log")).toBe("a\na\n");
   });

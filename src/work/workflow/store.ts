@@ -1,4 +1,4 @@
-import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, writeFileSync } from "node:fs";
+import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import * as z from "zod/mini";
 import { causeOf } from "../../system/file-faults.ts";
@@ -7,17 +7,18 @@ import { cannotWrite } from "../../system/phrases.ts";
 import { keyOf } from "../../system/project.ts";
 import { realPath } from "../../system/real-path.ts";
 import { readUserFileIfAny } from "../../system/user-file.ts";
-import { parseJson, versionOf } from "../../text/json.ts";
+import { isRecord, parseJson, versionOf } from "../../text/json.ts";
 import { UserError } from "../../text/phrase.ts";
 import { phrases } from "./phrases.ts";
 import type { Variables } from "./workflow.ts";
 import { type Records, recordSchema, type StepRecord } from "./workflow.ts";
 
-const VERSION = 1;
+/** The first line of the file is the state as a run began. Since version 2, each later record is a line after it. */
+const VERSION = 2;
 const MAX_BYTES = 256 * 2 ** 20;
 
 const stateSchema = z.object({
-  version: z.literal(VERSION),
+  version: z.literal([1, VERSION]),
   inputs: z.record(z.string(), z.string()),
   steps: z.array(recordSchema),
 });
@@ -38,20 +39,28 @@ export interface Store {
   close(): void;
 }
 
+function synced(name: string, flags: string, text?: string): void {
+  const file = openSync(name, flags, 0o600);
+  try {
+    if (text !== undefined) writeFileSync(file, text);
+    fsyncSync(file);
+  } finally {
+    closeSync(file);
+  }
+}
+
 /** The content reaches the disk before its name does, so that even a power cut leaves the old state or the new. */
 function writeDurably(folder: string, path: string, text: string): void {
-  const synced = (name: string, flags: string, fill?: (file: number) => void): void => {
-    const file = openSync(name, flags, 0o600);
-    try {
-      fill?.(file);
-      fsyncSync(file);
-    } finally {
-      closeSync(file);
-    }
-  };
-  synced(`${path}.new`, "w", (file) => writeFileSync(file, text));
+  synced(`${path}.new`, "w", text);
   renameSync(`${path}.new`, path);
   synced(folder, "r");
+}
+
+/** The state with its later records. A last line that is not whole was never acknowledged. */
+function stateIn(text: string): unknown {
+  const [first, ...later] = text.trimEnd().split("\n").map(parseJson);
+  if (!isRecord(first) || !Array.isArray(first.steps)) return first ?? parseJson(text);
+  return { ...first, steps: [...first.steps, ...(later.at(-1) === undefined ? later.slice(0, -1) : later)] };
 }
 
 export async function openStore(home: string, cwd: string, workflowPath: string): Promise<Store> {
@@ -69,30 +78,31 @@ export async function openStore(home: string, cwd: string, workflowPath: string)
   const lock = await acquireLock(join(folder, "lock"));
   if ("holder" in lock) throw new UserError(phrases.busy(workflowPath, lock.holder));
 
-  let inputs: Variables = {};
-  let records = new Map<string, StepRecord>();
-  const write = (): void => {
-    const state = { version: VERSION, file, cwd, inputs, steps: [...records.values()] };
-    writing(() => writeDurably(folder, path, JSON.stringify(state)));
-  };
   return {
     load({ orNothing = false } = {}): StoredRun | undefined {
       const text = readUserFileIfAny(path, { maxBytes: MAX_BYTES });
-      const json = parseJson(text ?? "");
+      const json = stateIn(text ?? "");
       const version = versionOf(json);
       if (version > VERSION) throw new UserError(phrases.newerState(path, version));
       const { data } = stateSchema.safeParse(json);
       if (!data && text !== undefined && !orNothing) throw new UserError(phrases.damagedState(path));
       return data && { inputs: data.inputs, records: new Map(data.steps.map((record) => [record.id, record])) };
     },
-    begin(run): void {
-      inputs = run.inputs;
-      records = new Map(run.records);
-      write();
+    begin({ inputs, records }): void {
+      const state = { version: VERSION, file, cwd, inputs, steps: [...records.values()] };
+      writing(() => writeDurably(folder, path, `${JSON.stringify(state)}\n`));
     },
     async save(record): Promise<void> {
-      records.set(record.id, record);
-      write();
+      writing(() => {
+        const { size } = statSync(path);
+        try {
+          synced(path, "a", `${JSON.stringify(record)}\n`);
+        } catch (error) {
+          // Half a line would spoil the next one.
+          truncateSync(path, size);
+          throw error;
+        }
+      });
     },
     close: () => lock.release(),
   };
