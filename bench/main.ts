@@ -7,6 +7,7 @@ import { parseArgs } from "node:util";
 import { messageOf } from "../src/text/phrase.ts";
 import { CONTENDERS, installPeer, isPeer } from "./contenders.ts";
 import { type Findings, figure, table } from "./figures.ts";
+import { measureGrowth } from "./growth.ts";
 import { measureHook } from "./hook.ts";
 import { findWrapper, hasLoopbackAlone } from "./isolation.ts";
 import { measureLongReply } from "./long-reply.ts";
@@ -24,6 +25,7 @@ const MEASURES = Object.entries({
   resume: measureResume,
   board: measureFullBoard,
   hook: measureHook,
+  growth: measureGrowth,
   reply: measureLongReply,
 });
 /** Peers' code runs in these, so they run with no network. */

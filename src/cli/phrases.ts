@@ -97,8 +97,8 @@ export const planFilePhrases = {
     zh: `${flag} 不能与 --plan ${mode} 同时使用。请改用 --plan auto。`,
   }),
   request: (path: string): Phrase => ({
-    en: `Carry out the plan in ${path}. Its tasks are already your task list.`,
-    zh: `请执行 ${path} 中的计划。其中的任务已经列入你的任务清单。`,
+    en: `Carry out the plan in ${path}. Its tasks are already your task list; read the file for their headings and notes.`,
+    zh: `请执行 ${path} 中的计划。其中的任务已经列入你的任务清单；它们的标题和备注请阅读该文件。`,
   }),
   notTicked: (cause: Phrase): Phrase => ({
     en: `the plan file's boxes were not updated. ${cause.en}`,

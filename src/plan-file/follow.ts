@@ -23,7 +23,7 @@ export function pair<Item extends NewTask>(
   const alike = new Map<string, Task[]>();
   for (const task of tasks.filter(({ author }) => author === "user").reverse()) {
     const key = keyOf(task);
-    alike.set(key, [...(alike.get(key) ?? []), task]);
+    if (!alike.get(key)?.push(task)) alike.set(key, [task]);
   }
   const pairs = new Map<Item, Task>();
   for (const item of items) {

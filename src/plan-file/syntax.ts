@@ -6,6 +6,8 @@ export interface Box {
   start: number;
   end: number;
   ticked: boolean;
+  /** Kiro's `[ ]*`. */
+  optional: boolean;
   /** The text after the box. */
   rest: string;
 }
@@ -37,7 +39,25 @@ const TRAILING_CHECK = new RegExp(
 );
 const SPAN = /(?<!`)(`+)(?!`)([\s\S]*?[^`])\1(?!`)/g;
 const SPAN_OR_MARKUP = new RegExp(`${SPAN.source}|<!--.*?(?:-->|$)|<br\\s?/?>|&#(\\d{1,5});`, "gi");
-const BETWEEN_COMMANDS = /^\s*[,，、;；]?\s*(?:&&|and|then|和|及|然后)?\s*$/i;
+const BETWEEN_COMMANDS = /^\s*(?:[,，、;；]\s*)?(?:(?:&&|and|then|和|及|然后)\s*)?$/i;
+
+const AFTER = /^([*_]{0,3})(?:after|依赖)(?:\1\s?[:：]|\s?[:：]\1)/i;
+/** What an `after:` line says of a task that waits for none. */
+export const NOTHING = /^(?:none|nothing|-|无)[.。]?$/i;
+/** A code block in this language holds a task's notes, which may then say anything. */
+export const NOTES_LANGUAGE = "notes";
+
+/** What an `after:` line names. */
+export const afterOf = (line: string): string | undefined =>
+  AFTER.test(line) ? line.replace(AFTER, "").trim() : undefined;
+
+/** A name of a task, without what people vary. */
+export const nameKey = (name: string): string =>
+  name
+    .replace(/[*_`"“”]/g, "")
+    .trim()
+    .replace(/[.:：、)。]$/, "")
+    .toLowerCase();
 
 export function boxOf(content: string): Box | undefined {
   const [whole, bracket = "", gap = "", mark] = BOX.exec(content) ?? [];
@@ -46,9 +66,10 @@ export function boxOf(content: string): Box | undefined {
   const end = start + (mark ? mark.length : Math.min(gap.length, 1));
   // Emphasis that opens before the box either closes right after it, or goes on over the text.
   const emphasis = bracket.replace(/[^*_]/g, "");
-  const after = content.slice(whole.length).trim();
+  const star = emphasis === "" ? (/^\\?\*(?=\s)/.exec(content.slice(whole.length))?.[0] ?? "") : "";
+  const after = content.slice(whole.length + star.length).trim();
   const rest = after.startsWith(emphasis) ? after.slice(emphasis.length).trim() : emphasis + after;
-  return { start, end, ticked: TICKS.includes(mark?.[0] ?? " "), rest };
+  return { start, end, ticked: TICKS.includes(mark?.[0] ?? " "), optional: star !== "", rest };
 }
 
 export function labelOf(line: string): Label | undefined {
@@ -81,6 +102,13 @@ export function readText(source: string): string {
 /** Whether a command goes on in the next line. */
 export function isUnfinished(source: string): boolean {
   return source.startsWith("`") ? source.search(SPAN) !== 0 : /(?:\\|&&|\|)$/.test(source);
+}
+
+/** Whether `line` can only be more of the check that seemed to end with `source`. */
+export function goesOn(source: string, line: string): boolean {
+  if (/^(?:&&|\|)/.test(line)) return true;
+  if (!source.startsWith("`")) return /^--?\w/.test(line);
+  return line.includes("`") && BETWEEN_COMMANDS.test(line.replace(SPAN, "").replace(/[.。]$/, ""));
 }
 
 function codeOf(fence: string, content: string): string {

@@ -21,6 +21,6 @@ export function clipMiddle(text: string, limit: number): string {
 
 /** The text on a single line, ending in an ellipsis where it was longer than `limit`. */
 export function oneLine(text: string, limit = Number.POSITIVE_INFINITY): string {
-  const line = text.trim().replace(/\s*[\n\r\u2028\u2029]\s*/g, " ");
+  const line = text.trim().replace(/\s+/g, (gap) => (/[\n\r\u2028\u2029]/.test(gap) ? " " : gap));
   return line.length <= limit ? line : `${head(line, limit - 1)}…`;
 }

@@ -1,6 +1,7 @@
 import { type Evidence, proofOf } from "../plan/task.ts";
 import { PROOF_TONES, STATUS_TONES, TASK_MARKS } from "../report/marks.ts";
 import { PROOF_WORDS, phrases, STATUS_WORDS, TASK_STATUS_WORDS, VERDICT_WORDS } from "../report/phrases.ts";
+import { tail } from "../text/clip.ts";
 import type { Phrase } from "../text/phrase.ts";
 import { plain, plainLine } from "../text/plain.ts";
 import type { Look } from "../text/style.ts";
@@ -32,6 +33,7 @@ export function renderList(tasks: readonly BoardTask[], ready: ReadonlySet<numbe
   const { style, language } = look;
   return tasks.map((task) => {
     const facts = [
+      task.section && `(${line(tail(task.section, 80))})`,
       task.owner && boardWords.owner[language] + line(task.owner),
       task.after.length > 0 && boardWords.after[language] + idsShown(task.after),
       task.check && phrases.check[language] + line(task.check, 80),
@@ -56,6 +58,8 @@ export function renderTask(task: BoardTask, look: Look, isReady?: boolean): stri
     value ? [label[language] + indented(value, "  ")] : [];
   const checkLabel = phrases.byAuthor[task.author];
   const details = [
+    ...(task.section ? [`(${line(task.section)})`] : []),
+    ...(task.notes ? [`│ ${indented(task.notes, "│ ")}`] : []),
     ...field({ en: `${checkLabel.en}: `, zh: `${checkLabel.zh}：` }, task.check),
     ...field(boardWords.folder, task.folder === "." ? undefined : task.folder),
     ...field(boardWords.after, task.after.map((id) => `#${id}`).join(", ")),

@@ -1,7 +1,8 @@
-import { oneLine } from "../text/clip.ts";
+import { clipMiddle, oneLine } from "../text/clip.ts";
 import { type BoardTask, wayTo } from "./board/task.ts";
 
 const MAX_EARLIER_TASKS = 10;
+const MAX_NOTES_LENGTH = 30_000;
 
 /** The request that a worker's agent gets. The planner tells it of the goal. */
 export function requestFor(task: BoardTask, earlier: readonly BoardTask[], here: string): string {
@@ -12,12 +13,20 @@ export function requestFor(task: BoardTask, earlier: readonly BoardTask[], here:
     way && `It was written in the folder ${way}, so its paths start there.`,
     done.length > 0 && `It follows these completed tasks:\n${done.map((each) => `- ${each.text}`).join("\n")}`,
   ];
-  return `${task.text}\n\n${notes.filter(Boolean).join("\n")}`;
+  const details = task.notes && `The plan says:\n${clipMiddle(task.notes, MAX_NOTES_LENGTH)}`;
+  const parts = [
+    task.text,
+    task.section && `It is part of: ${task.section}`,
+    details,
+    notes.filter(Boolean).join("\n"),
+  ];
+  return parts.filter(Boolean).join("\n\n");
 }
 
 export function taskLine(task: BoardTask): string {
   const facts = [
     task.status,
+    task.section && `under: ${oneLine(task.section, 200)}`,
     task.owner && `owner: ${task.owner}`,
     task.after.length > 0 && `after: ${oneLine(task.after.join(","), 200)}`,
     task.check && `check: ${oneLine(task.check, 200)}`,

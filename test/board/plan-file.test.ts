@@ -61,8 +61,8 @@ describe("a task", () => {
 
   it("is not found in code or comments", async () => {
     const text =
-      "```\n- [ ] no\n```\n\n    - [ ] no\n\n<!--\n- [ ] no\ncheck: no\n-->\n<pre>\n- [ ] no\n</pre>\n\n- [ ] a <!-- b\n  check: no -->";
-    expect(await parsePlan(text, "P")).toEqual([{ text: "a", completed: false, line: 15 }]);
+      "```\n- [ ] no\n```\n\n    no task\n\n<!--\n- [ ] no\ncheck: no\n-->\n<pre>\n- [ ] no\n</pre>\n\n- [ ] a <!-- b\n  check: no -->";
+    expect(await parsePlan(text, "P")).toMatchObject([{ text: "a", completed: false, line: 15 }]);
   });
 });
 

@@ -54,7 +54,7 @@ test("an export puts each task after those that it waits for, and leaves out the
   const { board } = await boardWith(["A", "B", "C", "D"]);
   await editTask(board, 1, { after: [4] });
   cancelTask(board, 3);
-  expect(exportPlan(board).plan).toBe("- [ ] D\n- [ ] A\n- [ ] B\n");
+  expect(exportPlan(board).plan).toBe("- [ ] D\n  after: none\n- [ ] A\n  after: D\n- [ ] B\n  after: none\n");
 });
 
 test("a check from another folder is exported with the way there, and known again on import", async () => {

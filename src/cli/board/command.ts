@@ -36,6 +36,8 @@ export const taskJson = (task: BoardTask): Record<string, unknown> => ({
   author: task.author,
   folder: task.folder,
   once: task.once,
+  section: task.section,
+  notes: task.notes,
   reason: task.reason,
   conversation: task.conversation,
   evidence: task.evidence,

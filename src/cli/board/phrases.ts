@@ -31,7 +31,18 @@ export const help = {
   blocked: { en: "mark the task blocked, for this reason", zh: "以此原因把任务标记为受阻" },
   reason: { en: "why", zh: "原因" },
   status: { en: "only the tasks that are so", zh: "只列出处于该状态的任务" },
-  source: { en: "a Markdown checklist", zh: "Markdown 清单" },
+  independent: {
+    en: "let a task wait only for those that its after: line names",
+    zh: "任务只等待其 after: 行指明的任务",
+  },
+  tag: {
+    en: "the tag to read from a Task Master file (default: master)",
+    zh: "要读取的 Task Master 标签（默认：master）",
+  },
+  source: {
+    en: "a Markdown checklist, or a plan of Task Master, Ralph or GSD",
+    zh: "Markdown 清单，或 Task Master、Ralph、GSD 的计划",
+  },
   target: { en: "the file to write; standard output if not given", zh: "要写入的文件；省略则写到标准输出" },
   force: { en: "replace the file if it exists", zh: "文件已存在时覆盖" },
   json: { en: "print one JSON object", zh: "输出一个 JSON 对象" },

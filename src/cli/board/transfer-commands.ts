@@ -1,14 +1,24 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { writeAtomically } from "../../system/atomic-write.ts";
-import { UserError } from "../../text/phrase.ts";
+import { type Phrase, UserError } from "../../text/phrase.ts";
 import { plain } from "../../text/plain.ts";
 import type { Invocation } from "../command.ts";
+import { printWarning } from "../output.ts";
 import { type BoardCommand, onBoard, taskJson } from "./command.ts";
 import { help, said } from "./phrases.ts";
 
-async function importFrom({ board, look, print }: BoardCommand, path: string): Promise<void> {
-  const { added, known } = await (await import("../../work/board/transfer.ts")).importPlan(board, path);
+interface ImportFlags {
+  independent?: boolean;
+  tag?: string;
+}
+
+async function importFrom({ board, look, print }: BoardCommand, path: string, flags: ImportFlags): Promise<void> {
+  const warn = (warning: Phrase): void => printWarning(warning, look.language);
+  const { added, known } = await (await import("../../work/board/transfer.ts")).importPlan(board, path, {
+    ...flags,
+    warn,
+  });
   print(
     () => ({ tasks: added.map(taskJson), known }),
     () => [said.imported(added.length, known.length)[look.language]],
@@ -35,8 +45,10 @@ export function defineTransfers(tasks: Command, invocation: Invocation): void {
     .command("import")
     .description(help.import[language])
     .argument("<file>", help.source[language])
-    .action((path: string, _: unknown, command: Command) =>
-      onBoard(command, invocation, (opened) => importFrom(opened, path)),
+    .option("--independent", help.independent[language])
+    .option("--tag <name>", help.tag[language])
+    .action((path: string, flags: ImportFlags, command: Command) =>
+      onBoard(command, invocation, (opened) => importFrom(opened, path, flags)),
     );
   tasks
     .command("export")

@@ -10,7 +10,7 @@ import { createProgress } from "../../ui/progress.ts";
 import { renderVerification } from "../../ui/verification.ts";
 import type { Invocation } from "../command.ts";
 import { interruptible } from "../interrupt.ts";
-import { printJson } from "../output.ts";
+import { printJson, printWarning } from "../output.ts";
 import { phrases as common, planFilePhrases } from "../phrases.ts";
 import { addSettingOptions } from "../setting-options.ts";
 import { settingsFor } from "../setup.ts";
@@ -19,7 +19,7 @@ import { checkTimeoutMs, withUsersShell } from "../users-shell.ts";
 /** The report is the answer, so it goes to standard output unless the JSON does. Returns the exit code. */
 export async function verifyFile(path: string, settings: Settings, json: boolean): Promise<number> {
   const { language, values } = settings;
-  const items = await readPlanFile(path);
+  const items = await readPlanFile(path, (warning) => printWarning(warning, language));
   const progress = createProgress(styleFor(process.stderr, process.env), language);
   return interruptible(async ({ signal, exitCode: signalCode }) => {
     const outcome = await withUsersShell(settings, (shell) =>

@@ -18,7 +18,7 @@ export interface Amendment {
   reopen?: boolean;
 }
 
-const idList = (ids: readonly number[]): number[] => [...new Set(ids)].sort((a, b) => a - b);
+export const idList = (ids: readonly number[]): number[] => [...new Set(ids)].sort((a, b) => a - b);
 
 /** Puts one task through the plan's rules. They see it alone, because on the board many are in progress at once. */
 function ruled(before: readonly Task[], edit: PlanEdit, by: Author): Task {

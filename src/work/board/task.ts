@@ -11,6 +11,10 @@ export interface BoardTask extends Task {
   after: number[];
   /** Where the task was written, from the top of the work tree. Its check runs there. */
   folder: string;
+  /** The headings that the task was under in its plan file. */
+  section?: string;
+  /** What else that file said about it. */
+  notes?: string;
   /** Who holds the task, or who completed it. */
   owner?: string;
   /** The `processMark` of the worker whose death ends the claim. */
@@ -24,6 +28,8 @@ export interface BoardTask extends Task {
 export const boardTaskSchema = z.extend(taskSchema, {
   after: z.array(z.number()),
   folder: z.string(),
+  section: z.optional(z.string()),
+  notes: z.optional(z.string()),
   owner: z.optional(z.string()),
   worker: z.optional(z.string()),
   conversation: z.optional(z.string()),

@@ -1,10 +1,12 @@
+import { cycleIn } from "../../plan/order.ts";
 import { isOpen } from "../../plan/task.ts";
-import { type PlanItem, readPlanFile } from "../../plan-file/parse.ts";
+import { readEntries } from "../../plan-file/import.ts";
+import type { Entry } from "../../plan-file/other-formats.ts";
+import { waitsInRing } from "../../plan-file/phrases.ts";
 import { renderPlan } from "../../plan-file/render.ts";
-import { atLine } from "../../system/phrases.ts";
-import { UserError } from "../../text/phrase.ts";
+import { UserError, type Warn } from "../../text/phrase.ts";
 import type { Board } from "./board.ts";
-import { refuseUselessCheck, taskOf } from "./edits.ts";
+import { idList, refuseUselessCheck, taskOf } from "./edits.ts";
 import { type BoardTask, checkFrom } from "./task.ts";
 
 export interface Imported {
@@ -13,50 +15,90 @@ export interface Imported {
   known: number[];
 }
 
-const likenessOf = (task: BoardTask, here: string): string =>
-  JSON.stringify([task.text, checkFrom(task, here)?.replace(/\r\n?/g, "\n"), task.once]);
+export interface ImportOptions {
+  /** A task waits only for those that the file names. */
+  independent?: boolean;
+  /** Which list of a Task Master file. */
+  tag?: string;
+  warn?: Warn;
+}
 
-/** The items as tasks without ids. A mistake names its line. */
-async function draftsOf(items: readonly PlanItem[], path: string, here: string): Promise<BoardTask[]> {
-  const drafts: BoardTask[] = [];
-  for (const { text, check, once, completed, line } of items) {
-    try {
-      const task = taskOf({ text, check, once }, 0, "user", here);
-      await refuseUselessCheck(check);
-      drafts.push(completed ? { ...task, status: "completed" } : task);
-    } catch (error) {
-      throw error instanceof UserError ? new UserError(atLine(path, line, error.phrase)) : error;
-    }
+interface Arrival {
+  entry: Entry;
+  task: BoardTask;
+  known?: BoardTask;
+}
+
+/** The entry as a task without an id. A mistake names its place in the file. */
+async function arrivalOf(entry: Entry, here: string): Promise<Arrival> {
+  const { text, check, once, status, reason, section, notes } = entry;
+  try {
+    const task = taskOf({ text, check, once }, 0, "user", here);
+    await refuseUselessCheck(check);
+    return { entry, task: { ...task, status, reason, section, notes } };
+  } catch (error) {
+    throw error instanceof UserError ? new UserError(entry.locate(error.phrase)) : error;
   }
-  return drafts;
+}
+
+function grouped(tasks: readonly BoardTask[], keyOf: (task: BoardTask) => string): Map<string, BoardTask[]> {
+  const groups = new Map<string, BoardTask[]>();
+  for (const task of tasks.toReversed()) if (!groups.get(keyOf(task))?.push(task)) groups.set(keyOf(task), [task]);
+  return groups;
+}
+
+/** Finds the tasks that the board has already. A heading counts only where it tells tasks apart, since headings change. */
+function recognise(arrivals: readonly Arrival[], stored: readonly BoardTask[], here: string): void {
+  const likeness = (task: BoardTask): string =>
+    JSON.stringify([task.text, checkFrom(task, here)?.replace(/\r\n?/g, "\n"), task.once]);
+  const placed = (task: BoardTask): string => `${likeness(task)}${task.section ?? ""}`;
+  const [inFile, onBoard] = [
+    grouped(
+      arrivals.map(({ task }) => task),
+      likeness,
+    ),
+    grouped(stored, likeness),
+  ];
+  const free = grouped(stored, placed);
+  for (const arrival of arrivals) arrival.known = free.get(placed(arrival.task))?.pop();
+  for (const arrival of arrivals) {
+    const key = likeness(arrival.task);
+    const isOnly = inFile.get(key)?.length === 1 && onBoard.get(key)?.length === 1;
+    arrival.known ??= (isOnly ? onBoard : free).get(key)?.pop();
+  }
+}
+
+/** Follows a list from its top. To wait for `ends` is to wait for every open task that has been passed. */
+function passOver(ends: Set<number>, task: BoardTask): void {
+  if (!isOpen(task)) return;
+  for (const id of task.after) ends.delete(id);
+  ends.add(task.id);
 }
 
 /**
- * Adds, all or none, the file's tasks that the board lacks. As in the file, each waits for the open ones above it.
- * No check runs, so a ticked box gives a task that is completed but unproven.
+ * Adds, all or none, the file's tasks that the board lacks. Unless the file says what a task waits for, it waits for
+ * the open ones above it. No check runs, so a ticked box gives a task that is completed but unproven.
  */
-export async function importPlan(board: Board, path: string): Promise<Imported> {
-  const drafts = await draftsOf(await readPlanFile(path), path, board.here);
+export async function importPlan(board: Board, path: string, options: ImportOptions = {}): Promise<Imported> {
+  const arrivals: Arrival[] = [];
+  for (const entry of await readEntries(path, options.warn ?? (() => {}), options.tag))
+    arrivals.push(await arrivalOf(entry, board.here));
   return board.change((tasks) => {
-    const alike = new Map<string, BoardTask[]>();
-    for (const task of tasks.all().reverse()) {
-      const likeness = likenessOf(task, board.here);
-      alike.set(likeness, alike.get(likeness) ?? []);
-      alike.get(likeness)?.push(task);
+    recognise(arrivals, tasks.all(), board.here);
+    let nextId = tasks.nextId();
+    for (const { task, known } of arrivals) task.id = known?.id ?? nextId++;
+    const ends = new Set<number>();
+    for (const { entry, task, known } of arrivals) {
+      const named = entry.after?.flatMap((place) => arrivals[place]?.task.id ?? []);
+      if (!known) task.after = idList(named ?? (options.independent ? [] : [...ends]));
+      if (!entry.optional) passOver(ends, known ?? task);
     }
-    const imported: Imported = { added: [], known: [] };
-    /** To wait for these is to wait for every open task so far. */
-    const last = new Set<number>();
-    for (const draft of drafts) {
-      const known = alike.get(likenessOf(draft, board.here))?.pop();
-      const task = known ?? tasks.put({ ...draft, id: tasks.nextId(), after: [...last] });
-      if (known) imported.known.push(task.id);
-      else imported.added.push(task);
-      if (!isOpen(task)) continue;
-      for (const id of task.after) last.delete(id);
-      last.add(task.id);
-    }
-    return imported;
+    const added = arrivals.flatMap(({ task, known }) => (known ? [] : task));
+    // Closed tasks hold nothing back, and other tools leave rings among them.
+    const [ring] = cycleIn(added.filter(isOpen)) ?? [];
+    const inRing = arrivals.find(({ task }) => task.id === ring);
+    if (inRing) throw new UserError(inRing.entry.locate(waitsInRing));
+    return { added: added.map(tasks.put), known: arrivals.flatMap(({ known }) => known?.id ?? []) };
   });
 }
 
@@ -75,13 +117,24 @@ function inWorkingOrder(tasks: readonly BoardTask[]): BoardTask[] {
   return ordered;
 }
 
+/** Whether the order of the list alone says what waits for what. */
+function isChain(tasks: readonly BoardTask[]): boolean {
+  const ends = new Set<number>();
+  return tasks.filter(isOpen).every((task) => {
+    passOver(ends, task);
+    return ends.size === 1;
+  });
+}
+
 /** The board as a plan file for the folder that it was opened in. Such a file has no place for cancelled tasks. */
 export function exportPlan(board: Board): { plan: string; ids: number[] } {
   const tasks = inWorkingOrder(board.read((each) => each.all())).filter((task) => task.status !== "cancelled");
+  const places = isChain(tasks) ? undefined : new Map(tasks.map((task, place) => [task.id, place]));
   const items = tasks.map((task) => ({
     ...task,
     check: checkFrom(task, board.here),
     completed: task.status === "completed",
+    waitsFor: places && task.after.flatMap((id) => places.get(id) ?? []),
   }));
   return { plan: renderPlan(items), ids: tasks.map((task) => task.id) };
 }
