@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "unbash";
 import { fixedValue, loadShellParser, quote, type ShellParser } from "../system/shell-syntax.ts";
@@ -55,7 +55,7 @@ function pythonSuite(read: Read, cwd: string, paths: readonly string[]): string 
   if (PYTEST_FILES.some(has) || PYTHON_SETTINGS.some((path) => read(path)?.includes("pytest"))) return pytest;
   if (has("manage.py")) return `${python} manage.py test`;
 
-  const tests = paths.filter((path) => /^(tests?\/(.*\/)?)?(test[^/]*|[^/]*_test)\.py$/.test(path));
+  const tests = paths.filter((path) => /^(tests?\/(.*\/)?)?(test[^/]*|[^/]*_test)\.py$/.test(path) && has(path));
   const texts = tests.slice(0, 20).map((path) => read(path) ?? "");
   if (texts.some((text) => /^(import pytest|from pytest|(async )?def test_)/m.test(text))) return `${python} -m pytest`;
   const folder = ["tests", "test"].find((name) => tests.some((path) => path.startsWith(`${name}/`)));
@@ -76,14 +76,24 @@ const OTHER_SUITES = {
   ".rspec": "bundle exec rspec",
 };
 
+function namesNearTop(cwd: string): string[] {
+  return ["", "tests/", "test/"].flatMap((folder) => {
+    try {
+      return readdirSync(join(cwd, folder)).map((name) => folder + name);
+    } catch {
+      return [];
+    }
+  });
+}
+
 /**
- * The command that runs a project's tests, as far as its files tell. Only a virtualenv is looked for on disk, under
- * `cwd`. Python tests that no settings mention are found only among `paths`, the project's files.
+ * The command that runs a project's tests, as far as the files that `read` gives tell. A virtualenv is looked for on
+ * disk. Python tests that no settings mention are sought among `paths`, which default to the names on disk.
  */
-export function findSuite(read: Read, cwd: string, paths: readonly string[] = []): string | undefined {
+export function findSuite(read: Read, cwd: string, paths?: readonly string[]): string | undefined {
   const make = /^test\s*:(?!:?=)/m.test(makefileOf(read)) ? "make test" : undefined;
   const suite = packageSuite(read) ?? make ?? pythonSuite(read, cwd, []) ?? byFile(read, OTHER_SUITES);
-  return suite ?? pythonSuite(read, cwd, paths);
+  return suite ?? pythonSuite(read, cwd, paths ?? namesNearTop(cwd));
 }
 
 /** The simple commands of a script, with those inside substitutions and `bash -c`. */

@@ -1,5 +1,8 @@
-import { readdirSync } from "node:fs";
-import { describe, expect, it } from "vitest";
+import { spawnSync } from "node:child_process";
+import { chmodSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { resolve } from "node:path";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { openSandbox } from "../../src/access/sandbox.ts";
 import { runCheck } from "../../src/checks/run.ts";
 import { narrowTo } from "../../src/checks/suite.ts";
 import { createShell } from "../../src/system/shell.ts";
@@ -8,7 +11,9 @@ import { scratch } from "../support/scratch.ts";
 function project(files: Record<string, string>) {
   const ws = scratch(files);
   const temporary = scratch().dir;
-  const shell = createShell({ cwd: ws.dir, env: { ...ws.env, TMPDIR: temporary, PYTHONDONTWRITEBYTECODE: "1" } });
+  for (const path of Object.keys(files)) if (path.startsWith("bin/")) chmodSync(`${ws.dir}/${path}`, 0o755);
+  const PATH = `${ws.dir}/bin:${ws.env.PATH}`;
+  const shell = createShell({ cwd: ws.dir, env: { ...ws.env, PATH, TMPDIR: temporary, PYTHONDONTWRITEBYTECODE: "1" } });
   const run = (command, reports?) => runCheck(command, { shell, timeoutMs: 30_000, tests: { cwd: ws.dir, reports } });
   return { ...ws, temporary, run, narrow: (command, only) => narrowTo(command, only, (path) => files[path]) };
 }
@@ -123,6 +128,178 @@ class Sums(unittest.TestCase):
     const { run } = project({ "site/sitecustomize.py": "print('mine')" });
     expect(await run("PYTHONPATH=site python3 -c pass")).toMatchObject({ verdict: "passed", output: "mine" });
   });
+});
+
+describe("pytest", () => {
+  const files = {
+    Makefile: "test:\n\tPYTHONPATH=src python3 -m pytest -x -p no:cacheprovider\n",
+    "tests/test_a.py": `import pytest, subprocess, sys
+@pytest.mark.parametrize("n", [1, 2])
+def test_each(n): assert n == 2
+class TestGroup:
+    def test_fixture(self, absent): pass
+    @pytest.mark.xfail
+    def test_known(self): assert False
+def test_nested():
+    assert subprocess.run([sys.executable, "-m", "unittest", "tests/test_b.py"]).returncode == 1
+`,
+    "tests/test_b.py": "from os import absent\n",
+  };
+  const ofFirstFile = {
+    "tests/test_a.py::test_each[1]": "assertion",
+    "tests/test_a.py::test_each[2]": "passed",
+    "tests/test_a.py::TestGroup > test_fixture": "missing",
+    "tests/test_a.py::TestGroup > test_known": "skipped",
+    "tests/test_a.py::test_nested": "passed",
+  };
+
+  it("goes on past a file that does not load, behind a Makefile that replaces PYTHONPATH, and can be narrowed", async () => {
+    const { run, narrow } = project(files);
+    expect(outcomes(await run("make test"))).toEqual({ ...ofFirstFile, "tests/test_b.py": "missing load" });
+    expect(outcomes(await run(await narrow("make test", ["tests/test_a.py"])))).toEqual(ofFirstFile);
+  }, 30_000);
+});
+
+describe.each([
+  ["vitest", "vitest run --globals --no-cache --bail 1 --maxWorkers 1", ""],
+  ["mocha", "NODE_OPTIONS=--no-warnings mocha --bail", ""],
+  [
+    "tape",
+    "tape test/*.js | tail -1; exit 1",
+    'const it = (name, run) => require("tape")(name, (t) => { run(); t.end(); });',
+  ],
+])("%s", (_, test, prelude) => {
+  it("goes on past a failure and past a file that does not load, and can be narrowed", async () => {
+    const { dir, run, narrow } = project({
+      "package.json": JSON.stringify({ scripts: { test } }),
+      "test/a.test.js": `${prelude} it("rounds", () => require("assert").equal(1, 2)); it("calls", () => absent());`,
+      "test/b.test.js": 'require("./absent");',
+      "test/c.test.js": `${prelude} it("adds", () => {});`,
+    });
+    symlinkSync(resolve("node_modules"), `${dir}/node_modules`);
+    expect(outcomes(await run("npm test"))).toEqual({
+      "test/a.test.js::rounds": "assertion",
+      "test/a.test.js::calls": "missing",
+      "test/b.test.js": "missing load",
+      "test/c.test.js::adds": "passed",
+    });
+    const narrowed = await run(await narrow("npm test", ["test/c.test.js"]));
+    expect(outcomes(narrowed)).toEqual({ "test/c.test.js::adds": "passed" });
+  }, 30_000);
+});
+
+describe("recorded output", () => {
+  const sample = (name) => readFileSync(`test/checks/samples/${name}`, "utf8");
+  const replaying = (program, name, files = {}) =>
+    project({
+      ...files,
+      recorded: sample(name),
+      [`bin/${program}`]: '#!/bin/sh\n[ "$1" = test ] && cat recorded\nexit 1',
+    });
+
+  it("of go test gives each test and each package that did not compile", async () => {
+    const result = await replaying("go", "go.txt").run("go test ./...");
+    expect(outcomes(result)).toEqual({
+      "example.com/m/a::TestOk": "passed",
+      "example.com/m/a::TestSums": "assertion",
+      "example.com/m/a::TestSums/one_two": "assertion",
+      "example.com/m/a::TestSums/fine": "passed",
+      "example.com/m/a::TestLater": "skipped",
+      "example.com/m/b": "missing load",
+      "example.com/m/c::TestOk": "passed",
+      "example.com/m/d::TestPanics": "error",
+    });
+    expect(result.output).toContain("FAILED TestSums/one_two\n  a_test.go:5: got 1, want 2");
+  });
+
+  it("of go test reaches a script without what -v adds", async () => {
+    const { run, read } = replaying("go", "go.txt");
+    await run("go test ./... > seen");
+    expect(read("seen")).toMatch(/^ok {2}\texample.com\/m\/c/m);
+    expect(read("seen")).not.toMatch(/=== RUN|--- PASS/);
+  });
+
+  it("of cargo test gives each test, under ids without hashes or lines", async () => {
+    expect(outcomes(await replaying("cargo", "cargo.txt").run("cargo test"))).toEqual({
+      "my_sums src/lib.rs::tests::adds": "passed",
+      "my_sums src/lib.rs::tests::later": "skipped",
+      "my_sums src/lib.rs::tests::panics": "passed",
+      "my_sums src/lib.rs::tests::rounds": "assertion",
+      "tests/api.rs::adds": "passed",
+      "my_sums docs::src/lib.rs - add": "passed",
+    });
+  });
+
+  it("of cargo test names once a target that did not compile", async () => {
+    const result = await replaying("cargo", "cargo-unbuilt.txt").run("cargo test");
+    expect(outcomes(result)).toEqual({ "tests/new.rs": "missing load" });
+  });
+
+  it("of node-tap gives its subtests", async () => {
+    expect(outcomes(await replaying("tap", "tap.txt").run("tap test"))).toMatchObject({
+      "test/a.test.js::ok > kid": "assertion",
+      "test/a.test.js::miss": "missing",
+      "test/b.test.js": "error load",
+      "test/c.test.js::last": "passed",
+    });
+  });
+
+  it("of Gradle is read only if this run wrote it", async () => {
+    const report = "app/build/test-results/test/TEST-demo.SumsTest.xml";
+    const { run } = project({ "build.gradle": "", recorded: sample("gradle.xml"), [report]: sample("gradle.xml") });
+    expect((await run("true")).tests).toBeUndefined();
+    const result = await run(`cp recorded ${report}; false`);
+    expect(outcomes(result)).toEqual({
+      "demo.SumsTest > rounds()": "assertion",
+      "demo.SumsTest > adds()": "passed",
+      "demo.SumsTest > later()": "skipped",
+      "demo.SumsTest > crashes()": "error",
+    });
+    expect(result.output).toContain("IllegalStateException: a < b");
+  });
+
+  it.each(["out/*.xml", "out/r.xml", "r.xml", "./out", "**/r.xml"])(
+    "in JUnit XML is found by the glob %s",
+    async (glob) => {
+      const { run } = project({ recorded: `\ufeff${sample("gradle.xml").replaceAll("\n", "\r\n")}` });
+      const write = "mkdir out; cp recorded out/r.xml; cp recorded other.xml; head -c 900 recorded > out/cut.xml";
+      expect((await run(write, [glob])).tests).toHaveLength(4);
+    },
+  );
+
+  it("in plain TAP is read whole, however long", async () => {
+    const { tests } = await project({}).run("echo 1..20001; echo 'not ok 1 - first'; seq -f 'ok %g - next' 2 20001");
+    expect([tests.length, new Set(tests.map(({ id }) => id)).size, tests[0].status]).toEqual([
+      20_001,
+      20_001,
+      "failed",
+    ]);
+  });
+});
+
+const canSandbox = spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]).status === 0;
+
+it.skipIf(!canSandbox)("tests are read from inside the sandbox, without secrets", async () => {
+  const ws = scratch({ "a.test.mjs": `${NODE}test("leaks", () => assert.fail("key-" + "0123456789"));` });
+  const sandbox = await openSandbox({ cwd: ws.dir, network: false, readOnly: () => [], env: ws.env });
+  onTestFinished(() => sandbox.close());
+  const shell = createShell({ cwd: ws.dir, env: ws.env, sandbox, secrets: ["key-0123456789"] });
+  const result = await runCheck("node --test", { shell, timeoutMs: 30_000, tests: { cwd: ws.dir } });
+  expect(outcomes(result)).toEqual({ "a.test.mjs::leaks": "assertion" });
+  expect(JSON.stringify(result)).not.toContain("0123456789");
+});
+
+it("a check passes though Node.js may not read the probe", async () => {
+  const flag = process.allowedNodeEnvironmentFlags.has("--permission") ? "--permission" : "--experimental-permission";
+  expect(await project({}).run(`node --no-warnings ${flag} -p 1`)).toMatchObject({ verdict: "passed", output: "1" });
+});
+
+it("a check that times out has no tests, and leaves no file", async () => {
+  const { dir, env } = scratch({ "a.test.mjs": `${NODE}test("adds", () => {});` });
+  const temporary = scratch().dir;
+  const shell = createShell({ cwd: dir, env: { ...env, TMPDIR: temporary } });
+  const result = await runCheck("node --test; sleep 30", { shell, timeoutMs: 1000, tests: { cwd: dir } });
+  expect([result.verdict, result.tests, readdirSync(temporary)]).toEqual(["failed", undefined, []]);
 });
 
 it.each([

@@ -29,6 +29,12 @@ test.each([
   expect(findSuite((path) => files[path], scratch().dir, Object.keys(files))).toBe(suite);
 });
 
+test("a test file that is only on disk makes no suite", () => {
+  const { dir, read } = scratch({ "tests/test_a.py": UNITTEST });
+  expect(findSuite(() => undefined, dir)).toBeUndefined();
+  expect(findSuite((path) => (path.endsWith("test_a.py") ? read(path) : undefined), dir)).toContain("unittest");
+});
+
 test("a virtualenv on disk runs the tests, though no snapshot holds it", () => {
   const { dir } = scratch({ ".venv/bin/python": "" });
   expect(findSuite((path) => ({ "pytest.ini": "" })[path], dir)).toBe(".venv/bin/python -m pytest");
