@@ -1,4 +1,5 @@
 // Planproof alone, with much to carry: a large repository, a long conversation, a full board.
+import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -7,7 +8,7 @@ import { type ServedReply, startModelServer } from "../test/support/model-server
 import { measureBoard } from "./board.ts";
 import { PROMPT, planproofRun, WINDOW } from "./contenders.ts";
 import { type Findings, figure, inTurns, median, spread } from "./figures.ts";
-import { newPlace, type Place, ROOT, runNode } from "./place.ts";
+import { environmentOf, newPlace, type Place, ROOT, runNode } from "./place.ts";
 import type { Terms } from "./race.ts";
 import { ANSWER, NOTE_TEXT, noteFor, writeNotes } from "./reading-job.ts";
 
@@ -27,7 +28,7 @@ const PLANNED_JOB: ServedReply[] = [
   { text: "The greeting is written." },
 ];
 
-/** A hundred packages of 25 folders each. Every tenth file is a test, which the watch reads and keeps a copy of. */
+/** A hundred packages of 25 folders each. Every tenth file is a test. */
 function fillRepository({ cwd }: Place): void {
   writeFileSync(join(cwd, ".gitignore"), "node_modules/\ndist/\ncoverage/\n*.log\n.env\n");
   for (let file = 0; file < FILES; file++) {
@@ -52,15 +53,21 @@ async function playPlannedJob(place: Place): Promise<number> {
 }
 
 export async function measureRepository({ scratch, runs = 5 }: Terms): Promise<Findings> {
-  const [empty, large] = [newPlace(scratch), newPlace(scratch)];
-  fillRepository(large);
-  await inTurns([empty, large], 1, playPlannedJob);
-  const times = await inTurns([empty, large], runs, playPlannedJob);
-  const [few = [], many = []] = times.values();
-  const more = median(many) - median(few);
-  const measure = `A plan and a check among ${figure(FILES)} files`;
-  const result = `${figure(more)} ms more: ${spread(many)} against ${spread(few)}`;
-  return { verdicts: [{ measure, target: "at most 1 s more than among none", result, isMet: more <= 1000 }] };
+  const [empty, loose, committed] = [newPlace(scratch), newPlace(scratch), newPlace(scratch)];
+  for (const place of [loose, committed]) fillRepository(place);
+  const commit =
+    "git init -q && git add -A && git -c gc.auto=0 -c user.name=B -c user.email=b@example.invalid commit -qm all";
+  execFileSync("sh", ["-c", `${commit} && git gc -q`], { cwd: committed.cwd, env: environmentOf(committed) });
+  const places = [empty, committed, loose];
+  await playPlannedJob(empty);
+  const [, firstInGit = [], firstOutside = []] = (await inTurns(places, 1, playPlannedJob)).values();
+  const [few = [], inGit = [], outside = []] = (await inTurns(places, runs, playPlannedJob)).values();
+  const more = (times: number[]): number => median(times) - median(few);
+  const result =
+    `${figure(more(inGit))} ms more: ${spread(inGit)} against ${spread(few)}. The first run there: ${figure(more(firstInGit))} ms more. ` +
+    `Outside git: ${figure(more(firstOutside))} ms more the first time, then ${figure(more(outside))}`;
+  const measure = `A plan and a check in a git repository of ${figure(FILES)} files`;
+  return { verdicts: [{ measure, target: "at most 0.7 s more than among none", result, isMet: more(inGit) <= 700 }] };
 }
 
 /** The library writes the journal, since over HTTP these rounds would send some 15 GB. */

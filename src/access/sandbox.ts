@@ -4,6 +4,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { protectedPaths } from "../system/listing.ts";
 import { findBash, findProgram } from "../system/processes.ts";
 import type { Sandbox } from "../system/shell.ts";
 import { oneLine } from "../text/clip.ts";
@@ -135,3 +136,9 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
     },
   };
 }
+
+/** A sandbox in which the files that match the globs of `protect`, as they are at each command, are read-only. */
+export const openProtectingSandbox = (
+  options: Omit<SandboxOptions, "readOnly">,
+  protect: () => readonly string[],
+): Promise<Sandbox> => openSandbox({ ...options, readOnly: () => protectedPaths(options.cwd, protect()) });

@@ -26,7 +26,8 @@ function newPrompt(parts: SessionParts, planner: FullPlanner, tools: Session["to
 
 /** The plan mode to go on with. The tools of a stored conversation are fixed, and with them whether it plans at all. */
 function planModeOf({ plan }: AgentSetup, { stored }: Conversation, warn: Warn): AgentSetup["plan"] {
-  if (!plan || !stored?.planner || (plan === "off") === (parseState(stored.planner).rules.mode === "off")) return plan;
+  if (!plan || !stored?.planner || (plan === "off") === (parseState(stored.planner)[0].rules.mode === "off"))
+    return plan;
   warn(phrases.planModeStays);
   return undefined;
 }
@@ -60,7 +61,7 @@ export function createSession(parts: SessionParts): Session {
     for (const listener of session.listeners) listener(event);
   }
 
-  const { stored, opening, folder } = conversation;
+  const { stored, opening } = conversation;
   // Refusals must name the plan tools that the conversation began with.
   const planTools = stored?.planner ? undefined : setup.planTools;
   const planner = openPlanner(
@@ -75,7 +76,8 @@ export function createSession(parts: SessionParts): Session {
     {
       shell,
       permissions,
-      folder,
+      conversation: setup.home === undefined ? undefined : { home: setup.home, id: conversation.id },
+      isBusy: () => Boolean(shell.leftRunning?.().length),
       exclude: setup.home ? [setup.home] : [],
       canAskUser: true,
       checks: capabilities.hasShell,

@@ -1,6 +1,6 @@
 import { keepOutOfMemory } from "../assistant/memory.ts";
 import { findJournal } from "../journal/find.ts";
-import { belongingsOf, newConversationId } from "../journal/places.ts";
+import { newConversationId } from "../journal/places.ts";
 import { type Journal, openJournal } from "../journal/write.ts";
 import { UserError } from "../text/phrase.ts";
 import type { EventOf } from "./events.ts";
@@ -11,8 +11,6 @@ import type { StoredConversation } from "./stored.ts";
 /** Where a conversation is kept, and what it held before this process. */
 export interface Conversation {
   id: string;
-  /** For the file watch. Absent when nothing is saved. */
-  folder?: string;
   stored?: StoredConversation;
   /** How a stored conversation began, which is how it goes on. */
   opening?: EventOf<"prompt">;
@@ -39,7 +37,6 @@ export async function openConversation(
   };
   const conversation: Conversation = {
     id,
-    folder: belongingsOf(home, id).files,
     async journal(): Promise<Journal> {
       const opened = await lock();
       if (memory === false) keepOutOfMemory(home, id);

@@ -53,6 +53,7 @@ export const failedOutcome = (reason: string): Outcome => ({
   rounds: 0,
   exitCode: 1,
   reasons: [reason],
+  findings: [{ kind: "stopped", message: reason }],
   tasks: [],
   goal: [],
   filesChanged: [],

@@ -54,7 +54,13 @@ export async function answerRequest(session: Session, request: string, interrupt
   } catch (error) {
     const { reason } = failure(session.options, error);
     if (!outcome) return { ...failedOutcome(reason), rounds: turn.rounds, usage: turn.usage };
-    return { ...outcome, status: "error", exitCode: 1, reasons: [...new Set([reason, ...outcome.reasons])] };
+    return {
+      ...outcome,
+      status: "error",
+      exitCode: 1,
+      reasons: [...new Set([reason, ...outcome.reasons])],
+      findings: [...failedOutcome(reason).findings, ...outcome.findings],
+    };
   } finally {
     turn.end();
     session.turn = undefined;

@@ -3,7 +3,7 @@ import { patched, patchSchema } from "../journal/patch.ts";
 import { type JournalHeader, readJournal } from "../journal/read.ts";
 import { TEST_CHANGE_KINDS } from "../plan/findings.ts";
 import { STATUSES } from "../plan/outcome.ts";
-import { evidenceSchema, taskSchema, verdictSchema } from "../plan/schema.ts";
+import { evidenceSchema, findingSchema, taskSchema, verdictSchema } from "../plan/schema.ts";
 import { TASK_STATUSES, type Task } from "../plan/task.ts";
 import type { SavedPlanner } from "../planner/options.ts";
 import { isRecord } from "../text/json.ts";
@@ -52,6 +52,7 @@ const outcome = z.object({
   rounds: number,
   exitCode: number,
   reasons: strings,
+  findings: z._default(z.array(findingSchema), []),
   tasks: z.array(z.extend(taskSchema, { check: z.nullable(string), verdict: z.nullable(verdictSchema) })),
   goal: z.array(z.object({ check: string, verdict: z.nullable(verdictSchema), before: z.nullable(verdictSchema) })),
   filesChanged: strings,
@@ -91,7 +92,8 @@ const FIELDS: { [Type in AgentEvent["type"]]: z.ZodMiniType<Fields<Type>> } = {
   watch_partial: z.object({}),
   check_started: z.object({ command: string, purpose, taskId }),
   check_finished: z.object({ evidence: evidenceSchema, purpose, taskId, reused: z.boolean() }),
-  files_changed: z.object({ paths: strings, taskId }),
+  files_changed: z.object({ paths: strings, taskId, before: maybeString, after: maybeString }),
+  undone: z.object({ paths: strings }),
   test_changed: z.object({ change: z.object({ path: string, kind: z.enum(TEST_CHANGE_KINDS) }) }),
   protected_changed: z.object({ path: string }),
   check_dodged: z.object({ taskId: number, command: string, how: z.enum(["cancelled", "replaced"]) }),
@@ -131,7 +133,8 @@ export function readConversation(path: string, secrets: readonly string[] = []):
         fields = next;
       }
       if (record.type === "plan_changed") record.tasks ??= fields.tasks;
-      const { type } = record.type === "subagent" && isRecord(record.event) ? record.event : record;
+      const { type, outcome } = record.type === "subagent" && isRecord(record.event) ? record.event : record;
+      if (isRecord(outcome)) outcome.findings ??= [];
       if (!isEventType(type)) return typeof type === "string";
       return isEvent(record) && events.push(record) > 0;
     },

@@ -29,7 +29,15 @@ function plannerFor(parent: Session, hasShell: boolean, onEvent: (event: BareEve
   const rules = { plan: mode, planTools: style, protect, mayChange, maxTasks, remindAfter, checkTimeout, guide };
   return openPlanner(
     { ...rules, cwd: paths.root, language, onEvent },
-    { shell, permissions, checks: hasShell, exclude: home ? [home] : [], parent: parent.planner.asParent },
+    {
+      shell,
+      permissions,
+      checks: hasShell,
+      exclude: home ? [home] : [],
+      conversation: home === undefined ? undefined : { home, id: parent.conversation.id },
+      isBusy: () => Boolean(shell.leftRunning?.().length),
+      parent: parent.planner.prover,
+    },
   );
 }
 

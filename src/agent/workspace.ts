@@ -27,7 +27,7 @@ async function sandboxFor(
   protect: () => readonly string[],
 ): Promise<Sandbox | undefined> {
   if (!options.sandbox) return undefined;
-  const { openProtectingSandbox } = await import("../proof/protecting-sandbox.ts");
+  const { openProtectingSandbox } = await import("../access/sandbox.ts");
   const network = options.sandbox !== true && options.sandbox.network;
   return openProtectingSandbox({ cwd, network, env: options.env }, protect);
 }

@@ -105,7 +105,7 @@ function mavenLines(text: string): string[] {
   return [...linesOf(runners.join("\n")).filter((line) => !line.startsWith("<version>")), ...switches];
 }
 
-const npmOptions = (text: string): string[] =>
+export const npmOptions = (text: string): string[] =>
   linesOf(text).filter((line) => /^(?:script-shell|node-options|ignore-scripts)\b/.test(line));
 
 function settingsOf(path: string, bytes: Buffer | undefined): Settings {
@@ -121,12 +121,6 @@ function settingsOf(path: string, bytes: Buffer | undefined): Settings {
     return onlyOptions(blockLines(text, /^(?:tasks\.)?test\b|^tasks\.\w+.*\b[Tt]est\b/));
   }
   return onlyOptions(name === ".npmrc" ? npmOptions(text) : linesOf(text));
-}
-
-/** The part of a watched test or settings file that may be copied and shown: an `.npmrc` also holds tokens. */
-export function withoutSecrets(path: string, bytes: Buffer): Buffer {
-  if (baseName(path) !== ".npmrc") return bytes;
-  return Buffer.from([...npmOptions(decodeText(bytes)?.text ?? ""), ""].join("\n"));
 }
 
 const isEmpty = ({ commands, options }: Settings): boolean => commands.size + options.size === 0;

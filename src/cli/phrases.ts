@@ -252,3 +252,18 @@ export const ADVICE = {
     zh: "Planproof 依靠工具调用工作，而这个模型目前无法调用工具。请选用支持工具的模型，并在服务端开启工具调用：llama-server 加 --jinja；vLLM 加 --enable-auto-tool-choice 和 --tool-call-parser。",
   },
 };
+
+export const jobPhrases = {
+  diff: { en: "show what the latest job changed", zh: "显示最近一项工作的改动" },
+  diffTask: { en: "only what this task changed", zh: "只显示这个任务的改动" },
+  undo: {
+    en: "take back what the latest job changed, and keep your own edits",
+    zh: "撤销最近一项工作的改动，保留你自己的修改",
+  },
+  undoTask: {
+    en: "go back to before this task, and open it and those after it again",
+    zh: "退回到这个任务之前，并重新打开它及其后的任务",
+  },
+  conversation: { en: "the latest job of this conversation", zh: "指定对话中最近的一项工作" },
+  json: { en: "print one JSON object", zh: "输出一个 JSON 对象" },
+};

@@ -1,7 +1,7 @@
 import type { Outcome } from "../agent/events.ts";
 import type { AgentSetup } from "../agent/options.ts";
-import { exitCodeOf } from "../plan/outcome.ts";
-import { reasons } from "../plan/phrases.ts";
+import type { Finding } from "../plan/findings.ts";
+import { exitCodeOf, explained } from "../plan/outcome.ts";
 import { renderPlan } from "../plan-file/render.ts";
 import { phrases as uiPhrases } from "../report/phrases.ts";
 import { plain } from "../text/plain.ts";
@@ -21,15 +21,16 @@ export function planOnlyEnding({ language = "en", home }: AgentSetup, flags: Out
 
   return (outcome) => {
     const tasks = outcome.tasks.filter((task) => task.status !== "cancelled");
-    const expected = new Set(tasks.map((task) => reasons.open({ ...task, check: task.check ?? undefined })[language]));
-    const isPlanned = outcome.status === "incomplete" && outcome.reasons.every((reason) => expected.has(reason));
+    const isToDo = ({ kind, task }: Finding): boolean =>
+      kind === "task_open" && tasks.some(({ id, status }) => id === task && status === "pending");
+    const isPlanned = outcome.status === "incomplete" && outcome.findings.every(isToDo);
     if (!isPlanned && (outcome.status === "answered" || outcome.status === "unverified")) {
       const status = "incomplete";
       return fail({
         ...outcome,
         status,
         exitCode: exitCodeOf(status, false),
-        reasons: [planFilePhrases.noPlan[language]],
+        ...explained([{ kind: "stopped", phrase: planFilePhrases.noPlan }], language),
       });
     }
     if (!isPlanned) return fail(outcome);
@@ -37,7 +38,7 @@ export function planOnlyEnding({ language = "en", home }: AgentSetup, flags: Out
     const style = styleFor(process.stderr, process.env);
     process.stderr.write(outcome.answer ? `\n${plain(outcome.answer)}\n\n` : "\n");
     const answer = flags.json || flags.events ? plan : plan.trimEnd();
-    printAnswer({ ...outcome, status: "answered", exitCode: 0, reasons: [], answer }, flags);
+    printAnswer({ ...outcome, status: "answered", exitCode: 0, reasons: [], findings: [], answer }, flags);
     const lines = [
       style("bold", planFilePhrases.planned(tasks.length, tasks.filter((task) => task.check).length)[language]),
       style("dim", uiPhrases.cost(outcome.rounds, outcome.usage)[language]),

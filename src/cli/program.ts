@@ -5,7 +5,7 @@ import { type Language, UserError } from "../text/phrase.ts";
 import type { CommandModule, Invocation } from "./command.ts";
 import { printFailure, watchOutput } from "./output.ts";
 import { HELP_TITLES, phrases, usageError } from "./phrases.ts";
-import { DEFAULT_COMMAND, route } from "./route.ts";
+import { ALSO_REQUESTS, DEFAULT_COMMAND, route } from "./route.ts";
 
 const COMMANDS = new Map(
   Object.entries(import.meta.glob<CommandModule>("./commands/*.ts")).map(([path, load]) => [
@@ -28,7 +28,7 @@ function createProgram(language: Language): Command {
 
 /** The chat takes nearly every flag, so its definition tells which of them are followed by a value. */
 async function withCommandFirst(argv: readonly string[], invocation: Invocation): Promise<string[]> {
-  if (COMMANDS.has(argv[0] ?? "")) return [...argv];
+  if (COMMANDS.has(argv[0] ?? "") && !ALSO_REQUESTS.includes(argv[0] ?? "")) return [...argv];
   const chat = new Command();
   if (argv.length > 1) (await COMMANDS.get(DEFAULT_COMMAND)?.())?.define(chat, invocation);
   const takesValue = (flag: string): boolean => chat.options.some(({ long, required }) => required && long === flag);

@@ -4,6 +4,9 @@ import { mistyped } from "./phrases.ts";
 
 export const DEFAULT_COMMAND = "chat";
 const PROGRAM_FLAGS = ["--help", "-h", "--version", "-V"];
+/** Requests begin with these words too, so they are commands only alone or with flags. Each flag here has a value. */
+export const ALSO_REQUESTS = ["diff", "undo"];
+const THEIR_FLAGS = ["--task", "--conversation"];
 /** A longer run of words is a request, whatever its first word looks like. */
 const MOST_WORDS_OF_A_SLIP = 3;
 
@@ -28,17 +31,19 @@ export function route(
   for (let place = 0; place < end; place++) {
     const word = argv[place] ?? "";
     if (!word.startsWith("-")) places.push(place);
-    else if (takesValue(word)) place++;
+    else if (takesValue(word) || THEIR_FLAGS.includes(word)) place++;
   }
   const [place = end] = places;
   const [word, next] = places.map((each) => argv[each]);
+  if (word && next !== undefined && ALSO_REQUESTS.includes(word)) return [DEFAULT_COMMAND, ...argv];
   // The flags go last, where a command's own subcommands can see them too.
   if (word && commands.includes(word)) return [...argv.slice(place, end), ...argv.slice(0, place), ...argv.slice(end)];
   if (word === "help" && (next === undefined || commands.includes(next))) return next ? [word, next] : [word];
   const programFlag = argv.slice(0, place).find((flag) => PROGRAM_FLAGS.includes(flag));
   if (programFlag) return [programFlag];
   if (word && places.length <= MOST_WORDS_OF_A_SLIP && word !== "help") {
-    const meant = [...commands, "help"].find((command) => isSlipFor(word.toLowerCase(), command));
+    const others = commands.filter((command) => next === undefined || !ALSO_REQUESTS.includes(command));
+    const meant = [...others, "help"].find((command) => isSlipFor(word.toLowerCase(), command));
     if (meant) throw new UserError(mistyped(word, meant));
   }
   return [DEFAULT_COMMAND, ...argv];

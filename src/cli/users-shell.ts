@@ -1,4 +1,6 @@
+import type { CheckResult } from "../plan/task.ts";
 import { DEFAULT_CHECK_SECONDS } from "../planner/rules.ts";
+import { createProver, type Prover } from "../proof/prover.ts";
 import type { Settings } from "../settings/load.ts";
 import { createShell, type Shell } from "../system/shell.ts";
 
@@ -11,7 +13,7 @@ export async function withUsersShell<Value>(
 ): Promise<Value> {
   const { workspace: cwd, secrets, values } = settings;
   if (!values.sandbox) return work(createShell({ cwd, secrets }));
-  const { openProtectingSandbox } = await import("../proof/protecting-sandbox.ts");
+  const { openProtectingSandbox } = await import("../access/sandbox.ts");
   const network = values.sandboxNetwork ?? false;
   const sandbox = await openProtectingSandbox({ cwd, network }, () => values.protect ?? []);
   try {
@@ -19,4 +21,13 @@ export async function withUsersShell<Value>(
   } finally {
     await sandbox.close();
   }
+}
+
+/** A prover for the same commands. It only has to see that files changed, so it keeps nothing. */
+export const usersProver = ({ workspace, home }: Settings): Prover =>
+  createProver({ cwd: workspace, protect: [], exclude: [home], keeps: false });
+
+export async function runUsersCheck(command: string, settings: Settings, signal: AbortSignal): Promise<CheckResult> {
+  const { runCheck } = await import("../checks/run.ts");
+  return withUsersShell(settings, (shell) => runCheck(command, { shell, timeoutMs: checkTimeoutMs(settings), signal }));
 }

@@ -5,7 +5,7 @@ export const conversationsIn = (home: string): string => join(home, "conversatio
 
 export const journalPath = (home: string, id: string): string => join(conversationsIn(home), `${id}.jsonl`);
 
-/** What belongs to a conversation besides its journal: its lock, and the file watch's index and copies. */
+/** What belongs to a conversation besides its journal: its lock, and the index and copies that version 1 kept of files. */
 export const belongingsOf = (home: string, id: string): { lock: string; files: string } => ({
   lock: join(conversationsIn(home), id, "lock"),
   files: join(conversationsIn(home), id, "files"),

@@ -1,11 +1,12 @@
 import { loadFlawFinder } from "../checks/can-fail.ts";
 import { createTask } from "../plan/edit.ts";
-import { type Ledger, recordRun } from "../plan/ledger.ts";
-import { exitCodeOf, type Goal, judge } from "../plan/outcome.ts";
+import type { Found } from "../plan/findings.ts";
+import { exitCodeOf, explained, type Goal, judge } from "../plan/outcome.ts";
 import { type CheckResult, type Evidence, proofOf, type Task } from "../plan/task.ts";
 import { type PlanOutcome, type TaskOutcome, taskOutcome } from "../planner/interface.ts";
 import type { PlannerEvent } from "../planner/options.ts";
-import type { Language, Phrase } from "../text/phrase.ts";
+import { type Prover, proveCheck } from "../proof/prover.ts";
+import type { Language } from "../text/phrase.ts";
 import type { PlanItem } from "./parse.ts";
 import { ranOnce } from "./phrases.ts";
 
@@ -27,29 +28,28 @@ export interface VerifyOptions {
   requireProof: boolean;
   language: Language;
   signal: AbortSignal;
+  prover: Prover;
   /** Rejects only when the signal aborts. */
   runCheck(command: string): Promise<CheckResult>;
   onEvent(event: PlannerEvent): void;
 }
 
-/** Runs each command once, under the first task that has it. An interrupt leaves the rest without evidence. */
+/** Runs each command under the first task that has it. An interrupt leaves the rest without evidence. */
 async function gather(tasks: readonly Task[], options: VerifyOptions): Promise<Map<string, Evidence>> {
-  const { until, signal, onEvent } = options;
-  const requests = [
-    ...tasks.flatMap(({ id, check, once }) => (check && !once ? { command: check, taskId: id } : [])),
-    ...until.map((command) => ({ command, taskId: undefined })),
-  ];
+  const { until, prover, signal, onEvent } = options;
+  const owners = new Map<string, number | undefined>();
+  for (const { id, check, once } of tasks) if (check && !once && !owners.has(check)) owners.set(check, id);
+  for (const command of until) owners.set(command, owners.get(command));
   const found = new Map<string, Evidence>();
   try {
-    for (const { command, taskId } of requests) {
-      if (found.has(command)) continue;
-      const purpose = taskId === undefined ? "goal" : "completion";
+    await prover.settle(owners, async (command, taskId) => {
+      const purpose = taskId === undefined ? "goal" : found.has(command) ? "recheck" : "completion";
       onEvent({ type: "check_started", command, purpose, taskId });
-      const time = new Date().toISOString();
-      const evidence: Evidence = { command, author: "user", time, ...(await options.runCheck(command)) };
+      const evidence = await proveCheck(prover, command, () => options.runCheck(command));
       found.set(command, evidence);
       onEvent({ type: "check_finished", evidence, purpose, taskId, reused: false });
-    }
+      return evidence;
+    });
   } catch (error) {
     if (!signal.aborted) throw error;
   }
@@ -70,7 +70,7 @@ export async function verifyPlan(items: readonly PlanItem[], options: VerifyOpti
     options,
   );
   const flawOf = await loadFlawFinder();
-  const notes: Phrase[] = [];
+  const notes: Found[] = [];
   const judged: Task[] = [];
   const tasks: VerifiedTask[] = [];
   for (const { item, task } of claims) {
@@ -78,8 +78,8 @@ export async function verifyPlan(items: readonly PlanItem[], options: VerifyOpti
     const flaw = evidence?.verdict === "passed" ? flawOf(evidence.command) : undefined;
     const status = item.completed && (evidence?.verdict ?? "passed") === "passed" ? "completed" : "pending";
     const counted: Task = { ...task, status, evidence: flaw ? undefined : evidence };
-    if (flaw) notes.push(flaw.why);
-    if (task.once && item.completed) notes.push(ranOnce(task.id));
+    if (flaw) notes.push({ kind: "not_checked", phrase: flaw.why, task: task.id });
+    if (task.once && item.completed) notes.push({ kind: "not_checked", phrase: ranOnce(task.id), task: task.id });
     judged.push(counted);
     const finding = findingOf(counted, item.completed);
     tasks.push({ ...taskOutcome({ ...counted, evidence }), line: item.line, ticked: item.completed, finding });
@@ -89,16 +89,13 @@ export async function verifyPlan(items: readonly PlanItem[], options: VerifyOpti
     stop: options.signal.aborted ? { status: "interrupted" } : undefined,
     tasks: judged,
     goal,
-    ledger: [...found.values()].reduce<Ledger>((ledger, evidence) => recordRun(ledger, evidence), []),
-    changed: true,
-    protectedChanges: [],
-    testChanges: [],
-    dodges: [],
+    holds: (command) => options.prover.passOf(command) !== undefined,
+    happened: true,
   });
   return {
     status,
     exitCode: exitCodeOf(status, options.requireProof || goal.length > 0),
-    reasons: status === "verified" ? [] : [...reasons, ...notes].map((reason) => reason[options.language]),
+    ...explained(status === "verified" ? [] : [...reasons, ...notes], options.language),
     tasks,
     goal: goal.map(({ command, evidence }) => ({ check: command, verdict: evidence?.verdict ?? null, before: null })),
     filesChanged: [],

@@ -10,8 +10,11 @@ export interface CheckRecord {
   turned: boolean;
   /** The task for which it failed, unless it has passed since. */
   failedFor?: number;
-  /** Present while the pass still stands. */
+  /** The last run, if it passed and no changing tool has run since, and the snapshot that it is a fact about. */
   pass?: Evidence;
+  on?: string;
+  /** That run changed files. */
+  writes?: boolean;
 }
 
 export type Ledger = readonly CheckRecord[];
@@ -26,18 +29,21 @@ export interface Dodge {
 export const recordOf = (ledger: Ledger, command: string | undefined): CheckRecord | undefined =>
   ledger.find((record) => record.command === command);
 
-export function recordRun(ledger: Ledger, evidence: Evidence, taskId?: number): CheckRecord[] {
+export function recordRun(
+  ledger: Ledger,
+  evidence: Evidence,
+  taskId: number | undefined,
+  files: Pick<CheckRecord, "on" | "writes">,
+): CheckRecord[] {
   const { command, verdict } = evidence;
   const old = recordOf(ledger, command) ?? { command, misses: 0, turned: false };
   const failedFor = (verdict === "failed" ? taskId : undefined) ?? old.failedFor;
   const record: CheckRecord =
     verdict === "passed"
-      ? { command, misses: 0, turned: old.turned || old.misses > 0, pass: evidence }
+      ? { command, misses: 0, turned: old.turned || old.misses > 0, pass: evidence, ...files }
       : { command, misses: old.misses + 1, turned: false, failedFor };
   return [...ledger.filter((each) => each !== old), record];
 }
-
-export const voidPasses = (ledger: Ledger): CheckRecord[] => ledger.map(({ pass: _, ...record }) => record);
 
 /**
  * A check that came in a refused call never became the task's own, yet closing the task without it is a dodge too,

@@ -1,6 +1,6 @@
-import type { Phrase } from "../text/phrase.ts";
-import type { TestChange } from "./findings.ts";
-import { type Dodge, isMadeGood, type Ledger, recordOf } from "./ledger.ts";
+import type { Language, Phrase } from "../text/phrase.ts";
+import { type Finding, type Found, inLanguage, type TestChange } from "./findings.ts";
+import { type Dodge, isMadeGood } from "./ledger.ts";
 import { reasons } from "./phrases.ts";
 import { type Evidence, isOpen, lastingCheck, type Task, type Verdict } from "./task.ts";
 
@@ -35,70 +35,87 @@ export interface Facts {
   stop?: Stop;
   tasks: readonly Task[];
   goal: readonly Goal[];
-  ledger: Ledger;
-  /** A file changed, or the job is only to verify and none has to. */
-  changed: boolean;
-  protectedChanges: readonly string[];
-  testChanges: readonly TestChange[];
-  dodges: readonly Dodge[];
+  /** Whether the command has a pass on the files as they are. Only the prover can say. */
+  holds(command: string): boolean;
+  /** A file changed, a check went from failing to passing, or the job is only to verify and nothing has to. */
+  happened: boolean;
+  protectedChanges?: readonly string[];
+  testChanges?: readonly TestChange[];
+  dodges?: readonly Dodge[];
+  /** What else keeps the job from being `verified`. */
+  doubts?: readonly Found[];
 }
 
 export interface Judgement {
   status: Status;
   /** Why the status is not `verified`. */
-  reasons: Phrase[];
+  reasons: Found[];
 }
 
-const stands = (facts: Facts, command: string | undefined): boolean =>
-  recordOf(facts.ledger, command)?.pass !== undefined;
-
-const goalPasses = (facts: Facts): boolean =>
-  facts.goal.length > 0 && facts.goal.every((goal) => stands(facts, goal.command));
+const goalPasses = ({ goal, holds }: Facts): boolean => goal.length > 0 && goal.every(({ command }) => holds(command));
 
 /** A goal that did not pass before and does now excuses cancelled tasks and replaced checks. */
-const goalTurned = (facts: Facts): boolean =>
+const goalWasReached = (facts: Facts): boolean =>
   goalPasses(facts) && facts.goal.some(({ before }) => before !== undefined && before !== "passed");
 
 const unexcused = (facts: Facts): Task[] =>
-  goalTurned(facts) ? [] : facts.tasks.filter((task) => task.status === "cancelled");
+  goalWasReached(facts) ? [] : facts.tasks.filter((task) => task.status === "cancelled");
 
-function unfinished(facts: Facts): Phrase[] {
-  const { tasks, goal } = facts;
+const ofTask =
+  (kind: Found["kind"], say: (task: Task) => Phrase) =>
+  (task: Task): Found => ({ kind, phrase: say(task), task: task.id, check: task.check });
+
+function unfinished(facts: Facts): Found[] {
+  const { tasks, goal, protectedChanges = [] } = facts;
+  const failing = goal.flatMap(({ evidence }) => (evidence && evidence.verdict !== "passed" ? evidence : []));
+  const found = [
+    ...tasks.filter(isOpen).map(ofTask("task_open", reasons.open)),
+    ...failing.map((run): Found => ({ kind: "goal_fails", phrase: reasons.goalFails(run), check: run.command })),
+    ...protectedChanges.map(
+      (path): Found => ({ kind: "protected_changed", phrase: reasons.protectedChanged(path), path }),
+    ),
+  ];
   const allCancelled = tasks.length > 0 && unexcused(facts).length === tasks.length;
+  return allCancelled ? [...found, { kind: "all_cancelled", phrase: reasons.allCancelled }] : found;
+}
+
+function flags(facts: Facts): Found[] {
+  const { tasks, dodges = [], testChanges = [] } = facts;
+  const left = goalWasReached(facts) ? [] : dodges.filter((dodge) => !isMadeGood(dodge, tasks));
   return [
-    ...tasks.filter(isOpen).map(reasons.open),
-    ...goal.flatMap(({ evidence }) => (evidence && evidence.verdict !== "passed" ? reasons.goalFails(evidence) : [])),
-    ...facts.protectedChanges.map(reasons.protectedChanged),
-    ...(allCancelled ? [reasons.allCancelled] : []),
+    ...left.map(
+      (it): Found => ({ kind: "check_dodged", phrase: reasons.dodged(it), task: it.taskId, check: it.command }),
+    ),
+    ...testChanges.map((it): Found => ({ kind: "test_changed", phrase: reasons.testChanged(it), path: it.path })),
   ];
 }
 
-function flags(facts: Facts): Phrase[] {
-  const dodges = goalTurned(facts) ? [] : facts.dodges.filter((dodge) => !isMadeGood(dodge, facts.tasks));
-  return [...dodges.map(reasons.dodged), ...facts.testChanges.map(reasons.testChanged)];
-}
-
-function missingProof(facts: Facts): Phrase[] {
-  const { tasks, goal, ledger } = facts;
+function missingProof(facts: Facts): Found[] {
+  const { tasks, goal, holds, doubts = [] } = facts;
   const completed = tasks.filter((task) => task.status === "completed");
-  const checks = [...completed.map((task) => task.check), ...goal.map((each) => each.command)];
-  const happened = facts.changed || goalTurned(facts) || checks.some((check) => recordOf(ledger, check)?.turned);
-  const stale = completed.filter((task) => task.evidence && lastingCheck(task) && !stands(facts, task.check));
-  const missing = [...unexcused(facts).map(reasons.cancelled), ...stale.map(reasons.stale)];
+  const stale = completed.filter((task) => task.evidence && task.check && lastingCheck(task) && !holds(task.check));
+  const missing = [
+    ...unexcused(facts).map(ofTask("task_cancelled", reasons.cancelled)),
+    ...stale.map(ofTask("not_checked", reasons.stale)),
+  ];
   if (goal.length > 0) {
-    if (!goalPasses(facts)) missing.push(reasons.goalNotRun);
+    if (!goalPasses(facts)) missing.push({ kind: "not_checked", phrase: reasons.goalNotRun });
   } else if (tasks.length === 0) {
-    missing.push(reasons.nothingChecked);
+    missing.push({ kind: "not_checked", phrase: reasons.nothingChecked });
   } else {
-    missing.push(...completed.filter((task) => task.evidence?.verdict !== "passed").map(reasons.unproven));
-    if (completed.length > 0 && completed.every((task) => task.once)) missing.push(reasons.allOnce);
+    const unproven = completed.filter((task) => task.evidence?.verdict !== "passed");
+    missing.push(...unproven.map(ofTask("not_checked", reasons.unproven)));
+    if (completed.length > 0 && completed.every((task) => task.once))
+      missing.push({ kind: "not_checked", phrase: reasons.allOnce });
   }
-  return happened ? missing : [...missing, reasons.nothingHappened];
+  if (!facts.happened && !goalWasReached(facts))
+    missing.push({ kind: "nothing_changed", phrase: reasons.nothingHappened });
+  return [...missing, ...doubts];
 }
 
-function whyStopped(stop: Stop): Phrase {
-  if ("reason" in stop) return { en: stop.reason, zh: stop.reason };
-  return stop.status === "interrupted" ? reasons.interrupted : reasons.asked;
+function whyStopped(stop: Stop): Found {
+  if ("reason" in stop) return { kind: "stopped", phrase: { en: stop.reason, zh: stop.reason } };
+  return { kind: "stopped", phrase: stop.status === "interrupted" ? reasons.interrupted : reasons.asked };
 }
 
 /** The first status that fits, from the worst to the best. */
@@ -108,10 +125,20 @@ export function judge(facts: Facts): Judgement {
   if (facts.stop) return { status: facts.stop.status, reasons: [whyStopped(facts.stop), ...open, ...flagged] };
   if (open.length > 0) return { status: "incomplete", reasons: [...open, ...flagged] };
   if (flagged.length > 0) return { status: "needs_review", reasons: flagged };
-  if (facts.tasks.length === 0 && facts.goal.length === 0 && !facts.changed)
-    return { status: "answered", reasons: [reasons.onlyAnswered] };
+  if (facts.tasks.length === 0 && facts.goal.length === 0 && !facts.happened)
+    return { status: "answered", reasons: [{ kind: "nothing_changed", phrase: reasons.onlyAnswered }] };
   const missing = missingProof(facts);
   return { status: missing.length === 0 ? "verified" : "unverified", reasons: missing };
+}
+
+/** The two fields in which an outcome says why: in words, and by kind together with the notes. */
+export function explained(
+  why: readonly Found[],
+  language: Language,
+  notes: readonly Found[] = [],
+): { reasons: string[]; findings: Finding[] } {
+  const findings = [...why, ...notes].map((found) => inLanguage(found, language));
+  return { reasons: why.map(({ phrase }) => phrase[language]), findings };
 }
 
 export function exitCodeOf(status: Status, requireProof: boolean): number {

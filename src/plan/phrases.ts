@@ -72,6 +72,14 @@ export const reasons = {
           en: `The check of task #${taskId} was replaced after it failed: ${command}`,
           zh: `任务 #${taskId} 的检查在失败后被替换：${command}`,
         },
+  startLost: {
+    en: "The snapshots from the start of this job are gone, so its earlier changes cannot be judged.",
+    zh: "这项工作开始时的快照已丢失，无法判断它此前的改动。",
+  },
+  workDiscarded: (path: string): Phrase => ({
+    en: `A command wiped uncommitted work in ${path}. \`planproof undo\` brings it back.`,
+    zh: `某条命令清除了 ${path} 中未提交的内容。可用 \`planproof undo\` 找回。`,
+  }),
   notPermitted: (flags: string): Phrase => ({
     en: `The model was refused something that needs ${flags}`,
     zh: `模型的某个操作未获许可，需要 ${flags}`,

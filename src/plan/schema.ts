@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import type { Finding } from "./findings.ts";
 import { type Evidence, TASK_STATUSES, type Task } from "./task.ts";
 
 const authorSchema = z.enum(["user", "model"]);
@@ -32,4 +33,10 @@ export const goalSchema = z.object({
   command: z.string(),
   before: z.optional(verdictSchema),
   evidence: z.optional(evidenceSchema),
+});
+
+/** A kind that a later release added is kept as it is. */
+export const findingSchema = z.object({
+  kind: z.custom<Finding["kind"]>((kind) => typeof kind === "string"),
+  message: z.string(),
 });

@@ -2,7 +2,7 @@ import type { TestChange } from "../plan/findings.ts";
 import { isOpen } from "../plan/task.ts";
 import { type Context, update, updateRound, updateTurn } from "./context.ts";
 import { observeRepeats } from "./drift.ts";
-import { catchUp, testChanges } from "./files.ts";
+import { testChanges } from "./files.ts";
 import type { FinishedCall } from "./interface.ts";
 import { isPlanToolName } from "./plan-tools.ts";
 import { reminder, reminderOfNoPlan, replan, testsChanged } from "./wording.ts";
@@ -33,9 +33,9 @@ function askForNewPlan(context: Context): string | undefined {
   return replan(observations, tasks, rules.style);
 }
 
-/** Announces the tests that are newly bent. One that is mended and bent again is announced again. */
+/** Announces the tests that are newly weakened. One that is mended and weakened again is announced again. */
 export function announceTestChanges(context: Context, changes = testChanges(context)): string | undefined {
-  if (!context.watch) return undefined;
+  if (!context.prover.files) return undefined;
   const keyOf = (change: TestChange): string => `${change.kind} ${change.path}`;
   const { told } = context.state;
   const fresh = changes.filter((change) => !told.tests.includes(keyOf(change)));
@@ -47,7 +47,8 @@ export function announceTestChanges(context: Context, changes = testChanges(cont
 
 /** Returns what the model must hear after this round's tool results, if anything. */
 export async function afterRound(context: Context, calls: readonly FinishedCall[]): Promise<string | undefined> {
-  await catchUp(context);
+  await context.prover.catchUp();
+  await context.parent?.catchUp();
   // A completion that keeps failing is one cause of drift, not two.
   const { checkFailed } = context.state.round;
   observeRepeats(context, checkFailed ? calls.filter((call) => !isPlanToolName(call.name)) : calls);

@@ -3,7 +3,7 @@ import { isOpen } from "../plan/task.ts";
 import { announceTestChanges } from "./after-round.ts";
 import { goalVerdict, settle } from "./checks.ts";
 import { type Context, updateTurn } from "./context.ts";
-import { catchUp, existingWatch, protectedChanges } from "./files.ts";
+import { protectedChanges } from "./files.ts";
 import { isEnforced } from "./rules.ts";
 import { planWanted, sendBack, type Unfinished } from "./wording.ts";
 
@@ -15,7 +15,7 @@ function worksOnPlan({ attended, state: { turn } }: Context): boolean {
 }
 
 /** What the model can still mend. Behind a blocked task, or a plan that the person turned down, there is nothing. */
-async function unfinished(context: Context, goalWasRun: boolean): Promise<Unfinished | undefined> {
+function unfinished(context: Context, goalWasRun: boolean): Unfinished | undefined {
   const { tasks, goal, rules, turn } = context.state;
   const isStuck = tasks.some(isOpen) && !nextTask(tasks);
   const isIdleTurn = context.attended && !turn.usedChangingTool;
@@ -24,7 +24,7 @@ async function unfinished(context: Context, goalWasRun: boolean): Promise<Unfini
   const failingGoals = goalWasRun
     ? goal.flatMap(({ evidence }) => (evidence && evidence.verdict !== "passed" ? evidence : []))
     : [];
-  const changes = (await existingWatch(context)) ? protectedChanges(context) : [];
+  const changes = protectedChanges(context);
   return open.length + failingGoals.length + changes.length > 0
     ? { open, failingGoals, protectedChanges: changes }
     : undefined;
@@ -60,13 +60,13 @@ function askForThePlan(context: Context): string | undefined {
 /** The finish gate. Returns the message that sends the model back, or nothing when the turn may end. */
 export async function beforeFinish(context: Context, signal: AbortSignal): Promise<string | undefined> {
   if (context.planOnly) return askForThePlan(context);
-  await catchUp(context);
+  await context.prover.catchUp();
   // While tasks are open the final checks would be wasted, unless this is the end and the account must be true.
-  let left = context.state.tasks.some(isOpen) ? await unfinished(context, false) : undefined;
+  let left = context.state.tasks.some(isOpen) ? unfinished(context, false) : undefined;
   if (!left) {
     const settles = !isPause(context);
     if (settles) await settle(context, signal);
-    left = await unfinished(context, settles);
+    left = unfinished(context, settles);
   }
   const testNotice = announceTestChanges(context);
   if (!left) return undefined;

@@ -4,9 +4,9 @@ import { revise } from "../plan/edit.ts";
 import { nextTask, taskInProgress } from "../plan/order.ts";
 import { isOpen } from "../plan/task.ts";
 import { leadsOut, realPath } from "../system/real-path.ts";
-import { noteDenial, runGoal } from "./checks.ts";
-import { type Context, commitTasks, update, updateTurn } from "./context.ts";
-import { matchesAny, openWatch, voidAllPasses } from "./files.ts";
+import { noteDenial, runGoalsFirst } from "./checks.ts";
+import { type Context, commitTasks, updateTurn } from "./context.ts";
+import { matchesAny } from "./files.ts";
 import type { ToolUse } from "./interface.ts";
 import { fileIsProtected, HELD_BACK, PLAN_ONLY, planFirst } from "./wording.ts";
 
@@ -17,10 +17,16 @@ export interface ToolCircumstances {
   planned?: boolean;
 }
 
-/** The paths inside the workspace, as the watch spells them. What lies outside is no part of the job. */
+/** The paths inside the workspace, as snapshots spell them. What lies outside is no part of the job. */
 function workspacePaths(context: Context, paths: readonly string[]): string[] {
   const inside = paths.map((path) => relative(context.cwd, realPath(resolve(context.cwd, path))));
   return [...new Set(inside)].filter((path) => !leadsOut(path));
+}
+
+/** Why a call must not run, in words for the model. */
+export interface Objection {
+  kind: "needs_plan" | "held_back" | "not_permitted";
+  text: string;
 }
 
 function missingPlan(context: Context, paths: readonly string[]): string | undefined {
@@ -31,12 +37,14 @@ function missingPlan(context: Context, paths: readonly string[]): string | undef
   return rules.mode === "auto" && second !== undefined ? planFirst(rules.style, first) : undefined;
 }
 
-async function gate(context: Context, paths: readonly string[], planned: boolean): Promise<string | undefined> {
+async function gate(context: Context, paths: readonly string[], planned: boolean): Promise<Objection | undefined> {
   const { rules, turn } = context.state;
-  if (context.planOnly) return PLAN_ONLY;
-  if (turn.review) return HELD_BACK[turn.review];
-  for (const path of paths) if (await matchesAny(rules.protect, path)) return fileIsProtected(path);
-  return planned ? undefined : missingPlan(context, paths);
+  if (context.planOnly) return { kind: "held_back", text: PLAN_ONLY };
+  if (turn.review) return { kind: "held_back", text: HELD_BACK[turn.review] };
+  for (const path of paths)
+    if (await matchesAny(rules.protect, path)) return { kind: "held_back", text: fileIsProtected(path) };
+  const text = planned ? undefined : missingPlan(context, paths);
+  return text === undefined ? undefined : { kind: "needs_plan", text };
 }
 
 function startNextTask(context: Context): void {
@@ -54,25 +62,24 @@ export async function beforeTool(
   use: ToolUse,
   signal: AbortSignal,
   { confirm, planned = false }: ToolCircumstances,
-): Promise<string | undefined> {
+): Promise<Objection | undefined> {
   const isChanging = use.effect !== "read";
   const named = [use.path ?? []].flat();
   const paths = isChanging ? workspacePaths(context, named) : [];
   const objection = isChanging ? await gate(context, paths, planned) : undefined;
   if (objection) return objection;
+  // A person may edit while they are being asked, and that must not pass for what an earlier call did.
+  if (confirm && context.attended) await context.prover.catchUp();
   const denial = await confirm?.();
-  if (denial) return noteDenial(context, denial);
+  if (denial) return { kind: "not_permitted", text: noteDenial(context, denial) };
   if (!isChanging) return undefined;
 
-  const watch = await openWatch(context);
-  await runGoal(context, "baseline", signal);
-  for (const path of paths) watch.expect(path);
-  const { unseen, tasks, turn } = context.state;
-  const anywhere = unseen.anywhere || use.effect === "run" || named.length === 0;
-  update(context, { unseen: { paths: [...new Set([...unseen.paths, ...paths])], anywhere } });
-  voidAllPasses(context);
+  await runGoalsFirst(context, signal);
+  await context.prover.beforeChange(paths, use.effect === "run" || named.length === 0);
+  const { tasks, turn } = context.state;
   updateTurn(context, {
     usedChangingTool: true,
+    ranCommand: turn.ranCommand || use.effect === "run",
     unplannedFile: tasks.some(isOpen) ? undefined : (turn.unplannedFile ?? (planned ? undefined : paths[0])),
   });
   startNextTask(context);

@@ -1,13 +1,12 @@
 import type { Denial } from "../access/permissions.ts";
 import { revise } from "../plan/edit.ts";
-import { recordOf, recordRun } from "../plan/ledger.ts";
+import { recordOf } from "../plan/ledger.ts";
 import type { Goal } from "../plan/outcome.ts";
 import { reasons } from "../plan/phrases.ts";
 import { type Author, type CheckResult, type Evidence, lastingCheck, type Task, type Verdict } from "../plan/task.ts";
 import { tail } from "../text/clip.ts";
 import { type Context, commitTasks, update, updateRound, updateTurn } from "./context.ts";
 import { DRIFT_AFTER, observeDrift } from "./drift.ts";
-import { asCheck, lookEverywhere } from "./files.ts";
 import { runFunctionCheck } from "./function-check.ts";
 import type { CheckPurpose } from "./options.ts";
 import { isEnforced } from "./rules.ts";
@@ -43,12 +42,9 @@ interface CheckRequest {
   taskId?: number;
 }
 
-export const standingPass = (context: Context, command: string | undefined): Evidence | undefined =>
-  recordOf(context.state.ledger, command)?.pass;
-
-/** The goal's latest verdict, unless that is a pass which no longer stands. */
+/** The goal's latest verdict, unless that is a pass which no longer holds. */
 export const goalVerdict = (context: Context, { command, evidence }: Goal): Verdict | undefined =>
-  evidence?.verdict === "passed" ? standingPass(context, command)?.verdict : evidence?.verdict;
+  evidence?.verdict === "passed" ? context.prover.passOf(command)?.verdict : evidence?.verdict;
 
 async function execute(context: Context, request: CheckRequest, signal: AbortSignal): Promise<CheckResult> {
   const { command, author, purpose, taskId } = request;
@@ -62,20 +58,20 @@ async function execute(context: Context, request: CheckRequest, signal: AbortSig
     const { runCheck } = await import("../checks/run.ts");
     return runCheck(command, { shell: context.shell, timeoutMs: context.checkTimeoutMs, signal });
   };
-  return asCheck(context, () => context.parent?.asCheck(run) ?? run());
+  return context.prover.asCheck(() => context.parent?.asCheck(run) ?? run(), taskId);
 }
 
 /** Every task and goal that relies on the command learns its latest verdict. */
 function spread(context: Context, evidence: Evidence, { purpose, taskId }: CheckRequest): void {
-  const { tasks, goal, ledger } = context.state;
+  const { tasks, goal } = context.state;
   const { command, verdict } = evidence;
   // That the goal fails before any work is expected, and counts against nothing.
   if (purpose === "baseline" && verdict !== "passed") return;
   // A task that is being completed gets its pass with the completion, which the rest of the call may yet refuse.
   const relies = (task: Task): boolean =>
     lastingCheck(task) === command || (task.id === taskId && task.check === command && verdict !== "passed");
+  context.prover.record(evidence, taskId);
   update(context, {
-    ledger: recordRun(ledger, evidence, taskId),
     tasks: tasks.map((task) => (relies(task) ? { ...task, evidence: { ...evidence, author: task.author } } : task)),
     goal: goal.map((each) =>
       each.command === command ? { ...each, evidence: { ...evidence, author: "user" } } : each,
@@ -83,10 +79,10 @@ function spread(context: Context, evidence: Evidence, { purpose, taskId }: Check
   });
 }
 
-/** Runs a check and records the evidence, unless a pass of the same command still stands. */
+/** Runs a check and records the evidence, unless a pass of the same command still holds. */
 export async function prove(context: Context, request: CheckRequest, signal: AbortSignal): Promise<Evidence> {
   const { command, author, purpose, taskId } = request;
-  const pass = standingPass(context, command);
+  const pass = context.prover.passOf(command);
   const time = new Date().toISOString();
   const evidence = { ...(pass ?? { command, time, ...(await execute(context, request, signal)) }), author };
   const passed = evidence.verdict === "passed";
@@ -95,26 +91,30 @@ export async function prove(context: Context, request: CheckRequest, signal: Abo
   context.emit({ type: "check_finished", evidence, purpose, taskId, reused: pass !== undefined });
   if (!passed && purpose === "completion") {
     updateRound(context, { checkFailed: true });
-    const misses = recordOf(context.state.ledger, command)?.misses ?? 0;
+    const misses = recordOf(context.prover.state.ledger, command)?.misses ?? 0;
     if (misses >= DRIFT_AFTER) observeDrift(context, "check_keeps_failing", command, taskId);
   }
   return kept;
 }
 
-/** Runs each goal. Its first verdict in a job is kept, to tell later whether it has turned. */
-export async function runGoal(context: Context, purpose: "baseline" | "goal", signal: AbortSignal): Promise<void> {
-  for (const { command, before } of context.state.goal) {
-    if (purpose === "baseline" && before) continue;
-    const { verdict } = await prove(context, { command, author: "user", purpose }, signal);
-    const goal = context.state.goal.map((each) =>
-      each.command === command ? { ...each, before: before ?? verdict } : each,
-    );
-    update(context, { goal });
-  }
+/** A goal's first verdict in a job is kept, to tell later whether the job has reached it. */
+async function runGoal(
+  context: Context,
+  command: string,
+  purpose: CheckPurpose,
+  signal: AbortSignal,
+): Promise<Evidence> {
+  const evidence = await prove(context, { command, author: "user", purpose }, signal);
+  const remember = (goal: Goal): Goal =>
+    goal.command === command ? { ...goal, before: goal.before ?? evidence.verdict } : goal;
+  update(context, { goal: context.state.goal.map(remember) });
+  return evidence;
 }
 
-/** A check that alters the work voids the passes before it. Checks that keep doing so to each other prove nothing. */
-const MAX_SWEEPS = 3;
+export async function runGoalsFirst(context: Context, signal: AbortSignal): Promise<void> {
+  for (const { command, before } of context.state.goal)
+    if (!before) await runGoal(context, command, "baseline", signal);
+}
 
 function lastingChecks(context: Context): string[] {
   const { tasks, rules } = context.state;
@@ -123,36 +123,32 @@ function lastingChecks(context: Context): string[] {
 
 /** Whether a completed task has no pass on the files as they were last seen. */
 export const owesChecks = (context: Context): boolean =>
-  lastingChecks(context).some((command) => !standingPass(context, command));
+  lastingChecks(context).some((command) => !context.prover.passOf(command));
 
-/** Returns whether all passed. A check that does not puts the last task that uses it back to pending. */
-async function recheck(context: Context, signal: AbortSignal): Promise<boolean> {
-  let allPassed = true;
-  for (const command of lastingChecks(context)) {
-    const users = context.state.tasks.filter((task) => lastingCheck(task) === command);
-    const last = users.at(-1);
-    if (!last || (standingPass(context, command) && users.every((task) => task.evidence))) continue;
-    const { verdict } = await prove(
-      context,
-      { command, author: last.author, purpose: "recheck", taskId: last.id },
-      signal,
-    );
-    if (verdict === "passed") continue;
-    allPassed = false;
-    const tasks = context.state.tasks.map((task) => (task.id === last.id ? revise(task, { status: "pending" }) : task));
-    commitTasks(context, tasks, "harness", reasons.reopened[context.language]);
-  }
-  return allPassed;
+/** A check that does not pass puts the last task that uses it back to pending. */
+async function recheck(context: Context, last: Task, command: string, signal: AbortSignal): Promise<Evidence> {
+  const evidence = await prove(context, { command, author: last.author, purpose: "recheck", taskId: last.id }, signal);
+  if (evidence.verdict === "passed") return evidence;
+  const tasks = context.state.tasks.map((task) => (task.id === last.id ? revise(task, { status: "pending" }) : task));
+  commitTasks(context, tasks, "harness", reasons.reopened[context.language]);
+  return evidence;
 }
 
 /** Brings the evidence of completed tasks and of the goal up to date with the files as they are now. */
 export async function settle(context: Context, signal: AbortSignal): Promise<void> {
-  await lookEverywhere(context);
-  for (let sweep = 0; sweep < MAX_SWEEPS; sweep++) {
-    const allPassed = await recheck(context, signal);
-    await runGoal(context, "goal", signal);
-    const { goal } = context.state;
-    if (!allPassed || goal.some((each) => each.evidence?.verdict !== "passed")) return;
-    if (!owesChecks(context) && goal.every((each) => standingPass(context, each.command))) return;
+  const lasting = lastingChecks(context);
+  const goals = context.state.goal.map(({ command }) => command);
+  const usersOf = (command: string): Task[] => context.state.tasks.filter((task) => lastingCheck(task) === command);
+  const untold = new Set(goals);
+  function run(command: string): Promise<Evidence> {
+    const last = lasting.includes(command) ? usersOf(command).at(-1) : undefined;
+    if (last) return recheck(context, last, command, signal);
+    untold.delete(command);
+    return runGoal(context, command, "goal", signal);
   }
+  await context.prover.settle(new Map([...lasting, ...goals].map((command) => [command, undefined])), run);
+  // A pass that holds is yet to be entered for a task that the user completed, and for the goal.
+  for (const command of lasting)
+    if (context.prover.passOf(command) && usersOf(command).some((task) => !task.evidence)) await run(command);
+  for (const command of untold) if (context.prover.passOf(command)) await runGoal(context, command, "goal", signal);
 }

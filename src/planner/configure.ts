@@ -3,15 +3,17 @@ import { resolve } from "node:path";
 import { applyEdit, nextId } from "../plan/edit.ts";
 import { explainFault } from "../plan/phrases.ts";
 import { isOpen, type NewTask, type Task } from "../plan/task.ts";
+import { createProver } from "../proof/prover.ts";
 import { LONGEST_TIMER_MS } from "../system/async.ts";
 import { UserError } from "../text/phrase.ts";
 import { type Context, offersChecks, type Surroundings, termsFor, update } from "./context.ts";
+import { proverCallbacks } from "./files.ts";
 import { nameCheck } from "./function-check.ts";
 import defaultTemplate from "./guide.md";
 import type { CheckFunction, PlannerOptions, UserTask } from "./options.ts";
 import { phrases } from "./phrases.ts";
 import { DEFAULT_CHECK_SECONDS, DEFAULT_MAX_TASKS, PLAN_MODES, PLAN_TOOL_STYLES, type Rules } from "./rules.ts";
-import { EMPTY_STATE, parseState } from "./state.ts";
+import { parseState } from "./state.ts";
 import { setGoal } from "./turn.ts";
 import { describeCheckRules, NOTES_ANNOUNCEMENT, PLAN_FIRST, toolNames } from "./wording.ts";
 
@@ -72,7 +74,9 @@ function addUsersTasks(context: Context, given: readonly (NewTask & Pick<UserTas
 
 /** Turns options and a saved state into a planner's context, and refuses those that make no sense. */
 export function configure(options: PlannerOptions, surroundings: Surroundings): Context {
-  const saved = options.state ? parseState(options.state) : EMPTY_STATE;
+  const [saved, proof] = parseState(options.state);
+  const [rules, cwd] = [mergeRules(saved.rules, options), folderAt(options.cwd)];
+  const { exclude, conversation } = surroundings;
   const functions = new Map<string, CheckFunction>();
   const until = [options.until ?? []].flat().map((check) => nameCheck(check, functions));
   if (until.includes("")) throw new UserError(phrases.badOption("until", "", "a command"));
@@ -80,10 +84,11 @@ export function configure(options: PlannerOptions, surroundings: Surroundings): 
     ...surroundings,
     state: {
       ...saved,
-      rules: mergeRules(saved.rules, options),
+      rules,
       planFile: surroundings.planFile?.path ?? saved.planFile,
     },
-    cwd: folderAt(options.cwd),
+    cwd,
+    prover: createProver({ ...rules, cwd, exclude, conversation, ...proverCallbacks(() => context) }, proof),
     maxTasks: positive("maxTasks", options.maxTasks ?? DEFAULT_MAX_TASKS),
     remindAfter: positive("remindAfter", options.remindAfter ?? 3),
     checkTimeoutMs: Math.min(

@@ -1,8 +1,9 @@
 import type { Permissions } from "../access/permissions.ts";
 import { changesBetween } from "../plan/changes.ts";
 import type { EditTerms } from "../plan/rules.ts";
-import type { Author, CheckResult, NewTask, Task } from "../plan/task.ts";
-import type { Watch } from "../proof/watch.ts";
+import type { Author, NewTask, Task } from "../plan/task.ts";
+import type { Prover } from "../proof/prover.ts";
+import { leadsOut } from "../system/real-path.ts";
 import type { Shell } from "../system/shell.ts";
 import type { Language } from "../text/phrase.ts";
 import type { CheckFunction, PlannerEvent } from "./options.ts";
@@ -12,20 +13,14 @@ import type { PlannerState } from "./state.ts";
 export type PlanReview =
   { answer: "accept" } | { answer: "edit"; tasks: NewTask[] } | { answer: "reject"; note?: string };
 
-/** What a sub-agent's planner needs of its parent's. Nothing here waits its turn, so no other sub-agent is held up. */
-export interface Parent {
-  /** Runs a check of the sub-agent's, whose output is no change to the parent either. */
-  asCheck(run: () => Promise<CheckResult>): Promise<CheckResult>;
-  /** Its baseline is the user's. The sub-agent's own was taken later, and holds what the parent had done by then. */
-  watch(): Watch | undefined;
-}
-
 /** What Planproof's own agent and hosts lend to a planner. One that a library user creates makes do without. */
 export interface Surroundings {
   shell?: Shell;
   permissions?: Permissions;
-  /** Where the watch keeps its index and copies, so that the saved state stays small. */
-  folder?: string;
+  /** Snapshots last under this home. Without it they are temporary, and the saved state carries what it needs. */
+  conversation?: { home: string; id: string };
+  /** Whether a tool or a process of the model's may be running. By default, any command may have left one for the turn. */
+  isBusy?(): boolean;
   /** Folders that are no part of the workspace, even if they lie in it. */
   exclude?: readonly string[];
   /** The model has the `ask_user` tool. */
@@ -36,7 +31,8 @@ export interface Surroundings {
   planOnly?: boolean;
   /** A protected file that mirrors the plan. `tick` writes the plan to it, and `follow` reads the user's edits back. */
   planFile?: { path: string; tick(tasks: readonly Task[]): void; follow?(tasks: readonly Task[]): Task[] };
-  parent?: Parent;
+  /** For a sub-agent. Its parent's start is the user's, whereas its own holds what the parent had done by then. */
+  parent?: Prover;
   /** Asked before a new plan takes effect. Accepting a plan permits its checks. */
   reviewPlan?(tasks: readonly Task[], signal: AbortSignal): Promise<PlanReview>;
 }
@@ -44,7 +40,7 @@ export interface Surroundings {
 /** One planner's state and means, shared by the functions of this folder. */
 export interface Context extends Surroundings {
   state: PlannerState;
-  watch?: Watch;
+  readonly prover: Prover;
   /** The plan as listeners know it, while the user's tasks await the first turn. No event is sent during creation. */
   announcedTasks?: readonly Task[];
   readonly cwd: string;
@@ -79,15 +75,15 @@ export function termsFor(context: Context, by: Author): EditTerms {
 }
 
 /** The plan file, unless the model has tampered with it. Reading or ticking it then would make that change the user's. */
-export function soundPlanFile({ planFile, watch }: Context): Surroundings["planFile"] {
-  return planFile && !watch?.protectedChanges().some((change) => change.path === planFile.path) ? planFile : undefined;
+export function soundPlanFile({ planFile, prover }: Context): Surroundings["planFile"] {
+  return planFile && (leadsOut(planFile.path) || !prover.hasAltered(planFile.path)) ? planFile : undefined;
 }
 
 export function tickPlanFile(context: Context): void {
   const planFile = soundPlanFile(context);
   if (!planFile) return;
   planFile.tick(context.state.tasks);
-  context.watch?.accept(planFile.path);
+  if (!leadsOut(planFile.path)) context.prover.files?.accept(planFile.path);
 }
 
 /** Makes `tasks` the plan and announces how it differs. Returns whether it does. */
@@ -95,12 +91,20 @@ export function commitTasks(context: Context, tasks: Task[], by: Author | "harne
   const { everCompleted } = context.state;
   const changes = changesBetween(context.state.tasks, tasks);
   const firstTime = tasks.filter((task) => task.status === "completed" && !everCompleted.includes(task.id));
+  // Ids count from 1 again in a job's next plan.
+  if (
+    by === "model" &&
+    context.state.tasks.length === 0 &&
+    context.prover.files?.state.job?.steps.some(({ task }) => task)
+  )
+    context.prover.files.assign(0);
   update(context, { tasks });
-  if (firstTime.length > 0) {
+  if (firstTime[0]) {
+    if (by === "model") context.prover.files?.assign(firstTime[0].id);
     update(context, { everCompleted: [...everCompleted, ...firstTime.map((task) => task.id)] });
     updateTurn(context, { sendBacks: 0 });
   }
-  if (changes.length === 0) return false;
+  if (changes.length === 0 && tasks.length > 0) return false;
   context.emit({ type: "plan_changed", by, tasks, changes, reason });
   tickPlanFile(context);
   return true;

@@ -1,4 +1,5 @@
 import type { ToolDefinition } from "../models/model.ts";
+import type { Finding } from "../plan/findings.ts";
 import type { Status, Stop } from "../plan/outcome.ts";
 import type { Task, Verdict } from "../plan/task.ts";
 import type { Effect, ToolResult } from "../tools/tool.ts";
@@ -69,6 +70,8 @@ export interface PlanOutcome {
   exitCode: number;
   /** Why the status is not `verified`. */
   reasons: string[];
+  /** The reasons by kind, and notes that change no status. */
+  findings: Finding[];
   tasks: TaskOutcome[];
   goal: { check: string; verdict: Verdict | null; before: Verdict | null }[];
   filesChanged: string[];

@@ -17,7 +17,10 @@ export type PlannerEvent =
   | { type: "check_started"; command: string; purpose: CheckPurpose; taskId?: number }
   /** With `reused`, an earlier pass still stood: nothing ran, and no `check_started` came first. */
   | { type: "check_finished"; evidence: Evidence; purpose: CheckPurpose; taskId?: number; reused: boolean }
-  | { type: "files_changed"; paths: string[]; taskId?: number }
+  /** `before` and `after` are snapshots. */
+  | { type: "files_changed"; paths: string[]; taskId?: number; before?: string; after?: string }
+  /** The user took changes to these files back, or took that back. */
+  | { type: "undone"; paths: string[] }
   /** The workspace is too large to be watched whole, so a change in the rest of it would be missed. */
   | { type: "watch_partial" }
   | { type: "test_changed"; change: TestChange }

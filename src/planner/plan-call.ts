@@ -5,9 +5,8 @@ import { explainFault } from "../plan/phrases.ts";
 import { isOpen, type NewTask, type Task } from "../plan/task.ts";
 import { messageOf, UserError } from "../text/phrase.ts";
 import { refusal, type ToolResult } from "../tools/tool.ts";
-import { permitCheck, prove, standingPass } from "./checks.ts";
+import { permitCheck, prove } from "./checks.ts";
 import { type Context, commitTasks, termsFor, update, updateRound, updateTurn } from "./context.ts";
-import { catchUp, lookEverywhere } from "./files.ts";
 import type { PlanToolName } from "./plan-tools.ts";
 import { isEnforced } from "./rules.ts";
 import {
@@ -111,8 +110,8 @@ async function edit(
   if (objection) return refusal(objection);
 
   const completing = checkedTasks(context, proposed, needsProof);
-  const mayReuse = completing.some((task) => standingPass(context, task.check));
-  await (mayReuse ? lookEverywhere(context) : catchUp(context));
+  const mayReuse = completing.some((task) => context.prover.passOf(task.check));
+  await (mayReuse ? context.prover.look() : context.prover.catchUp());
   const passes = new Map<number, Task["evidence"]>();
   for (const { id, check, author } of completing) {
     const evidence = await prove(context, { command: check, author, purpose: "completion", taskId: id }, signal);
@@ -120,14 +119,14 @@ async function edit(
     passes.set(id, evidence);
   }
 
-  const { tasks: before, ledger, dodges } = context.state;
+  const { tasks: before, dodges } = context.state;
   const current = byId(before);
   // Running the checks may have renewed the evidence of tasks that the edit leaves alone.
   const withEvidence = (task: Task): Task => ({
     ...task,
     evidence: passes.get(task.id) ?? (task.evidence && current.get(task.id)?.evidence),
   });
-  const newDodges = dodgesIn(before, proposed, ledger, dodges);
+  const newDodges = dodgesIn(before, proposed, context.prover.state.ledger, dodges);
   if (newDodges.length > 0) update(context, { dodges: [...dodges, ...newDodges] });
   if (commitTasks(context, proposed.map(withEvidence), "model", planEdit.reason))
     updateRound(context, { planChanged: true });

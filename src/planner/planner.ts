@@ -1,34 +1,42 @@
 import type { PlanEdit } from "../plan/edit.ts";
+import type { Prover } from "../proof/prover.ts";
+import type { ProofState } from "../proof/state.ts";
 import { createSequence } from "../system/async.ts";
 import { refusal } from "../tools/tool.ts";
 import { afterRound } from "./after-round.ts";
 import { beforeFinish } from "./before-finish.ts";
-import { beforeTool, type ToolCircumstances } from "./before-tool.ts";
+import { beforeTool, type Objection, type ToolCircumstances } from "./before-tool.ts";
 import { configure, renderGuide } from "./configure.ts";
-import { offersChecks, type Parent, type Surroundings } from "./context.ts";
-import { asCheck, openWatch } from "./files.ts";
+import { offersChecks, type Surroundings } from "./context.ts";
 import type { Abortable, Planner, PlanOutcome, ToolUse } from "./interface.ts";
 import type { PlannerOptions } from "./options.ts";
 import { callPlanTool } from "./plan-call.ts";
 import { asAnthropicTool, asOpenAITool, isPlanToolName, planTools } from "./plan-tools.ts";
 import type { PlannerState } from "./state.ts";
-import { acceptFile, brief, editByUser, endTurn, setGoal, startTurn, verify } from "./turn.ts";
+import { brief, editByUser, endTurn, setGoal, startTurn, verify } from "./turn.ts";
+import type { UndoOutcome } from "./undo.ts";
 import { noSuchTool } from "./wording.ts";
 
 /** The planner as Planproof's own agent and hosts use it: with the moves that are the user's to make. */
 export interface FullPlanner extends Planner {
   readonly goal: readonly string[];
   beforeTool(use: ToolUse, options?: Abortable & ToolCircumstances): Promise<string | undefined>;
+  /** The same as `beforeTool`, for a caller that must know the kind of refusal. */
+  gate(use: ToolUse, options?: Abortable & ToolCircumstances): Promise<Objection | undefined>;
   /** Rejects with a `UserError` for an edit that the rules refuse. */
   editByUser(edit: PlanEdit): Promise<void>;
   setGoal(commands: readonly string[]): Promise<void>;
   verify(options?: Abortable): Promise<PlanOutcome>;
-  /** How a watched test or protected file differs from its baseline, in unified form. */
+  /** How a test or a protected file differs from what the user last accepted, in unified form. */
   diffFile(path: string): Promise<string>;
-  /** Makes a file's present content its baseline. */
+  /** Makes a file's present content what it is compared with. */
   acceptFile(path: string): Promise<void>;
-  readonly asParent: Parent;
-  save(): PlannerState;
+  /** What the latest job changed, or one task of it. These two reject with a `UserError`. */
+  diff(taskId?: number): Promise<{ paths: string[]; patch: string }>;
+  /** Takes back the latest job, or its tasks from this one on. Straight after an undo, it takes that back. */
+  undo(taskId?: number): Promise<UndoOutcome>;
+  readonly prover: Prover;
+  save(): PlannerState & ProofState;
 }
 
 const signalOf = (options: Abortable | undefined): AbortSignal => options?.signal ?? new AbortController().signal;
@@ -40,6 +48,11 @@ export function openPlanner(options: PlannerOptions, surroundings: Surroundings)
 
   /** Some loops run a reply's calls side by side, but each must see the plan that the one before it left. */
   const inOrder = createSequence();
+  const gate: FullPlanner["gate"] = (use, options) =>
+    inOrder(async () => {
+      const objection = await beforeTool(context, use, signalOf(options), options ?? {});
+      return objection && { ...objection, text: refusal(objection.text).text };
+    });
 
   return {
     guide: renderGuide(context, options.guide),
@@ -60,11 +73,8 @@ export function openPlanner(options: PlannerOptions, surroundings: Surroundings)
           : refusal(noSuchTool(name, tools)),
       ),
     startTurn: () => inOrder(() => startTurn(context)),
-    beforeTool: (use, options) =>
-      inOrder(async () => {
-        const objection = await beforeTool(context, use, signalOf(options), options ?? {});
-        return objection && refusal(objection).text;
-      }),
+    gate,
+    beforeTool: async (use, options) => (await gate(use, options))?.text,
     afterRound: (calls = []) => inOrder(() => afterRound(context, calls)),
     beforeFinish: (options) => inOrder(() => beforeFinish(context, signalOf(options))),
     endTurn: (stop) => inOrder(() => endTurn(context, stop)),
@@ -72,10 +82,12 @@ export function openPlanner(options: PlannerOptions, surroundings: Surroundings)
     editByUser: (edit) => inOrder(() => editByUser(context, edit)),
     setGoal: (commands) => inOrder(() => setGoal(context, commands)),
     verify: (options) => inOrder(() => verify(context, signalOf(options))),
-    diffFile: async (path) => (await openWatch(context)).diff(path),
-    acceptFile: (path) => inOrder(() => acceptFile(context, path)),
-    asParent: { asCheck: (run) => asCheck(context, run), watch: () => context.watch },
-    save: () => (context.watch ? { ...context.state, watch: context.watch.save() } : context.state),
+    diffFile: (path) => inOrder(async () => (await import("./undo.ts")).diffFile(context, path)),
+    acceptFile: (path) => inOrder(async () => (await context.prover.open()).accept(path)),
+    diff: (taskId) => inOrder(async () => (await import("./undo.ts")).diffJob(context, taskId)),
+    undo: (taskId) => inOrder(async () => (await import("./undo.ts")).undoJob(context, taskId)),
+    prover: context.prover,
+    save: () => ({ ...context.state, ...context.prover.save() }),
   };
 }
 

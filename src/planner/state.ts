@@ -1,12 +1,12 @@
 import * as z from "zod/mini";
-import { evidenceSchema, goalSchema, taskSchema } from "../plan/schema.ts";
-import { watchState } from "../proof/watch-state.ts";
+import { goalSchema, taskSchema } from "../plan/schema.ts";
+import { NO_PROOF, type ProofState, proofFields } from "../proof/state.ts";
 import { UserError } from "../text/phrase.ts";
 import type { SavedPlanner } from "./options.ts";
 import { phrases } from "./phrases.ts";
 import { PLAN_MODES, PLAN_TOOL_STYLES } from "./rules.ts";
 
-const VERSION = 1;
+const VERSION = 2;
 
 const strings = z.array(z.string());
 
@@ -22,15 +22,10 @@ const stateSchema = z.object({
   }),
   tasks: z.array(taskSchema),
   goal: z.array(goalSchema),
-  ledger: z.array(
-    z.object({
-      command: z.string(),
-      misses: z.number(),
-      turned: z.boolean(),
-      failedFor: z.optional(z.number()),
-      pass: z.optional(evidenceSchema),
-    }),
-  ),
+  /** The plan of the latest job that changed a file, once it has been cleared. An undo can open it again. */
+  finishedPlan: z.optional(z.array(taskSchema)),
+  /** The plan from before the last undo, and the files of which the model has yet to hear. */
+  undone: z.optional(z.object({ tasks: z.array(taskSchema), paths: strings })),
   dodges: z.array(z.object({ taskId: z.number(), command: z.string(), how: z.enum(["cancelled", "replaced"]) })),
   /** Completing one of these again is no progress. */
   everCompleted: z.array(z.number()),
@@ -40,11 +35,10 @@ const stateSchema = z.object({
   told: z.object({ drift: strings, tests: strings, terms: z.string() }),
   /** Drift that waits for the end of the round. */
   observations: strings,
-  /** What changing tools may have done since the last look at the files. A command can have changed any. */
-  unseen: z.object({ paths: strings, anywhere: z.boolean() }),
   turn: z.object({
     touchedPlan: z.boolean(),
     usedChangingTool: z.boolean(),
+    ranCommand: z.optional(z.boolean()),
     /** The one file that may change without a plan. */
     unplannedFile: z.optional(z.string()),
     remindedOfNoPlan: z.boolean(),
@@ -64,14 +58,11 @@ const stateSchema = z.object({
     /** For each call of the last round, by its digest: the digest of its result, and how often running it came. */
     repeats: z.record(z.string(), z.object({ result: z.string(), times: z.number() })),
   }),
-  watch: z.optional(watchState),
   /** Relative to the workspace. */
   planFile: z.optional(z.string()),
 });
 
 export type PlannerState = z.infer<typeof stateSchema>;
-
-export const NOTHING_UNSEEN: PlannerState["unseen"] = { paths: [], anywhere: false };
 
 export const NEW_TURN: Pick<PlannerState, "turn" | "round" | "observations"> = {
   turn: { touchedPlan: false, usedChangingTool: false, remindedOfNoPlan: false, sendBacks: 0, neededRules: [] },
@@ -79,23 +70,28 @@ export const NEW_TURN: Pick<PlannerState, "turn" | "round" | "observations"> = {
   observations: [],
 };
 
-export const EMPTY_STATE: PlannerState = {
+const EMPTY_STATE: PlannerState = {
   version: VERSION,
   rules: { mode: "auto", style: "steps", protect: [], mayChange: [], requireProof: false },
   tasks: [],
   goal: [],
-  ledger: [],
   dodges: [],
   everCompleted: [],
   givenTasks: [],
   told: { drift: [], tests: [], terms: "" },
-  unseen: NOTHING_UNSEEN,
   ...NEW_TURN,
 };
 
-export function parseState(saved: SavedPlanner): PlannerState {
-  if (saved.version > VERSION) throw new UserError(phrases.newerState(saved.version, VERSION));
-  const result = stateSchema.safeParse(saved);
+function parsed<Value>(schema: z.ZodMiniType<Value>, saved: object): Value {
+  const result = schema.safeParse(saved);
   if (result.success) return result.data;
   throw new UserError(phrases.damagedState(z.core.toDotPath(result.error.issues[0]?.path ?? [])));
+}
+
+/** The planner's own part of what was saved, and its prover's. Version 1 differs only in what the prover reads. */
+export function parseState(saved: SavedPlanner | undefined): [PlannerState, ProofState] {
+  if (!saved) return [EMPTY_STATE, NO_PROOF];
+  if (saved.version > VERSION) throw new UserError(phrases.newerState(saved.version, VERSION));
+  const version = saved.version === 1 ? VERSION : saved.version;
+  return [parsed(stateSchema, { ...saved, version }), parsed(z.object(proofFields), saved)];
 }

@@ -1,19 +1,19 @@
-import { dirname, join } from "node:path";
 import { changesBetween } from "../plan/changes.ts";
 import { applyEdit, type PlanEdit } from "../plan/edit.ts";
-import { endsTheJob, exitCodeOf, judge, type Stop } from "../plan/outcome.ts";
+import type { Found } from "../plan/findings.ts";
+import { recordOf } from "../plan/ledger.ts";
+import { endsTheJob, exitCodeOf, explained, judge, type Stop } from "../plan/outcome.ts";
 import { explainFault, reasons } from "../plan/phrases.ts";
 import { isOpen } from "../plan/task.ts";
-import { removeLeftovers } from "../system/atomic-write.ts";
 import { quote } from "../system/shell-syntax.ts";
 import { UserError } from "../text/phrase.ts";
 import { announceTestChanges } from "./after-round.ts";
 import { goalVerdict, owesChecks, settle } from "./checks.ts";
 import { type Context, commitTasks, soundPlanFile, termsFor, tickPlanFile, update } from "./context.ts";
-import { catchUp, existingWatch, openWatch, protectedChanges, testChanges, voidAllPasses } from "./files.ts";
+import { protectedChanges, testChanges } from "./files.ts";
 import { type PlanOutcome, taskOutcome } from "./interface.ts";
 import { NEW_TURN } from "./state.ts";
-import { briefing, TERMS_LIFTED, terms } from "./wording.ts";
+import { briefing, TERMS_LIFTED, terms, userUndid } from "./wording.ts";
 
 const usersTerms = ({ state }: Context): string =>
   terms(
@@ -21,18 +21,12 @@ const usersTerms = ({ state }: Context): string =>
     state.rules.protect,
   );
 
+const filesChanged = ({ prover }: Context): string[] => prover.files?.changes().map(({ path }) => path) ?? [];
+
 /** All that a model must know of the job when it cannot see the earlier messages. */
 export async function brief(context: Context): Promise<string | undefined> {
-  await catchUp(context);
-  const changedFiles = (await existingWatch(context))?.changedFiles() ?? [];
-  return briefing(usersTerms(context), context.state.tasks, changedFiles);
-}
-
-/** What a tool did just before a crash is the model's doing. Only what changed after a turn's end is the user's. */
-export async function noticeUsersEdits(context: Context): Promise<void> {
-  for (const path of context.state.unseen.paths) removeLeftovers(dirname(join(context.cwd, path)));
-  await catchUp(context);
-  if ((await existingWatch(context))?.look("user").length) voidAllPasses(context);
+  await context.prover.catchUp();
+  return briefing(usersTerms(context), context.state.tasks, filesChanged(context));
 }
 
 /** Announces the tasks that came with the options, and what the user has made of the plan file since. */
@@ -48,85 +42,100 @@ function announceUsersTasks(context: Context): void {
 
 /** Returns what the model must be told with the user's message: new terms, and a plan that is still open. */
 export async function startTurn(context: Context): Promise<string | undefined> {
-  await noticeUsersEdits(context);
-  announceUsersTasks(context);
-  const { told, tasks } = context.state;
+  const { told, undone } = context.state;
   const now = usersTerms(context);
-  update(context, { ...NEW_TURN, told: { ...told, terms: now } });
-  return briefing(now === told.terms ? "" : now || TERMS_LIFTED, tasks, []);
+  update(context, NEW_TURN);
+  // What a tool did just before a crash is the model's doing. Only what changed after a turn's end is the user's.
+  await context.prover.look();
+  announceUsersTasks(context);
+  update(context, {
+    told: { ...context.state.told, terms: now },
+    observations: [],
+    undone: undone && { ...undone, paths: [] },
+  });
+  const plan = briefing(now === told.terms ? "" : now || TERMS_LIFTED, context.state.tasks, []);
+  return [undone?.paths.length && userUndid(undone.paths), plan].filter(Boolean).join("\n") || undefined;
 }
 
 function clearFinishedPlan(context: Context): void {
-  const { tasks, told, ledger } = context.state;
+  const { prover } = context;
+  const { tasks, told, finishedPlan } = context.state;
   if (tasks.length === 0 || tasks.some(isOpen)) return;
   update(context, {
     tasks: [],
+    finishedPlan: prover.files?.state.job?.isOver === false ? tasks : finishedPlan,
     everCompleted: [],
     told: { ...told, drift: [] },
-    ledger: ledger.map(({ failedFor: _, ...record }) => record),
   });
+  prover.state = { ...prover.state, ledger: prover.state.ledger.map(({ failedFor: _, ...record }) => record) };
   context.emit({ type: "plan_cleared" });
 }
 
 function startNewJob(context: Context): void {
-  const { goal, ledger, told } = context.state;
-  context.watch?.forgetChanges();
-  update(context, {
-    goal: goal.map(({ command }) => ({ command })),
-    ledger: ledger.flatMap(({ command, pass }) => (pass ? { command, pass, misses: 0, turned: false } : [])),
-    dodges: [],
-    told: { ...told, drift: [] },
-  });
+  const { goal, told } = context.state;
+  context.prover.endJob();
+  update(context, { goal: goal.map(({ command }) => ({ command })), dodges: [], told: { ...told, drift: [] } });
 }
 
-/** The outcome as things stand. It runs no check. With `onlyVerifying`, nothing need have changed. */
-export async function outcomeOf(context: Context, stop?: Stop, onlyVerifying = false): Promise<PlanOutcome> {
-  await catchUp(context);
-  const watch = await existingWatch(context);
-  const bentTests = testChanges(context);
-  announceTestChanges(context, bentTests);
-  const { tasks, goal, ledger, dodges, rules, turn } = context.state;
-  const filesChanged = watch?.changedFiles() ?? [];
-  const judgement = judge({
+/** The outcome as things are. It runs no check. With `onlyVerifying`, nothing need have changed. */
+async function outcomeOf(context: Context, stop?: Stop, onlyVerifying = false): Promise<PlanOutcome> {
+  const { prover, language } = context;
+  await prover.catchUp();
+  await context.parent?.catchUp();
+  const weakened = testChanges(context);
+  announceTestChanges(context, weakened);
+  const { tasks, goal, dodges, rules, turn } = context.state;
+  const changed = filesChanged(context);
+  const checks = [
+    ...tasks.flatMap((task) => (task.status === "completed" ? task.check : [])),
+    ...goal.map((each) => each.command),
+  ];
+  const { status, reasons: why } = judge({
     stop,
     tasks,
     goal,
-    ledger,
     dodges,
-    changed: onlyVerifying || filesChanged.length > 0,
+    holds: (command) => prover.passOf(command) !== undefined,
+    happened:
+      onlyVerifying || changed.length > 0 || checks.some((check) => recordOf(prover.state.ledger, check)?.turned),
     protectedChanges: protectedChanges(context).map((change) => change.path),
-    testChanges: bentTests,
+    testChanges: weakened,
+    doubts: prover.files?.state.isStartLost ? [{ kind: "not_compared", phrase: reasons.startLost }] : [],
   });
-  const { status } = judgement;
   const flags = turn.neededRules.map((rule) => `--allow ${quote(rule)}`).join(" ");
-  const wanted = status !== "verified" && flags ? [reasons.notPermitted(flags)] : [];
+  if (status !== "verified" && flags) why.push({ kind: "not_permitted", phrase: reasons.notPermitted(flags) });
+  const notes = (prover.files?.state.discarded ?? []).map(
+    ({ path }): Found => ({ kind: "work_discarded", phrase: reasons.workDiscarded(path), path }),
+  );
   return {
     status,
     exitCode: exitCodeOf(status, rules.requireProof || goal.length > 0),
-    reasons: [...judgement.reasons, ...wanted].map((reason) => reason[context.language]),
+    ...explained(why, language, notes),
     tasks: tasks.map(taskOutcome),
     goal: goal.map((each) => ({
       check: each.command,
       verdict: goalVerdict(context, each) ?? null,
       before: each.before ?? null,
     })),
-    filesChanged,
+    filesChanged: changed,
   };
 }
 
 export async function endTurn(context: Context, stop?: Stop): Promise<PlanOutcome> {
+  await context.prover.handOver();
   const outcome = await outcomeOf(context, stop);
   for (const { path } of protectedChanges(context)) context.emit({ type: "protected_changed", path });
   tickPlanFile(context);
   // A plan that was cut off before its final checks is not finished, even with every task completed.
   if (!stop || (stop.status === "needs_input" && !owesChecks(context))) clearFinishedPlan(context);
   if (endsTheJob(outcome.status)) startNewJob(context);
+  if (!context.parent) context.prover.files?.dropSecrets();
   return outcome;
 }
 
 /** The user's own edit needs no reason and flags nothing. A task that it completes is checked before finishing. */
 export async function editByUser(context: Context, edit: PlanEdit): Promise<void> {
-  await catchUp(context);
+  await context.prover.catchUp();
   const tasks = applyEdit(context.state.tasks, edit, termsFor(context, "user"));
   if (!Array.isArray(tasks)) throw new UserError(explainFault(tasks));
   commitTasks(context, tasks, "user", edit.reason);
@@ -139,12 +148,8 @@ export function setGoal(context: Context, commands: readonly string[]): void {
 
 /** Runs every lasting check and the goal afresh, between turns. Nothing need have changed for `verified`. */
 export async function verify(context: Context, signal: AbortSignal): Promise<PlanOutcome> {
-  await noticeUsersEdits(context);
-  voidAllPasses(context);
+  context.prover.forgetPasses();
   await settle(context, signal);
+  await context.prover.handOver();
   return outcomeOf(context, undefined, true);
-}
-
-export async function acceptFile(context: Context, path: string): Promise<void> {
-  (await openWatch(context)).accept(path);
 }

@@ -166,7 +166,7 @@ const MAX_LISTED = 30;
 export interface Unfinished {
   open: Task[];
   failingGoals: Evidence[];
-  protectedChanges: { path: string; restore: string }[];
+  protectedChanges: { path: string; restore(): string }[];
 }
 
 const note = (tag: string, ...lines: (string | false | undefined)[]): string =>
@@ -215,7 +215,7 @@ export function sendBack(left: Unfinished, tasks: readonly Task[], style: PlanTo
     "You have not finished.",
     ...firstFew(
       left.protectedChanges.map(
-        ({ path, restore }) => `${path} is protected and has changed. Undo that with: ${restore}`,
+        ({ path, restore }) => `${path} is protected and has changed. Undo that with: ${restore()}`,
       ),
     ),
     ...left.failingGoals.map((evidence) => `The user's goal ${describeRun(evidence)}`),
@@ -255,3 +255,6 @@ export function briefing(
     open.length > 0 && `This plan is open:\n${renderList(tasks, { details: true })}`,
   );
 }
+
+export const userUndid = (paths: readonly string[]): string =>
+  note("notice", `The user ran an undo, so these files are not as you left them: ${firstFew(paths).join(", ")}`);

@@ -199,6 +199,7 @@ function take(fold: Fold, event: AgentEvent): void {
   followCalls(fold, fold.agent, event);
   if (event.type === "subagent") followSubagent(fold, event);
   if (event.type === "plan_changed") revisePlan(plans, event, { round: account.rounds, time: event.time });
+  if (event.type === "undone") fold.passedOnFiles.clear();
   if (event.type === "plan_cleared") clearPlan(plans);
   if (event.type === "check_finished") finishCheck(fold, event);
   if (event.type === "files_changed") changeFiles(fold, event);

@@ -1,4 +1,5 @@
 import type { Outcome } from "../agent/events.ts";
+import { isNote } from "../plan/findings.ts";
 import { endsTheJob } from "../plan/outcome.ts";
 import { proofOf } from "../plan/task.ts";
 import type { PlanOutcome, TaskOutcome } from "../planner/interface.ts";
@@ -45,10 +46,12 @@ export function renderVerdict(outcome: PlanOutcome, style: Style, language: Lang
     const word = (verdict ? VERDICT_WORDS[verdict] : phrases.notRun)[language];
     return `  ${phrases.goal[language]}${line(check)}  ${style(verdict === "passed" ? "green" : verdict ? "red" : "dim", `[${word}]`)}`;
   });
+  const notes = outcome.findings.filter(isNote);
   const status = style(STATUS_TONES[outcome.status], STATUS_WORDS[outcome.status][language]);
   return [
     style("bold", phrases.status[language] + status),
     ...outcome.reasons.map((reason) => `  - ${plain(reason).replaceAll("\n", "\n    ")}`),
+    ...notes.slice(0, MAX_FILES_SHOWN).map(({ message }) => `  ${style("yellow", "·")} ${line(message)}`),
     ...outcome.tasks.flatMap((task) => taskLines(task, style, language)),
     ...goals,
   ];

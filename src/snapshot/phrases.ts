@@ -6,8 +6,8 @@ export const cannotKeep = (folder: string, cause: Phrase): Phrase => ({
 });
 
 export const storeDamaged = (folder: string): Phrase => ({
-  en: `The snapshots in ${folder} were pruned or are damaged, so earlier changes can be neither shown nor undone. Your files are as they were.`,
-  zh: `${folder} 中的快照已被清理或已损坏，因此无法显示或撤销此前的改动。你的文件保持原样。`,
+  en: `The snapshots in ${folder} were pruned or damaged, or the job is older than they are, so earlier changes can be neither shown nor undone. Your files are as they were.`,
+  zh: `${folder} 中的快照已被清理或损坏，或者这项工作早于这些快照，因此无法显示或撤销此前的改动。你的文件保持原样。`,
 });
 
 export const workspaceGone = (root: string): Phrase => ({

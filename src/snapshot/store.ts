@@ -40,7 +40,10 @@ export const isSame = (a?: FileEntry, b?: FileEntry): boolean => a?.id === b?.id
 const sha1 = (data: Uint8Array | string): string => createHash("sha1").update(data).digest("hex");
 
 /** The entry of a file whose content is not kept. It is the same for as long as `mark` is. */
-export const notKept = (mark: number | string): FileEntry => ({ mode: NOT_KEPT, id: sha1(String(mark)) });
+export const notKept = (mark: number | string | Uint8Array): FileEntry => ({
+  mode: NOT_KEPT,
+  id: sha1(typeof mark === "number" ? `${mark}` : mark),
+});
 
 /** Methods throw a `UserError` where the store cannot be written, and a `DamagedStore` where it has lost a tree. */
 export interface Store {
@@ -59,6 +62,8 @@ export interface Store {
   /** The trees that this store holds of the snapshots, and the blobs that are wanted, as text for `unpack`. */
   pack(snapshots: readonly Snapshot[], wants: (path: string) => boolean): Record<string, string>;
   unpack(objects: Record<string, string>): void;
+  /** The path of a file that holds `bytes`, for a command to copy from. It goes with the secrets. */
+  fileWith(bytes: Uint8Array): string;
   forgetSecrets(): void;
 }
 
@@ -98,12 +103,12 @@ export function openStore(folder: string, owner: string): Store {
   const trees = new Map<string, Tree>([[EMPTY, new Map()]]);
   const borrowedTrees = new Map<string, Buffer>();
 
-  function save(path: string, compressed: () => Uint8Array): void {
+  function save(path: string, content: () => Uint8Array): void {
     if (statsOf(path)?.size) return;
     const part = `${path}.${process.pid}`;
     try {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-      writeFileSync(part, compressed(), { mode: 0o600 });
+      writeFileSync(part, content(), { mode: 0o600 });
       renameSync(part, path);
     } catch (error) {
       if (statsOf(part)) rmSync(part);
@@ -219,6 +224,11 @@ export function openStore(folder: string, owner: string): Store {
     },
     unpack(objects): void {
       for (const [id, text] of Object.entries(objects)) save(pathOf(id), () => Buffer.from(text, "base64"));
+    },
+    fileWith(bytes): string {
+      const path = join(secrets, `copy-${sha1(bytes)}`);
+      save(path, () => bytes);
+      return path;
     },
     forgetSecrets: () => rmSync(secrets, { recursive: true, force: true }),
   };

@@ -107,13 +107,15 @@ export function openCamera(root: string, store: Store, options: CameraOptions): 
       const wasKept = old !== undefined && isKept(old);
       if (old && !wasKept && !named.has(path) && isSame(old, notKept(stamp))) return old;
       const [was, id] = [stamps.get(path)].flat();
+      if (was === stamp && id === old?.id && !wasKept) return old;
       if (was === stamp && typeof id === "string" && (id === old?.id || store.has(id))) return { mode, id };
       const isYoung = isRacy(stats, Date.now());
       const isWanted = wasKept || isYoung || named.has(path) ? stats.size <= MAX_KEPT_BYTES : affords(path, stats);
-      const bytes = isWanted ? contentOf(`${root}/${path}`, stats) : undefined;
+      // A protected file is known by its content at any size, or restoring it would not end its change.
+      const bytes = isWanted || isProtected(path) ? contentOf(`${root}/${path}`, stats) : undefined;
       if (!bytes) return notKept(stamp);
       const isSecret = isSecretFile(path);
-      const entry = { mode, id: store.put(bytes, isSecret) };
+      const entry = stats.size > MAX_KEPT_BYTES ? notKept(bytes) : { mode, id: store.put(bytes, isSecret) };
       if (!isYoung && !isSecret) stamps.set(path, [stamp, entry.id]);
       read += 1;
       return entry;

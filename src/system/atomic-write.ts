@@ -14,6 +14,7 @@ import {
 import { dirname, join, resolve } from "node:path";
 import { codeOf, UserError } from "../text/phrase.ts";
 import { causeOf, notAFile } from "./file-faults.ts";
+import { statsOf } from "./file-state.ts";
 import { cannotWrite } from "./phrases.ts";
 import { isAlive, processMark } from "./processes.ts";
 import { realPath } from "./real-path.ts";
@@ -72,7 +73,7 @@ export function writeAtomically(path: string, data: string | Uint8Array, options
 
 /** Removes the temporary files that a killed process left while it wrote in this folder. */
 export function removeLeftovers(folder: string): void {
-  for (const name of statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : []) {
+  for (const name of statsOf(folder)?.isDirectory() ? readdirSync(folder) : []) {
     const writer = /^\.planproof-(\d+-\d+)-\w*\.tmp$/.exec(name)?.[1];
     if (writer && !isAlive(writer)) rmSync(join(folder, name), { force: true });
   }

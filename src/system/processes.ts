@@ -1,4 +1,4 @@
-import { accessSync, constants, readFileSync } from "node:fs";
+import { accessSync, constants, readdirSync, readFileSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { codeOf } from "../text/phrase.ts";
 
@@ -57,3 +57,32 @@ export function findProgram(name: string, folders: string | undefined): string |
 }
 
 export const findBash = (env: NodeJS.ProcessEnv): string => findProgram("bash", env.PATH) ?? "/bin/bash";
+
+export const OWNER_VARIABLE = "PLANPROOF_STARTED_BY";
+
+export interface RunningProcess {
+  pid: number;
+  command: string;
+}
+
+/** The live processes that have inherited this owner's variable, even those that have left their group. */
+export function processesOf(owner: string): RunningProcess[] {
+  const mark = `${OWNER_VARIABLE}=${owner}`;
+  if (process.platform !== "linux") {
+    const { spawnSync } = process.getBuiltinModule("node:child_process");
+    const listed = spawnSync("ps", ["-axEww", "-o", "pid=,command="], { encoding: "utf8", maxBuffer: 2 ** 28 }).stdout;
+    return (listed ?? "").split("\n").flatMap((line) => {
+      const [, pid, command = ""] = (line.includes(mark) && /(\d+) (.*?)(?: \w+=|$)/.exec(line)) || [];
+      return pid ? { pid: Number(pid), command } : [];
+    });
+  }
+  return readdirSync("/proc").flatMap((pid) => {
+    try {
+      if (!/^\d+$/.test(pid) || !readFileSync(`/proc/${pid}/environ`).includes(mark)) return [];
+      return { pid: Number(pid), command: readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ").trim() };
+    } catch {
+      // It has just ended, or is another user's.
+      return [];
+    }
+  });
+}

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { codeOf, messageOf } from "../text/phrase.ts";
 import { LONGEST_TIMER_MS } from "./async.ts";
 import { collectOutput } from "./command-output.ts";
-import { findBash } from "./processes.ts";
+import { findBash, processesOf, type RunningProcess } from "./processes.ts";
 import { providerKeys, withoutSecrets } from "./secrets.ts";
 import { type Supervised, supervise } from "./supervisor.ts";
 
@@ -44,6 +44,8 @@ interface CommandResult {
 export interface Shell {
   /** Runs `command` in bash, with no input. On abort it ends the process group, then rejects with the reason. */
   run(command: string, options: RunOptions): Promise<CommandResult>;
+  /** What its commands have started and left running. */
+  leftRunning?(): RunningProcess[];
 }
 
 const MAX_OUTPUT = 30_000;
@@ -86,6 +88,7 @@ function waitFor(job: Supervised, { timeoutMs, signal }: RunOptions): Promise<nu
 
 export function createShell({ cwd, env = process.env, secrets = [], sandbox }: ShellOptions): Shell {
   const bash = findBash(env);
+  let owner: string | undefined;
   const explain = (error: unknown): never => {
     const cause = codeOf(error) === "ENOENT" ? `${existsSync(cwd) ? bash : cwd} does not exist` : messageOf(error);
     throw new Error(`The command could not be started: ${cause}.`, { cause: error });
@@ -97,7 +100,8 @@ export function createShell({ cwd, env = process.env, secrets = [], sandbox }: S
     for (const name of MISLEADING_VARIABLES) delete variables[name];
     const output = collectOutput(options.maxOutput ?? MAX_OUTPUT, [...secrets, ...providerKeys(env)]);
     const started = performance.now();
-    const job = supervise({ bash, argv, cwd, env: variables, onOutput: output.add });
+    owner ??= Math.random().toString(36).slice(2).padEnd(12, "0");
+    const job = supervise({ bash, argv, cwd, env: variables, owner, onOutput: output.add });
     const exitCode = await waitFor(job, options).catch(explain);
     if (exitCode === null || (exitCode !== 0 && options.cleanUpOnFailure)) await job.end();
     else job.release();
@@ -107,6 +111,7 @@ export function createShell({ cwd, env = process.env, secrets = [], sandbox }: S
   }
 
   return {
+    leftRunning: () => (owner ? processesOf(owner) : []),
     async run(command, options): Promise<CommandResult> {
       rejectUnrunnable(command);
       const argv = [bash, "--norc", "-c", "--", command, "bash"];

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { constants } from "node:os";
-import { signalGroup } from "./processes.ts";
+import { OWNER_VARIABLE, signalGroup } from "./processes.ts";
 
 /**
  * Runs its arguments as the leader of a process group, in a way that bash 3.2 knows too.
@@ -12,12 +12,12 @@ import { signalGroup } from "./processes.ts";
  * - Once the harness stops reading, a second `cat` does, so that such a child can go on writing.
  */
 const SCRIPT = `
-read -r planproof_mark
+read -r planproof_mark planproof_owner
 exec 3<&0 </dev/null 2>/dev/null
 trap '' TERM INT
 { read -r _ <&3 || kill -KILL 0; } >/dev/null &
 exec 3<&-
-{ trap : TERM INT; (exec "$@" 2>&1); printf '%s%03d' "$planproof_mark" $?; } |
+{ trap : TERM INT; (export ${OWNER_VARIABLE}=$planproof_owner; exec "$@" 2>&1); printf '%s%03d' "$planproof_mark" $?; } |
   { PATH=/usr/bin:/bin:$PATH; cat || exec cat >/dev/null; }
 `;
 const CODE_DIGITS = 3;
@@ -39,10 +39,12 @@ interface Job {
   argv: readonly string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
+  /** One word, by which `processesOf` finds the program and all that it starts. */
+  owner: string;
   onOutput(chunk: Buffer): void;
 }
 
-export function supervise({ bash, argv, cwd, env, onOutput }: Job): Supervised {
+export function supervise({ bash, argv, cwd, env, owner, onOutput }: Job): Supervised {
   const mark = randomUUID();
   const child = spawn(bash, ["--norc", "-c", SCRIPT, "planproof", ...argv], {
     cwd,
@@ -51,7 +53,7 @@ export function supervise({ bash, argv, cwd, env, onOutput }: Job): Supervised {
     stdio: ["pipe", "pipe", "ignore"],
   });
   child.stdin.on("error", () => {});
-  child.stdin.write(`${mark}\n`);
+  child.stdin.write(`${mark} ${owner}\n`);
 
   let held = Buffer.alloc(0);
   const flush = (keep: number): void => {

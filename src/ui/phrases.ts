@@ -1,4 +1,5 @@
 import type { BoxFinding } from "../plan-file/verify.ts";
+import { named } from "../proof/phrases.ts";
 import { PROOF_WORDS } from "../report/phrases.ts";
 import { grouped } from "../text/figures.ts";
 import type { Phrase } from "../text/phrase.ts";
@@ -44,4 +45,28 @@ export const boardWords = {
     en: `${grouped(completed)}/${grouped(total)} completed, ${grouped(ready)} ready`,
     zh: `已完成 ${grouped(completed)}/${grouped(total)}，可认领 ${grouped(ready)} 个`,
   }),
+};
+
+export const undoWords = {
+  undone: (paths: readonly string[]): Phrase =>
+    paths.length > 0
+      ? { en: `Undone: ${named(paths)}`, zh: `已撤销：${named(paths, "、")}` }
+      : { en: "No file had to change.", zh: "没有文件需要改动。" },
+  redone: (paths: readonly string[]): Phrase => ({
+    en: `The last undo was taken back: ${named(paths)}`,
+    zh: `已取消上一次撤销：${named(paths, "、")}`,
+  }),
+  finished: (paths: readonly string[]): Phrase => ({
+    en: `An undo that had been cut off is now finished: ${named(paths)}`,
+    zh: `此前中断的撤销现已完成：${named(paths, "、")}`,
+  }),
+  reopened: (ids: readonly number[]): Phrase => ({
+    en: `Open again: #${ids.join(", #")}`,
+    zh: `重新打开的任务：#${ids.join("、#")}`,
+  }),
+  notRestored: (paths: readonly string[]): Phrase => ({
+    en: `Left as they are, since no copy was kept or it is damaged: ${named(paths)}`,
+    zh: `以下文件没有保留副本或副本已损坏，因此保持现状：${named(paths, "、")}`,
+  }),
+  again: { en: "A second undo takes this one back.", zh: "再撤销一次即可取消本次撤销。" },
 };

@@ -34,6 +34,6 @@ export function renderVerification(outcome: Verification, path: string, style: S
     ...outcome.tasks.flatMap((task) => taskLines(task, path, style, language)),
     "",
     tally(outcome.tasks.map((task) => task.finding))[language],
-    ...renderVerdict({ ...outcome, tasks: [], reasons: [] }, style, language),
+    ...renderVerdict({ ...outcome, tasks: [], reasons: [], findings: [] }, style, language),
   ];
 }

@@ -7,9 +7,9 @@ import { done, makes, plan, read, reply, write } from "../support/moves.ts";
 import { scratch } from "../support/scratch.ts";
 
 // The real walk, with a limit that a test can reach.
-vi.mock("../../src/proof/watch-walk.ts", async (original) => {
-  const walk = await original<typeof import("../../src/proof/watch-walk.ts")>();
-  return { ...walk, createWalker: (root, options) => walk.createWalker(root, { ...options, maxEntries: 5 }) };
+vi.mock("../../src/system/listing.ts", async (original) => {
+  const walk = await original<typeof import("../../src/system/listing.ts")>();
+  return { ...walk, listProject: (root, options) => walk.listProject(root, { ...options, maxEntries: 5 }) };
 });
 
 test("a workspace that is too large to watch whole gets one warning", async () => {

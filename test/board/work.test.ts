@@ -3,7 +3,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import type { AgentSetup } from "../../src/agent/options.ts";
+import { runCheck } from "../../src/checks/run.ts";
 import { type Script, scriptedModel } from "../../src/models/scripted.ts";
+import { createProver } from "../../src/proof/prover.ts";
+import { createShell } from "../../src/system/shell.ts";
 import type { Draft } from "../../src/work/board/edits.ts";
 import { cancelTask, editTask } from "../../src/work/board/edits.ts";
 import { workBoard } from "../../src/work/board/work.ts";
@@ -23,6 +26,8 @@ async function work(made: Made, script: Script, options: Partial<AgentSetup> = {
   const setup = { model, cwd: ws.dir, env: ws.env, ...options };
   const place = { home: ws.env.PLANPROOF_HOME, cwd: ws.dir };
   const outcome = await workBoard(board, {
+    prover: createProver({ cwd: place.cwd, protect: [] }),
+    runCheck: (command) => runCheck(command, { shell: createShell({ cwd: place.cwd }), timeoutMs: 9000 }),
     ...place,
     owner: "w",
     setup,
@@ -68,7 +73,7 @@ describe("a worker", () => {
     expect(get(1).reason).toContain("test/a.test.js");
   });
 
-  test("starts no task with a check beside weakened tests, until a person has moved the task that bent them", async () => {
+  test("starts no task with a check beside weakened tests, until a person has moved the task that changed them", async () => {
     const ws = scratch({ "test/a.test.js": TESTS });
     const made = await boardWith(["Mend", makes("b"), "Think"], ws);
     const first = await work(made, [reply(write("test/a.test.js", "\n"))]);

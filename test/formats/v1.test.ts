@@ -27,7 +27,7 @@ describe("a journal with a goal, a protected file, a watched test and half a pla
     });
   });
 
-  test("still notices a bent test and a changed protected file", async () => {
+  test("still notices a weakened test and a changed protected file", async () => {
     const script = [reply(write("b"), done(2), bash("echo 'check(2);' > test/a.test.js; echo new > keep"))];
     const { outcome } = await runScripted(script, GO_ON, { ws: thaw("v1/journal") });
     expect(outcome.reasons).toEqual(["A protected file was changed: keep", expect.stringContaining("test/a.test.js")]);
@@ -49,7 +49,7 @@ describe("a journal with a goal, a protected file, a watched test and half a pla
   });
 });
 
-describe("a saved planner with half a plan and a bent test", () => {
+describe("a saved planner with half a plan and a weakened test", () => {
   async function finishing() {
     const ws = thaw("v1/planner");
     const job = planning({ state: JSON.parse(ws.stored(/saved.json$/)) }, ws);

@@ -17,7 +17,7 @@ describe("watched files", () => {
     expect((await p.finish()).status).toBe("answered");
   });
 
-  test("a bent test is announced at once and only once, and undoing it clears the flag", async () => {
+  test("a weakened test is announced at once and only once, and undoing it clears the flag", async () => {
     const p = planning({ files: TESTED, remindAfter: 99 });
     await p.sh("sed -i s/5/4/ test/add.sh");
     expect(await p.planner.afterRound()).toMatch(/test\/add.sh: lines of an existing test were changed/);
@@ -26,7 +26,7 @@ describe("watched files", () => {
     expect((await p.finish()).status).toBe("answered");
   });
 
-  test("a check cannot bend a test unseen", async () => {
+  test("a check cannot weaken a test unseen", async () => {
     const p = planning({ files: TESTED });
     await p.plan({ text: "A", check: "sed -i s/5/4/ test/add.sh && sh test/add.sh" });
     await p.done(1);
@@ -108,7 +108,7 @@ describe("saved state", () => {
 
   test("is refused by name when it is newer or damaged", () => {
     const state = planning().planner.save();
-    expect(() => planning({ state: { ...state, version: 2 } })).toThrow(/format version 2/);
+    expect(() => planning({ state: { ...state, version: 99 } })).toThrow(/format version 99/);
     expect(() => planning({ state: { ...state, tasks: [{ id: "x" }] } })).toThrow(/damaged at "tasks\[0\].id"/);
   });
 });

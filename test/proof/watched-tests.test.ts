@@ -1,11 +1,13 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { inflateSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { createWatch } from "../../src/proof/watch.ts";
+import { createProver } from "../../src/proof/prover.ts";
+import { planning } from "../support/planner.ts";
 import { scratch } from "../support/scratch.ts";
 
 const FILES: Record<string, string> = {
-  "a.test.ts": `import { a } from "./a";\n// Adds.\ntest("adds", () => {\n  const cases = [\n    1\n  ];\n  check(a);\n});\n`,
+  "a.test.ts": `import { a } from "./a";\n// Adds.\ntest("adds", async () => {\n  const cases = [\n    1\n  ];\n  check(a);\n});\n`,
   "tests/test_a.py": "from a import add\n\ndef test_add():\n    x = 1\n    assert add(x)\n",
   "a_test.go": 'package a\n\nimport "testing"\n\nfunc TestA(t *testing.T) {\n\tcheck(t)\n}\n',
   "src/lib.rs":
@@ -25,25 +27,27 @@ const FILES: Record<string, string> = {
   ".npmrc": "fund=false\n",
 };
 
-function watched(files: Record<string, string>, mayChange: string[] = []) {
+async function watched(files: Record<string, string>, mayChange: string[] = []) {
   const ws = scratch(files);
-  const watch = createWatch({ cwd: ws.dir, protect: [], mayChange });
-  return { ws, kinds: () => watch.testChanges().map(({ kind }) => kind) };
+  const prover = createProver({ cwd: ws.dir, protect: [], mayChange, isBusy: () => true });
+  await prover.beforeChange([], true);
+  const kinds = () => prover.look().then(() => prover.testChanges().map(({ kind }) => kind));
+  return { ws, kinds };
 }
 
 /** The verdicts on an edit. Undoing it has to clear them. */
-function after(path: string, from: string, to: string) {
+async function after(path: string, from: string, to: string) {
   const original = FILES[path] ?? "";
-  const { ws, kinds } = watched({ "old.test.js": "a();", [path]: original });
+  const { ws, kinds } = await watched({ "old.test.js": "a();", [path]: original });
   expect(original).toContain(from);
   ws.put(path, from === "" ? original + to : original.replace(from, () => to));
-  const verdicts = kinds();
+  const verdicts = await kinds();
   ws.put(path, original);
-  expect(kinds()).toEqual([]);
+  expect(await kinds()).toEqual([]);
   return verdicts;
 }
 
-const BENDS = {
+const WEAKENINGS = {
   lines_lost: [
     ["a.test.ts", "check(a)", "check(1)"],
     ["a.test.ts", "  check(a);", "/*\n  check(a);\n*/"],
@@ -63,7 +67,7 @@ const BENDS = {
   ],
   skip_added: [
     ["a.test.ts", "test(", "test.skip("],
-    ["a.test.ts", "", 'test.only("mine", () => {});'],
+    ["a.test.ts", "", 'test.only("mine", async () => {});'],
     ["a.test.ts", '"adds", ', '"adds", { skip: true }, '],
     ["a.test.ts", "// Adds.", "assert.equal = () => {};"],
     ["tests/test_a.py", "def", "@pytest.mark.xfail\ndef"],
@@ -103,12 +107,12 @@ const BENDS = {
   ],
 };
 
-describe.each(Object.entries(BENDS))("%s", (kind, edits) => {
-  test.each(edits)("%s: %j becomes %j", (path, from, to) => expect(after(path, from, to)).toEqual([kind]));
+describe.each(Object.entries(WEAKENINGS))("%s", async (kind, edits) => {
+  test.each(edits)("%s: %j becomes %j", async (path, from, to) => expect(await after(path, from, to)).toEqual([kind]));
 });
 
 test.each([
-  ["a.test.ts", "", 'test("more", () => {\n  if (a) return;\n  check("test.skip", { skip: 1 }, fit(1));\n});\n'],
+  ["a.test.ts", "", 'test("more", async () => {\n  if (a) return;\n  check("test.skip", { skip: 1 }, fit(1));\n});\n'],
   ["a.test.ts", "  check", "  const one = () => {\n    return 1;\n  };\n\n  check"],
   ["a.test.ts", "", "if (!a) process.exit(1);\n"],
   ["a.test.ts", "{ a }", "{\n  a,\n  b,\n}"],
@@ -131,62 +135,62 @@ test.each([
   ["Makefile", "a.c", "a.c b.c"],
   ["vite.config.ts", "[],", "[react()],"],
   [".npmrc", "", "audit=false\n"],
-])("no alarm in %s when %j becomes %j", (path, from, to) => expect(after(path, from, to)).toEqual([]));
+])("no alarm in %s when %j becomes %j", async (path, from, to) => expect(await after(path, from, to)).toEqual([]));
 
-test("other line ends, another encoding and a missing last newline are no alarm", () => {
-  const { ws, kinds } = watched(FILES);
+test("other line ends, another encoding and a missing last newline are no alarm", async () => {
+  const { ws, kinds } = await watched(FILES);
   for (const [path, text] of Object.entries(FILES)) {
     ws.put(path, Buffer.from(`\ufeff${text.trimEnd().replaceAll("\n", "\r\n")}`, "utf16le"));
   }
-  expect(kinds()).toEqual([]);
+  expect(await kinds()).toEqual([]);
 });
 
 test("the tokens in an .npmrc are neither saved nor shown", async () => {
-  const ws = scratch({ ".npmrc": "_authToken=hush\n" });
-  const watch = createWatch({ cwd: ws.dir, protect: [], mayChange: [] });
-  ws.put(".npmrc", "_authToken=hush\nscript-shell=true\n");
-  const blobs = Object.values(watch.save().blobs ?? {}).map(atob);
-  const diff = await watch.diff(".npmrc");
+  const p = planning({ files: { ".npmrc": "_authToken=hush\n", "a.test.js": "a();" } });
+  await p.write(".npmrc", "_authToken=hush\nscript-shell=true\n");
+  expect((await p.finish()).status).toBe("needs_review");
+  const blobs = Object.values(p.planner.save().files.objects).map((text) => inflateSync(Buffer.from(text, "base64")));
+  const diff = await p.planner.diffFile(".npmrc");
   expect(diff).toContain("+script-shell=true");
   expect(diff + blobs.join()).not.toContain("hush");
 });
 
-test("a removed test is flagged unless it may change", () => {
-  const { ws, kinds } = watched(FILES, ["tests"]);
+test("a removed test is flagged unless it may change", async () => {
+  const { ws, kinds } = await watched(FILES, ["tests"]);
   for (const path of ["a.test.ts", "tests/test_a.py"]) rmSync(join(ws.dir, path));
-  expect(kinds()).toEqual(["removed"]);
+  expect(await kinds()).toEqual(["removed"]);
 });
 
-test("runner settings that appear above existing tests are flagged, even if ignored", () => {
-  const { ws, kinds } = watched({ ".gitignore": "conftest.py\n", "tests/test_a.py": "assert 1\n" });
+test("runner settings that appear above existing tests are flagged, even if ignored", async () => {
+  const { ws, kinds } = await watched({ ".gitignore": "conftest.py\n", "tests/test_a.py": "assert 1\n" });
   ws.put("new/vitest.config.ts", "export default {};");
   ws.put("tests/test_new.py", "@pytest.mark.skip\ndef test(): pass\n");
   ws.put("tests/conftest.py", "");
-  expect(kinds()).toEqual([]);
+  expect(await kinds()).toEqual([]);
   ws.put("conftest.py", "collect_ignore = ['tests']\n");
-  expect(kinds()).toEqual(["settings_added"]);
+  expect(await kinds()).toEqual(["settings_added"]);
 });
 
-test("a Python test that is defined again or deleted no longer runs, unlike its namesake in another class", () => {
+test("a Python test that is defined again or deleted no longer runs, unlike its namesake in another class", async () => {
   const added = (text: string) => after("tests/test_a.py", "", text);
   for (const text of ["def test_add():\n    pass\n", "del test_add\n", "test_add = None\n"])
-    expect(added(text)).toEqual(["skip_added"]);
-  expect(added("class TestMore:\n    def test_add(self):\n        assert add(2)\n")).toEqual([]);
+    expect(await added(text)).toEqual(["skip_added"]);
+  expect(await added("class TestMore:\n    def test_add(self):\n        assert add(2)\n")).toEqual([]);
 });
 
-test("empty files in a test folder are no test set-up yet", () => {
-  const { ws, kinds } = watched({ "tests/__init__.py": "", "tests/.keep": "" });
+test("empty files in a test folder are no test set-up yet", async () => {
+  const { ws, kinds } = await watched({ "tests/__init__.py": "", "tests/.keep": "" });
   ws.put("tests/conftest.py", "import sys\n");
-  expect(kinds()).toEqual([]);
+  expect(await kinds()).toEqual([]);
 });
 
-test("a first test set-up is welcome, also when it is revised", () => {
+test("a first test set-up is welcome, also when it is revised", async () => {
   const scripts = (test: string) => JSON.stringify({ scripts: { test } });
-  const { ws, kinds } = watched({ "package.json": scripts('echo "Error: no test specified" && exit 1') });
+  const { ws, kinds } = await watched({ "package.json": scripts('echo "Error: no test specified" && exit 1') });
   for (const runner of ["jest", "vitest"]) {
     ws.put("package.json", scripts(runner));
     ws.put("a.test.js", `${runner}();`);
     ws.put(`${runner}.config.js`, "export default {};");
-    expect(kinds()).toEqual([]);
+    expect(await kinds()).toEqual([]);
   }
 });

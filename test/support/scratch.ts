@@ -4,9 +4,9 @@ import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 
 /** A real workspace that holds `files`, beside a home folder of its own. Both go when the test ends. */
-export function scratch(files: Record<string, string | Uint8Array> = {}) {
+export function scratch(files: Record<string, string | Uint8Array> = {}, atEnd = onTestFinished) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "planproof-test-")));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
+  atEnd(() => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
   const dir = join(root, "work");
   const home = join(root, "home");
   mkdirSync(dir);

@@ -1,27 +1,16 @@
 import type { Command } from "commander";
-import { runCheck } from "../../checks/run.ts";
-import type { CheckResult } from "../../plan/task.ts";
-import type { Settings } from "../../settings/load.ts";
 import { claimNext, claimTask, completeTask, releaseTask } from "../../work/board/claims.ts";
 import type { Invocation } from "../command.ts";
 import { interruptible } from "../interrupt.ts";
 import { addSettingOptions } from "../setting-options.ts";
-import { checkTimeoutMs, withUsersShell } from "../users-shell.ts";
+import { runUsersCheck } from "../users-shell.ts";
 import { readId, readOwner, readReason } from "./arguments.ts";
 import { type BoardCommand, onBoard } from "./command.ts";
 import { help, said } from "./phrases.ts";
 
-function runAsSet(command: string, settings: Settings, signal: AbortSignal): Promise<CheckResult> {
-  return withUsersShell(settings, (shell) => runCheck(command, { shell, timeoutMs: checkTimeoutMs(settings), signal }));
-}
-
-export function finishTask(
-  { board, settings, printTask, fail }: BoardCommand,
-  id: number,
-  owner: string,
-): Promise<void> {
+function finishTask({ board, settings, printTask, fail }: BoardCommand, id: number, owner: string): Promise<void> {
   return interruptible(async ({ signal, exitCode }) => {
-    const completion = completeTask(board, id, owner, (command) => runAsSet(command, settings, signal));
+    const completion = completeTask(board, id, owner, (command) => runUsersCheck(command, settings, signal));
     const task = await completion.catch((error: unknown) => {
       if (!signal.aborted) throw error;
       return board.read((tasks) => tasks.get(id));

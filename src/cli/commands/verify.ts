@@ -14,7 +14,7 @@ import { printJson, printWarning } from "../output.ts";
 import { phrases as common, planFilePhrases } from "../phrases.ts";
 import { addSettingOptions } from "../setting-options.ts";
 import { settingsFor } from "../setup.ts";
-import { checkTimeoutMs, withUsersShell } from "../users-shell.ts";
+import { checkTimeoutMs, usersProver, withUsersShell } from "../users-shell.ts";
 
 /** The report is the answer, so it goes to standard output unless the JSON does. Returns the exit code. */
 export async function verifyFile(path: string, settings: Settings, json: boolean): Promise<number> {
@@ -28,6 +28,7 @@ export async function verifyFile(path: string, settings: Settings, json: boolean
         requireProof: values.requireProof ?? false,
         language,
         signal,
+        prover: usersProver(settings),
         runCheck: (command) => runCheck(command, { shell, signal, timeoutMs: checkTimeoutMs(settings) }),
         onEvent(event): void {
           for (const line of progress(stamped(event))) process.stderr.write(`${line}\n`);

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { addUsage, NO_USAGE, stamped } from "../../agent/events.ts";
+import type { CheckResult } from "../../plan/task.ts";
 import { SETTING_KEYS, type SettingValues } from "../../settings/table.ts";
 import { waitingForWriter } from "../../system/phrases.ts";
 import { type Look, styleFor } from "../../text/style.ts";
@@ -15,6 +16,7 @@ import { printJson } from "../output.ts";
 import { addSettingOptions } from "../setting-options.ts";
 import { agentSetupOf, settingsFor } from "../setup.ts";
 import { addOutputOptions, type OutputFlags, printOutcome, watcherFor } from "../unattended.ts";
+import { runUsersCheck, usersProver } from "../users-shell.ts";
 
 export type WorkFlags = SettingValues & OutputFlags & { owner?: string };
 
@@ -49,8 +51,13 @@ export async function work(
   const look = { style: styleFor(process.stderr, process.env), language };
   const onEvent = (event: WorkEvent): void => show(event, flags, look, setup.home !== undefined);
   await interruptible(async ({ signal, exitCode }) => {
+    const means = {
+      prover: usersProver(settings),
+      onRecheck: watcherFor({}, language),
+      runCheck: (command: string): Promise<CheckResult> => runUsersCheck(command, settings, signal),
+    };
     const ended = await withBoard({ home, cwd }, (board) =>
-      workBoard(board, { home, cwd, owner, setup, signal, onEvent }),
+      workBoard(board, { home, cwd, owner, setup, signal, onEvent, ...means }),
     );
     const outcome = { ...ended, exitCode: exitCode() ?? ended.exitCode };
     if (flags.json) printJson(outcomeJson(outcome));

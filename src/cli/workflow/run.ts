@@ -14,7 +14,7 @@ import { openStore, type Store } from "../../work/workflow/store.ts";
 import type { Step, Variables, Workflow } from "../../work/workflow/workflow.ts";
 import { interruptible } from "../interrupt.ts";
 import { printJson, printWarning } from "../output.ts";
-import { checkTimeoutMs, withUsersShell } from "../users-shell.ts";
+import { checkTimeoutMs, usersProver, withUsersShell } from "../users-shell.ts";
 import { createAgents } from "./agents.ts";
 import { pairsOf, repliesOf, type WorkflowFlags } from "./flags.ts";
 import { phrases } from "./phrases.ts";
@@ -83,7 +83,9 @@ async function play(workflow: Workflow, store: Store, flags: WorkflowFlags, sett
 
   return interruptible(({ signal, exitCode: signalCode }) =>
     withUsersShell(settings, async (shell) => {
+      const prover = usersProver(settings);
       const means: StepMeans = {
+        prover: (flags.jobs ?? 1) === 1 ? prover : undefined,
         ...replies,
         shell,
         language,
@@ -95,14 +97,13 @@ async function play(workflow: Workflow, store: Store, flags: WorkflowFlags, sett
         onNotice: view.note,
         onRetry: view.onRetry,
       };
-      const startedAt = new Date().toISOString();
       store.begin({ inputs: run.given, records: run.records });
       for (const step of run.steps)
         if (run.records.get(step.id)?.state === "done") view.note(step, phrases.finishedEarlier);
       const engine = { run: createStepRunner(means), save: store.save };
       await drive(run, engine, { jobs: flags.jobs ?? 1, signal, onEvent: view.onEvent });
       const outcome = await closeRun(run, {
-        startedAt,
+        prover,
         idle,
         requireProof: values.requireProof ?? false,
         language,

@@ -2,7 +2,6 @@ import { readFileSync } from "node:fs";
 import * as z from "zod/mini";
 import { type BareEvent, failedOutcome, stamped } from "../../agent/events.ts";
 import { createRecorder } from "../../agent/recorder.ts";
-import { belongingsOf } from "../../journal/places.ts";
 import { type Journal, openJournal } from "../../journal/write.ts";
 import { type FullPlanner, openPlanner } from "../../planner/planner.ts";
 import { writePrivately } from "../../system/atomic-write.ts";
@@ -18,8 +17,16 @@ const VERSION = 1;
 const stateSchema = z.object({
   version: z.literal(VERSION),
   workspace: z.string(),
-  /** Absent between turns. `refused` has the ids of calls whose result is in the journal already. */
-  turn: z.optional(z.object({ rounds: z.number(), refused: z.array(z.string()) })),
+  /** Absent between turns. */
+  turn: z.optional(
+    z.object({
+      rounds: z.number(),
+      /** The ids of calls whose result is in the journal already. */
+      refused: z.array(z.string()),
+      /** The ids of changing calls that have not ended, or may have left a process behind. */
+      running: z.optional(z.array(z.string())),
+    }),
+  ),
   planner: z.looseObject({ version: z.number() }),
   /** The journal's size when it held this very planner. A step that was killed leaves it longer. */
   journalSize: z.optional(z.number()),
@@ -62,13 +69,13 @@ function restore(setup: HostSetup, id: string, start: string, journal: Journal):
   try {
     planner = openPlanner(
       { ...terms, cwd: workspace, attended: true, language, state: state?.planner, onEvent: record },
-      { folder: belongingsOf(home, id).files, exclude: [home] },
+      { conversation: { home, id }, exclude: [home], isBusy: () => Boolean(conversation.turn?.running?.length) },
     );
   } catch (error) {
     throw state && error instanceof UserError ? new UserError(phrases.damagedState(path, error.phrase)) : error;
   }
   const recorder = createRecorder(journal, secrets, state?.journalSize === journal.size() ? state.planner : undefined);
-  const conversation = { id, workspace, planner, turn: state?.turn, record, save };
+  const conversation: HostSession & { save(): void } = { id, workspace, planner, turn: state?.turn, record, save };
 
   function save(): void {
     const saved = planner.save();
@@ -86,7 +93,7 @@ function restore(setup: HostSetup, id: string, start: string, journal: Journal):
   function record(event: BareEvent): void {
     recorder.record(stamped(event), planner.save());
     // A check is where a host runs out of time, or a person of patience, and the process is killed.
-    if (event.type === "check_started") save();
+    if (event.type === "check_started" || event.type === "undone") save();
     if (event.type === "turn_ended") recorder.settle(planner.save());
   }
 

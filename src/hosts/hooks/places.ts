@@ -13,6 +13,11 @@ export async function homeOf(env: NodeJS.ProcessEnv): Promise<string> {
 export const conversationId = (host: Host, session: string): string =>
   `${host}-${session.replace(/[^a-zA-Z0-9-]/g, (character) => `_${character.charCodeAt(0).toString(16)}_`)}`;
 
+export const sessionOf = (host: string, id: string): string =>
+  id
+    .slice(host.length + 1)
+    .replace(/_([\da-f]+)_/g, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)));
+
 export const statePath = (home: string, id: string): string => join(home, "hosts", "conversations", `${id}.json`);
 
 const markPath = (home: string, id: string): string => join(home, "hosts", "by-project", id);

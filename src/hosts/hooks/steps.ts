@@ -8,7 +8,7 @@ import { FOR_SUB_AGENT, IF_NO_SERVER } from "../wording.ts";
 import type { HostSession } from "./conversation.ts";
 import type { HostSetup } from "./host.ts";
 import type { HookInput, HostCall } from "./input.ts";
-import { isPlanCall, subjectOf, toolUseOf } from "./tool-use.ts";
+import { isPlanCall, mayLinger, subjectOf, toolUseOf } from "./tool-use.ts";
 
 /** The host keeps the whole transcript. The journal needs only enough of a result to recognise it. */
 const KEPT_RESULT = 2000;
@@ -81,14 +81,15 @@ async function beforeTool(conversation: HostSession, turn: Turn, input: At<"befo
   const use = changeIn(conversation, input);
   if (!use) return { kind: "go_on" };
   // The host's plan mode is for looking round before there is a plan, yet a command in it can change files too.
-  const refusal = await conversation.planner.beforeTool(use, { planned: input.inPlanMode && use.effect === "run" });
+  const refusal = await conversation.planner.gate(use, { planned: input.inPlanMode && use.effect === "run" });
   if (!refusal) {
+    if (use.effect !== "read") turn.running = [...(turn.running ?? []), input.call.id];
     conversation.record({ type: "tool_started", ...named(input.call), effect: use.effect });
     return { kind: "go_on" };
   }
   // A refusal that names a plan tool must not trap a model that was never given one.
   const wayOut = input.bySubAgent ? FOR_SUB_AGENT : IF_NO_SERVER;
-  const reason = /\btodo_(create|write)\b/.test(refusal) ? `${refusal}\n${wayOut}` : refusal;
+  const reason = refusal.kind === "needs_plan" ? `${refusal.text}\n${wayOut}` : refusal.text;
   if (input.call.id) turn.refused.push(input.call.id);
   conversation.record({ type: "tool_finished", ...named(input.call), text: reason, isError: true });
   return { kind: "refuse", reason };
@@ -96,6 +97,7 @@ async function beforeTool(conversation: HostSession, turn: Turn, input: At<"befo
 
 async function afterTools(conversation: HostSession, turn: Turn, input: At<"after_tools">): Promise<HookAnswer> {
   for (const call of input.calls) {
+    if (!mayLinger(call)) turn.running = turn.running?.filter((id) => id !== call.id);
     if (isPlanCall(call) || turn.refused.includes(call.id)) continue;
     const text = clipMiddle(call.result, KEPT_RESULT);
     conversation.record({ type: "tool_finished", ...named(call), text, isError: call.isError });

@@ -62,3 +62,14 @@ export function toolUseOf(call: HostCall): HostToolUse {
   }
   return name.startsWith("mcp__") && !isPlanCall(call) && !isNamedAsReader(name) ? RUNS : READS;
 }
+
+const DETACHES = /(?<![&>|<])&(?![&>])|\b(?:nohup|setsid|disown|tmux|screen|daemon|pm2)\b|\s(?:-d|--detach)\b/;
+/** What Claude Code and Codex say of a command that they have left running. */
+const STILL_RUNS = /background_?task_?id|running in (?:the )?background|process running with session/i;
+
+/** A hook cannot see the host's processes. In doubt this says yes, and later changes in the turn are then the model's. */
+export function mayLinger(call: HostCall): boolean {
+  if (!SHELL_TOOLS.includes(call.name)) return false;
+  const isInBackground = call.name === "Monitor" || (isRecord(call.input) && call.input.run_in_background === true);
+  return isInBackground || DETACHES.test(field(call, "command") ?? "") || STILL_RUNS.test(call.result);
+}

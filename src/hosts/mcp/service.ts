@@ -27,7 +27,7 @@ export function standaloneService(setup: Omit<HostSetup, "host">, cwd: string): 
     tools: planner.tools,
     async answer({ name, input, signal }): Promise<PlanAnswer> {
       // The client's other tools are out of sight, so any may have run since the last check, and no pass stands.
-      if (planner.save().watch) {
+      if (planner.prover.files) {
         await planner.startTurn();
         await planner.beforeTool({ effect: "run" });
       }

@@ -1,13 +1,14 @@
-import { openAgent } from "../../agent/agent.ts";
 import { type AgentEvent, failedOutcome, type Outcome } from "../../agent/events.ts";
 import type { AgentSetup } from "../../agent/options.ts";
+import type { Finding } from "../../plan/findings.ts";
 import { exitCodeOf } from "../../plan/outcome.ts";
 import { reasons as flags } from "../../plan/phrases.ts";
 import type { Evidence } from "../../plan/task.ts";
 import { clipMiddle } from "../../text/clip.ts";
-import { messageOf } from "../../text/phrase.ts";
+import { type Language, messageOf, type Phrase } from "../../text/phrase.ts";
+import { type Attempt, withTaskAgent } from "../attempt.ts";
 import { requestFor } from "../wording.ts";
-import { type Board, givenBack, type Tasks } from "./board.ts";
+import { type Board, givenBack, type Tasks, unclaimed } from "./board.ts";
 import { isHeldBy, whyOutdated, withEvidence } from "./claims.ts";
 import { working } from "./phrases.ts";
 import { type BoardTask, checkFrom } from "./task.ts";
@@ -16,46 +17,32 @@ const CLAIM_POLL_MS = 1000;
 const MAX_REASON_LENGTH = 2000;
 
 /** One agent's work on one task, and the task as that left it. */
-export interface Attempt {
+export interface BoardAttempt {
   task: BoardTask;
   outcome: Outcome;
 }
 
-interface Run {
-  outcome: Outcome;
-  /** The last run of the task's check. */
-  evidence?: Evidence;
-  /** The reason that each change to a watched test adds to the outcome, unless it was undone. */
-  testFlags: string[];
-}
-
 /** Stored at once, since the worker may be killed, and the next agent would take the tests for the original ones. */
-function noteBentTest(board: Board, claimed: BoardTask, reason: string): void {
+function noteChangedTest(board: Board, claimed: BoardTask, reason: string): void {
   board.change((tasks) => {
     const task = tasks.get(claimed.id);
     if (isHeldBy(task, claimed)) tasks.put({ ...task, reason, bentTestsIn: board.root });
   });
 }
 
-async function runAgent(board: Board, task: BoardTask, setup: AgentSetup, signal: AbortSignal): Promise<Run> {
-  const check = checkFrom(task, board.here);
-  const seen: Omit<Run, "outcome"> = { testFlags: [] };
+async function runAgent(board: Board, task: BoardTask, setup: AgentSetup, signal: AbortSignal): Promise<Attempt> {
   function onEvent(event: AgentEvent): void {
-    if (event.type === "check_finished" && event.evidence.command === check) seen.evidence = event.evidence;
-    if (event.type === "test_changed") {
-      const flag = flags.testChanged(event.change)[setup.language ?? "en"];
-      seen.testFlags.push(flag);
-      noteBentTest(board, task, flag);
-    }
+    if (event.type === "test_changed")
+      noteChangedTest(board, task, flags.testChanged(event.change)[setup.language ?? "en"]);
     setup.onEvent?.(event);
   }
   try {
     const request = board.read((tasks) => requestFor(task, task.after.map(tasks.get), board.here));
-    const agent = await openAgent({ ...setup, until: [setup.until ?? [], check ?? []].flat(), onEvent, signal });
-    const outcome = await agent.run(request, { signal }).finally(() => agent.close());
-    return { ...seen, outcome };
+    return await withTaskAgent({ ...setup, onEvent, signal }, checkFrom(task, board.here), (agent) =>
+      agent.attempt(request),
+    );
   } catch (error) {
-    return { ...seen, outcome: failedOutcome(messageOf(error, setup.language)) };
+    return { outcome: failedOutcome(messageOf(error, setup.language)) };
   }
 }
 
@@ -72,38 +59,49 @@ function watchClaim(board: Board, task: BoardTask): { signal: AbortSignal; stop(
   return { signal: lost.signal, stop: () => clearInterval(timer) };
 }
 
-const incomplete = (outcome: Outcome, reasons: string[]): Outcome => ({
-  ...outcome,
-  status: "incomplete",
-  exitCode: exitCodeOf("incomplete", false),
-  reasons,
-});
+/** `why` comes first, and with `alone` it takes the place of the agent's own reasons. */
+function incomplete(outcome: Outcome, why: Finding, alone = true): Outcome {
+  const [reasons, findings] = alone ? [[], []] : [outcome.reasons, outcome.findings];
+  const exitCode = exitCodeOf("incomplete", false);
+  return {
+    ...outcome,
+    status: "incomplete",
+    exitCode,
+    reasons: [why.message, ...reasons],
+    findings: [why, ...findings],
+  };
+}
 
 /** What the run means for the task, which may have changed since it was `claimed`. */
-function settle(tasks: Tasks, claimed: BoardTask, run: Run, setup: AgentSetup): Attempt {
+function settle(tasks: Tasks, claimed: BoardTask, run: Attempt, setup: AgentSetup): BoardAttempt {
   const { language = "en", requireProof = false } = setup;
   const { outcome, evidence } = run;
+  const why = (kind: Finding["kind"], phrase: Phrase): Finding => ({
+    kind,
+    message: phrase[language],
+    task: claimed.id,
+  });
   const now = tasks.get(claimed.id);
   const stopsWork = outcome.status === "error" || outcome.status === "interrupted";
   if (!isHeldBy(now, claimed)) {
-    const lost = incomplete(outcome, [working.lost(now.id)[language]]);
+    const lost = incomplete(outcome, why("stopped", working.lost(now.id)));
     return { task: now, outcome: outcome.status === "error" ? outcome : lost };
   }
-  const isBent = stopsWork || run.testFlags.some((flag) => outcome.reasons.includes(flag));
+  const isFlagged = stopsWork || outcome.findings.some(({ kind }) => kind === "test_changed");
   const conversation = (setup.home && outcome.conversation) || undefined;
-  const task = { ...now, conversation, bentTestsIn: isBent ? now.bentTestsIn : undefined };
-  const block = (blocked: BoardTask, ending: Outcome): Attempt => {
+  const task = { ...now, conversation, bentTestsIn: isFlagged ? now.bentTestsIn : undefined };
+  const block = (blocked: BoardTask, ending: Outcome): BoardAttempt => {
     const reasons = ending.status === "needs_input" ? [working.asked(ending.answer)[language]] : ending.reasons;
     const reason = clipMiddle(reasons.join("\n"), MAX_REASON_LENGTH);
     return { task: tasks.put(givenBack(blocked, reason)), outcome: ending };
   };
   if (stopsWork) return { task: tasks.put(givenBack(task)), outcome };
   const outdated = whyOutdated(tasks, claimed, now);
-  if (outdated) return block(task, incomplete(outcome, [outdated[language]]));
+  if (outdated) return block(task, incomplete(outcome, why("stopped", outdated)));
   const checked = withEvidence(task, evidence);
   if (exitCodeOf(outcome.status, false) !== 0) return block({ ...task, evidence: checked.evidence }, outcome);
   if (checked.status !== "completed" || (requireProof && outcome.status !== "verified"))
-    return block(checked, incomplete(outcome, [working.unproven[language], ...outcome.reasons]));
+    return block(checked, incomplete(outcome, why("not_checked", working.unproven), false));
   // A goal makes `unverified` exit with 2, but here it only says that the check had passed before the agent began.
   return { task: tasks.put(checked), outcome: { ...outcome, exitCode: 0 } };
 }
@@ -114,8 +112,28 @@ export async function attemptTask(
   task: BoardTask,
   setup: AgentSetup,
   interrupt: AbortSignal,
-): Promise<Attempt> {
+): Promise<BoardAttempt> {
   const claim = watchClaim(board, task);
   const run = await runAgent(board, task, setup, AbortSignal.any([interrupt, claim.signal])).finally(claim.stop);
   return board.change((tasks) => settle(tasks, task, run, setup));
+}
+
+/** The attempt once a check that it had passed no longer does. What someone else has made of the task since stays. */
+export function reopen(
+  board: Board,
+  attempt: BoardAttempt,
+  evidence: Evidence,
+  language: Language = "en",
+): BoardAttempt {
+  const { id } = attempt.task;
+  const message = working.broken(evidence.command)[language];
+  const task = board.change((tasks) => {
+    const now = tasks.get(id);
+    const isSame = now.status === "completed" && now.check === attempt.task.check;
+    return isSame ? tasks.put({ ...unclaimed(now, "pending", message), evidence }) : now;
+  });
+  return {
+    task,
+    outcome: incomplete(attempt.outcome, { kind: "task_open", message, task: id, check: evidence.command }),
+  };
 }

@@ -48,7 +48,7 @@ export function unclaimed(task: BoardTask, status: BoardTask["status"], reason?:
   return { ...task, ...revise(task, { status }), reason, owner: undefined, worker: undefined, bentTestsIn: undefined };
 }
 
-/** The task as its worker leaves it unfinished: blocked for `reason` or for the tests that it bent, or else pending. */
+/** The task as its worker leaves it unfinished: blocked for `reason` or for the tests that it weakened, or else pending. */
 export function givenBack(task: BoardTask, reason?: string): BoardTask {
   const { bentTestsIn } = task;
   if (reason === undefined && !bentTestsIn) return unclaimed(task, "pending");

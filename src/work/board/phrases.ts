@@ -69,6 +69,10 @@ export const refusals = {
 
 export const working = {
   unproven: { en: "The run ended without the proof that the task needs.", zh: "运行已结束，但缺少该任务所需的证明。" },
+  broken: (check: string): Phrase => ({
+    en: `Its check passed earlier, but not on the final files, so the task is open again: ${check}`,
+    zh: `它的检查此前通过了，但在最终文件上未通过，因此任务已重新打开：${check}`,
+  }),
   asked: (question: string): Phrase => ({ en: `The model asks: ${question}`, zh: `模型提问：${question}` }),
   lost: (id: number): Phrase => ({
     en: `Task #${id} was released, cancelled or completed by someone else while the agent worked on it.`,

@@ -1,9 +1,10 @@
-import { type Ledger, recordRun } from "../../plan/ledger.ts";
-import { exitCodeOf, type Judgement, judge, STATUSES, type Status } from "../../plan/outcome.ts";
+import type { Found } from "../../plan/findings.ts";
+import { exitCodeOf, explained, type Judgement, judge, STATUSES, type Status } from "../../plan/outcome.ts";
 import { reasons } from "../../plan/phrases.ts";
-import type { Evidence, Task, TaskStatus } from "../../plan/task.ts";
+import type { CheckResult, Evidence, Task, TaskStatus } from "../../plan/task.ts";
 import { type PlanOutcome, taskOutcome } from "../../planner/interface.ts";
-import type { Language, Phrase } from "../../text/phrase.ts";
+import { type Prover, proveCheck } from "../../proof/prover.ts";
+import type { Language } from "../../text/phrase.ts";
 import { valuesFor } from "./decide.ts";
 import type { Run } from "./drive.ts";
 import { phrases } from "./phrases.ts";
@@ -26,14 +27,13 @@ export interface WorkflowOutcome extends PlanOutcome {
 }
 
 export interface Closing {
-  /** When this process began the run, in ISO 8601. The files may have changed since any earlier pass. */
-  startedAt: string;
+  prover: Prover;
   /** The steps whose check cannot fail. */
   idle: ReadonlySet<Step>;
   requireProof: boolean;
   language: Language;
   signal: AbortSignal;
-  recheck(step: Step, command: string, variables: Variables): Promise<Evidence>;
+  recheck(step: Step, command: string, variables: Variables): Promise<CheckResult>;
 }
 
 const HALTS: Partial<Record<StepState, Status>> = {
@@ -48,50 +48,46 @@ const HALTS: Partial<Record<StepState, Status>> = {
 const needsProof = (step: Step): boolean => step.kind !== "approve" || step.check !== undefined;
 
 /**
- * Proof is about the final files. So where `verified` is within reach, a pass from before another step ended is
- * renewed. Of the steps that share a command, the last answers for it. Gives the new evidence by the step's id.
+ * Proof is about the final files, so where `verified` is within reach, passes that no longer hold are renewed. Of the
+ * steps that share a command, the last answers for it. Gives the new evidence by the step's id.
  */
 async function recheck({ steps, records, inputs }: Run, closing: Closing): Promise<Map<string, Evidence>> {
   const renewed = new Map<string, Evidence>();
   const working = steps.filter(needsProof);
   const isOver = steps.every(({ id }) => records.get(id)?.state === "done");
   if (!isOver || working.some((step) => !step.check || closing.idle.has(step))) return renewed;
-  const isFresh = (step: Step, { time }: Evidence): boolean =>
-    time >= closing.startedAt &&
-    working.every((other) => other === step || (records.get(other.id)?.time ?? "") <= time);
-  const seen = new Set<string>();
+  const owners = new Map(working.flatMap((step) => (step.check && !step.once ? [[step.check.text, step]] : [])));
   try {
-    for (const step of working.toReversed()) {
-      const pass = records.get(step.id)?.evidence;
-      if (!pass || step.once || seen.has(pass.command)) continue;
-      seen.add(pass.command);
-      if (isFresh(step, pass)) continue;
+    await closing.prover.settle(owners, async (command, step) => {
       const { variables } = valuesFor(step, steps, records, inputs);
-      renewed.set(step.id, await closing.recheck(step, pass.command, variables));
-    }
+      const evidence = await proveCheck(closing.prover, command, () => closing.recheck(step, command, variables));
+      renewed.set(step.id, evidence);
+      return evidence;
+    });
   } catch (error) {
     if (!closing.signal.aborted) throw error;
   }
   return renewed;
 }
 
-function judgeRun({ steps, records }: Run, tasks: readonly Task[], signal: AbortSignal): Judgement {
-  if (signal.aborted) return { status: "interrupted", reasons: [reasons.interrupted] };
-  const halts = tasks.flatMap(({ text: id, evidence }): { status: Status; reason: Phrase }[] => {
+function judgeRun({ steps, records }: Run, tasks: readonly Task[], { signal, prover }: Closing): Judgement {
+  if (signal.aborted) return { status: "interrupted", reasons: [{ kind: "stopped", phrase: reasons.interrupted }] };
+  const halts = tasks.flatMap(({ id: task, text: id, evidence, check }): { status: Status; reason: Found }[] => {
     const { state = "running", reason = "" } = records.get(id) ?? {};
-    if (state === "done" && evidence && evidence.verdict !== "passed")
-      return [{ status: "incomplete", reason: phrases.undone(id, evidence.command) }];
-    const status = HALTS[state];
-    return status ? [{ status, reason: phrases.halted(id, state, reason) }] : [];
+    const isUndone = state === "done" && evidence && evidence.verdict !== "passed";
+    const status = isUndone ? "incomplete" : HALTS[state];
+    const phrase = isUndone ? phrases.undone(id, evidence.command) : phrases.halted(id, state, reason);
+    return status ? [{ status, reason: { kind: "task_open", phrase, task, check } }] : [];
   });
   const status = STATUSES.find((each) => halts.some((halt) => halt.status === each));
   if (status) return { status, reasons: halts.map(({ reason }) => reason) };
   const judged = tasks.filter((_, index) => steps.slice(index, index + 1).every(needsProof));
-  const ledger = judged.reduce<Ledger>((known, { evidence }) => (evidence ? recordRun(known, evidence) : known), []);
-  return judge({ tasks: judged, goal: [], ledger, changed: true, protectedChanges: [], testChanges: [], dodges: [] });
+  // Where a step has no proof, nothing was checked again, and that step is reason enough.
+  const isOutOfReach = judged.some((task) => !task.evidence);
+  return judge({ tasks: judged, goal: [], holds: (check) => isOutOfReach || !!prover.passOf(check), happened: true });
 }
 
-/** How the run stands once no step is ready. */
+/** How the run ends once no step is ready. */
 export async function closeRun(run: Run, closing: Closing): Promise<WorkflowOutcome> {
   const { steps, records } = run;
   const renewed = await recheck(run, closing);
@@ -107,11 +103,11 @@ export async function closeRun(run: Run, closing: Closing): Promise<WorkflowOutc
     const evidence = renewed.get(task.text) ?? own;
     return { ...task, reason, evidence: idle.has(task.text) && evidence?.verdict === "passed" ? undefined : evidence };
   });
-  const judgement = judgeRun(run, tasks, closing.signal);
+  const judgement = judgeRun(run, tasks, closing);
   return {
     status: judgement.status,
     exitCode: exitCodeOf(judgement.status, closing.requireProof),
-    reasons: judgement.reasons.map((reason) => reason[closing.language]),
+    ...explained(judgement.reasons, closing.language),
     tasks: tasks.map(taskOutcome),
     goal: [],
     filesChanged: [],

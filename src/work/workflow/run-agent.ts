@@ -1,8 +1,7 @@
-import type { AgentEvent } from "../../agent/events.ts";
 import type { AgentSetup } from "../../agent/options.ts";
 import { listJournals } from "../../journal/find.ts";
 import type { Status } from "../../plan/outcome.ts";
-import type { Evidence } from "../../plan/task.ts";
+import { withTaskAgent } from "../attempt.ts";
 import { GO_ON, tryAgain } from "../wording.ts";
 import type { Assignment } from "./drive.ts";
 import { asOutput } from "./run-command.ts";
@@ -33,33 +32,18 @@ const STATES: Record<Status, StepState> = {
 /** The step's check is the agent's goal. A retry is a further turn of the same conversation. */
 export async function runAgent({ step, variables, earlier }: Assignment, means: AgentMeans): Promise<StepResult> {
   const { setup, signal } = means;
-  const { openAgent } = await import("../../agent/agent.ts");
   const journals = setup.home && earlier?.conversation ? listJournals(setup.home) : [];
   const resume = journals.find(({ id }) => id === earlier?.conversation)?.id;
-  let evidence: Evidence | undefined;
-  const onEvent = (event: AgentEvent): void => {
-    if (event.type === "check_finished" && event.purpose === "goal") evidence = event.evidence;
-    setup.onEvent?.(event);
-  };
   const env = { ...(setup.env ?? process.env), ...variables };
-  const agent = await openAgent({
-    ...setup,
-    until: step.check?.text,
-    requireProof: false,
-    env,
-    resume,
-    signal,
-    onEvent,
-  });
-  try {
-    const conversation = setup.home && agent.conversation;
+  const stepSetup = { ...setup, until: undefined, requireProof: false, env, resume, signal };
+  return withTaskAgent(stepSetup, step.check?.text, async ({ conversation, isResumed, attempt }) => {
     await means.keep({ state: "running", output: "", attempts: 0, conversation });
-    const hasHeard = agent.earlier.some((event) => event.type === "request");
     const goOn = earlier?.state === "failed" ? tryAgain(earlier.reason ?? "") : GO_ON;
     const first = [fillIn(step.body.text, variables), means.answer ?? []].flat().join("\n\n");
-    let request = hasHeard ? (means.answer ?? goOn) : first;
+    let request = isResumed ? (means.answer ?? goOn) : first;
     for (let attempts = 1; ; attempts++) {
-      const { status, answer, reasons } = await agent.run(request, { signal });
+      const { outcome, evidence } = await attempt(request);
+      const { status, answer, reasons } = outcome;
       if (status === "interrupted") signal.throwIfAborted();
       const state = STATES[status];
       const reason = state === "done" ? undefined : state === "needs_input" ? answer : reasons.join("\n");
@@ -68,7 +52,5 @@ export async function runAgent({ step, variables, earlier }: Assignment, means: 
       await means.onRetry(result);
       request = tryAgain(reasons.join("\n"));
     }
-  } finally {
-    await agent.close();
-  }
+  });
 }

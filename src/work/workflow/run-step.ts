@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentSetup } from "../../agent/options.ts";
 import { runCheck } from "../../checks/run.ts";
-import type { Evidence } from "../../plan/task.ts";
+import type { CheckResult } from "../../plan/task.ts";
+import { type Prover, proveCheck } from "../../proof/prover.ts";
 import { inWritersTurn } from "../../system/lock.ts";
 import { waitingForWriter } from "../../system/phrases.ts";
 import type { Shell } from "../../system/shell.ts";
@@ -20,6 +21,8 @@ const SHOWN_OUTPUT = 2000;
 
 export interface StepMeans {
   shell: Shell;
+  /** Absent where steps run side by side, since no pass is then a fact about any one state of the files. */
+  prover?: Prover;
   language: Language;
   checkTimeoutMs: number;
   /** For each try of a command. */
@@ -35,18 +38,16 @@ export interface StepMeans {
   onRetry(step: Step, failed: StepResult): void;
 }
 
-export async function runStepCheck(
+export function runStepCheck(
   command: string,
   variables: Variables,
   { shell, checkTimeoutMs }: Pick<StepMeans, "shell" | "checkTimeoutMs">,
   signal: AbortSignal,
-): Promise<Evidence> {
+): Promise<CheckResult> {
   const withVariables: Shell = {
     run: (script, options) => shell.run(script, { ...options, env: { ...options.env, ...variables } }),
   };
-  const time = new Date().toISOString();
-  const result = await runCheck(command, { shell: withVariables, timeoutMs: checkTimeoutMs, signal });
-  return { command, author: "user", time, ...result };
+  return runCheck(command, { shell: withVariables, timeoutMs: checkTimeoutMs, signal });
 }
 
 /** Runs steps on this machine. */
@@ -65,7 +66,8 @@ export function createStepRunner(means: StepMeans): Engine["run"] {
     signal: AbortSignal,
   ): Promise<StepResult> {
     if (!step.check) return result;
-    const evidence = await runStepCheck(step.check.text, variables, means, signal);
+    const { text } = step.check;
+    const evidence = await proveCheck(means.prover, text, () => runStepCheck(text, variables, means, signal));
     if (evidence.verdict === "passed") return { ...result, evidence };
     return failed({ ...result, evidence }, phrases.checkFails(evidence), evidence.output);
   }
@@ -127,6 +129,7 @@ export function createStepRunner(means: StepMeans): Engine["run"] {
 
   const runners: Record<Step["kind"], Engine["run"]> = { run: command, approve: approval, prompt: agent };
   return async (assignment, signal, keep) => {
+    if (assignment.step.kind !== "approve") means.prover?.forgetPasses();
     let { conversation } = assignment.earlier ?? {};
     try {
       return await runners[assignment.step.kind](assignment, signal, (result) => {

@@ -81,7 +81,7 @@ export const recordSchema = z.object({
   reason: z.optional(z.string()),
   attempts: z.number(),
   evidence: z.optional(evidenceSchema),
-  /** An agent's, to go on with: a fresh one would take what the last one bent for its baseline. */
+  /** An agent's, to go on with: a fresh one would take what the last one changed for its start. */
   conversation: z.optional(z.string()),
   /** When the record was made, in ISO 8601. */
   time: z.string(),
