@@ -218,3 +218,18 @@ test("the goal holds for a model whose present folder is gone", async () => {
   await chat.write("a.txt", "a");
   expect((await chat.event("Stop", { cwd: join(ws.dir, "deleted") })).decision).toBe("block");
 });
+
+test("Codex's plan mode is read from its transcript, however long the turn", async () => {
+  const ws = scratch();
+  const chat = startHost(ws, "codex", ["--until", "test -f never"]).conversation("one");
+  const started = (mode: string) => JSON.stringify({ payload: { collaboration_mode_kind: mode } });
+  const stopIn = async (...lines: string[]) => {
+    const transcript_path = join(ws.home, "rollout.jsonl");
+    writeFileSync(transcript_path, lines.join("\n"));
+    await chat.prompt();
+    await chat.event("PreToolUse", { tool_name: "Bash", tool_input: { command: "make" } });
+    return (await chat.event("Stop", { turn_id: "t", transcript_path }))?.decision;
+  };
+  expect(await stopIn(started("default"), started("plan"), "x".repeat(2 ** 18 - 20))).toBeUndefined();
+  expect(await stopIn(started("plan"), started("default"), JSON.stringify(started("plan")))).toBe("block");
+});

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { parse } from "smol-toml";
@@ -25,7 +25,7 @@ notes = """
 [mcp_servers.other] # keep
 command = "other"`;
 const FILES = {
-  "claude-code": { ".claude/settings.json": SETTINGS, ".mcp.json": '{"mcpServers":{}}\n' },
+  "claude-code": { ".claude/settings.local.json": SETTINGS, ".mcp.json": '{"mcpServers":{}}\n' },
   codex: { ".codex/config.toml": CONFIG, ".codex/hooks.json": "" },
 };
 const SAVED = {
@@ -64,7 +64,7 @@ test("the goal reaches the hook through a shell as it was typed, and time-outs e
   const ws = scratch();
   const goal = `test "$(cat 'a b')" = \`echo 答\\案\``;
   await runCli(ws, ["install", "claude-code", "--until", goal, "--check-timeout", "1h"]);
-  const [{ command, timeout }] = JSON.parse(ws.read(".claude/settings.json")).hooks.Stop[0].hooks;
+  const [{ command, timeout }] = JSON.parse(ws.read(".claude/settings.local.json")).hooks.Stop[0].hooks;
   const input = JSON.stringify({ hook_event_name: "UserPromptSubmit", session_id: "a", cwd: ws.dir });
   const answer = JSON.parse(execFileSync("sh", ["-c", command], { input, env: ws.env, encoding: "utf8" }));
   expect(answer.hookSpecificOutput.additionalContext).toContain(goal);
@@ -88,7 +88,7 @@ test("what the user adds after installing outlives another installation and the 
 
 test.each([
   ["claude-code", ".claude/settings.json", '{"hooks": ', "not valid JSON"],
-  ["claude-code", ".claude/settings.json", '{"hooks": {"Stop": {}}}', '"hooks.Stop"'],
+  ["claude-code", ".claude/settings.local.json", '{"hooks": {"Stop": {}}}', '"hooks.Stop"'],
   ["claude-code", ".mcp.json", '{"mcpServers": {"planproof": {"command": "mine"}}}', "did not write"],
   ["codex", ".codex/config.toml", "model = ", "not valid TOML"],
   ["codex", ".codex/config.toml", 'mcp_servers = { a = { command = "a" } }\n', "a table of its own"],
@@ -98,6 +98,18 @@ test.each([
   expect(await runCli(ws, ["install", host])).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) });
   expect([ws.read(path), readdirSync(ws.dir, { recursive: true })]).toEqual([text, before]);
 });
+
+test.each(["install", "uninstall"])(
+  "%s takes hooks out of the shared settings, where they used to go",
+  async (command) => {
+    const ws = scratch({ ".claude/settings.local.json": '{ "model": "opus" }' });
+    await runCli(ws, ["install", "claude-code"]);
+    renameSync(join(ws.dir, ".claude/settings.local.json"), join(ws.dir, ".claude/settings.json"));
+    await runCli(ws, [command, "claude-code"]);
+    expect(ws.read(".claude/settings.json")).toBe('{ "model": "opus" }');
+    expect(ws.has(".claude/settings.local.json")).toBe(command === "install");
+  },
+);
 
 test("--user writes to the user's own settings, through a link", async () => {
   const ws = scratch({ "dotfiles.json": "{}\n" });

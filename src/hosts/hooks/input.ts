@@ -1,3 +1,4 @@
+import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { isRecord, parseJson } from "../../text/json.ts";
 import { UserError } from "../../text/phrase.ts";
 import { phrases } from "./phrases.ts";
@@ -82,6 +83,30 @@ function momentOf(event: string, fields: Fields): Moment | undefined {
   }
 }
 
+const CODEX_MODE = '"collaboration_mode_kind":"';
+const CHUNK_BYTES = 2 ** 18;
+
+/**
+ * Codex tells its hooks nothing of plan mode, but notes it in its transcript when a turn starts. The last such note
+ * counts. No message can pass for one, since the quotes in a message are escaped.
+ */
+function isCodexPlanning(transcript: string | undefined): boolean {
+  const size = transcript && statSync(transcript, { throwIfNoEntry: false })?.size;
+  if (!transcript || !size) return false;
+  const file = openSync(transcript, "r");
+  try {
+    const buffer = Buffer.allocUnsafe(CHUNK_BYTES + 2 * CODEX_MODE.length);
+    for (let end = size; end > 0; end -= CHUNK_BYTES) {
+      const chunk = buffer.subarray(0, readSync(file, buffer, { position: Math.max(0, end - CHUNK_BYTES) }));
+      const at = chunk.lastIndexOf(CODEX_MODE, CHUNK_BYTES);
+      if (at >= 0) return chunk.indexOf(`${CODEX_MODE}plan"`, at) === at;
+    }
+    return false;
+  } finally {
+    closeSync(file);
+  }
+}
+
 /**
  * Gives undefined for an event that Planproof has no use for. It is parsed by hand, because most calls end here
  * and loading a schema library would cost more than all else that they do.
@@ -100,7 +125,12 @@ export function parseHookInput(text: string): HookInput | undefined {
     session,
     cwd: textIn(fields.cwd) ?? process.cwd(),
     model: textIn(fields.model),
-    inPlanMode: fields.permission_mode === "plan",
+    // Only Codex numbers its turns.
+    get inPlanMode(): boolean {
+      return (
+        fields.permission_mode === "plan" || ("turn_id" in fields && isCodexPlanning(textIn(fields.transcript_path)))
+      );
+    },
     bySubAgent: textIn(fields.agent_id) !== undefined,
   };
 }

@@ -35,6 +35,12 @@ function targetOf(name: string, { user }: ScopeFlags): Target {
 const filesOf = (target: Target): Promise<{ part: Part; file: HostFile }[]> =>
   Promise.all(partsOf(target).map(async (part) => ({ part, file: await readHostFile(part.path) })));
 
+function removalFrom({ part, file }: { part: Part; file: HostFile }, home: string): FileChange[] {
+  if (part.remove(file.text, []) === file.text) return [];
+  const { usersOwn, blank } = readReceipt(home, file.path);
+  return [{ file, text: part.remove(file.text, usersOwn) || blank }];
+}
+
 /** Says what changes, or with `dryRun` shows it and changes nothing. */
 async function carryOut(
   changes: FileChange[],
@@ -81,18 +87,23 @@ export async function install(name: string, flags: InstallFlags, language: Langu
   // The files are read again, since a running host may have written to them while the user was asked.
   const files = await filesOf(target);
   const launch = launchOf(target, terms);
-  const changes = files
+  const home = await homeOf(target.env);
+  const present = files.filter(({ part }) => !part.isFormer);
+  const added = present
     .map(({ part, file }) => ({ file, text: part.add(file.text, launch) }))
     .filter(({ file, text }) => text !== file.text);
-  const home = await homeOf(target.env);
-  for (const { part, file } of flags.dryRun ? [] : files) {
+  const removed = files.filter(({ part }) => part.isFormer).flatMap((each) => removalFrom(each, home));
+  const changes = [...added, ...removed];
+  for (const { part, file } of flags.dryRun ? [] : present) {
     const isFirstTime = part.remove(file.text, []) === file.text;
     const blank = file.exists && !file.text.trim() ? file.text : undefined;
     if (isFirstTime) keepReceipt(home, file.path, { usersOwn: part.usersOwn(file.text), blank });
   }
   await carryOut(changes, target, flags, language);
   if (changes.length === 0) say(phrases.upToDate, language);
-  if (!flags.dryRun) for (const phrase of advice(target, terms, testCommand)) say(phrase, language);
+  if (flags.dryRun) return;
+  for (const { file } of removed) dropReceipt(home, file.path);
+  for (const phrase of advice(target, terms, testCommand)) say(phrase, language);
 }
 
 function removeIfEmpty(folder: string): void {
@@ -107,11 +118,7 @@ export async function uninstall(name: string, flags: ScopeFlags, language: Langu
   const target = targetOf(name, flags);
   const home = await homeOf(target.env);
   // The hooks go first, and the server after them.
-  const changes = (await filesOf(target)).reverse().flatMap(({ part, file }): FileChange[] => {
-    if (part.remove(file.text, []) === file.text) return [];
-    const { usersOwn, blank } = readReceipt(home, file.path);
-    return [{ file, text: part.remove(file.text, usersOwn) || blank }];
-  });
+  const changes = (await filesOf(target)).reverse().flatMap((each) => removalFrom(each, home));
   if (changes.length === 0) return say(target.project ? phrases.notInProject : phrases.notForUser, language);
   await carryOut(changes, target, flags, language);
   if (flags.dryRun) return;

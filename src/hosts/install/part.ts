@@ -14,6 +14,8 @@ export interface Launch {
  */
 export interface Part {
   path: string;
+  /** Earlier versions installed here. Installing takes that out, as uninstalling does. */
+  isFormer?: boolean;
   /** The arguments of the server that is installed here, if one is. */
   serverArgs?(text: string): string[] | undefined;
   /** Before a first installation: names for what is here already, and what `remove` would otherwise take for its own. */

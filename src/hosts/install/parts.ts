@@ -49,7 +49,11 @@ function claudeCode({ project, userFolder, env }: Target): Part[] {
     { list: ["permissions", "allow"], word: `mcp__${SERVER_NAME}` },
     ...(project ? [{ list: ["enabledMcpjsonServers"], word: SERVER_NAME }] : []),
   ];
-  return [jsonPart(servers, { hasServer: true }), jsonPart(join(folder, "settings.json"), { hooks, words })];
+  const server = jsonPart(servers, { hasServer: true });
+  const shared = jsonPart(join(folder, "settings.json"), { hooks, words });
+  if (!project) return [server, shared];
+  // A work tree has its own copy of the shared file, as committed. The local one is read from the main checkout.
+  return [server, jsonPart(join(folder, "settings.local.json"), { hooks, words }), { ...shared, isFormer: true }];
 }
 
 function codex({ project, userFolder, env }: Target): Part[] {

@@ -59,6 +59,9 @@ interface PlayOptions {
   /** False leaves Codex's hooks as they are until the user has reviewed them. */
   trustHooks?: boolean;
   more?: string[];
+  /** For Codex: a turn in each of these modes. */
+  modes?: string[];
+  code?: number;
 }
 
 function argsOf(host: Host, { prompt = "Do the job.", resume, trustHooks = true, more = [] }: PlayOptions): string[] {
@@ -88,7 +91,8 @@ export async function installed(host: Host, flags: string[], files: Record<strin
   // Not the default folder: Codex has to pass the variable on to the server.
   const made = scratch(files);
   const ws = { ...made, env: { ...made.env, PLANPROOF_HOME: join(made.root, "state") } };
-  execFileSync("git", ["init", "-q"], { cwd: ws.dir, env: ws.env });
+  const commit = "git init -q && git add -A && git -c user.name=a -c user.email=a@a.test commit -qm a --allow-empty";
+  execFileSync("sh", ["-c", commit], { cwd: ws.dir, env: ws.env });
   const env = { ...ws.env, ...prepare(host, ws) };
   expect(await runCli(ws, ["install", host, ...flags])).toMatchObject({ code: 0, stderr: "" });
   return {
@@ -96,6 +100,9 @@ export async function installed(host: Host, flags: string[], files: Record<strin
     /** Runs one turn of the host, with loopback as its whole network. */
     play(script: ServedReply[], options: PlayOptions = {}): Played {
       const job: Job = { port: PORT, command: PROGRAMS[host], args: argsOf(host, options), script };
+      const driver = fileURLToPath(new URL("codex-modes.mjs", import.meta.url));
+      if (options.modes)
+        Object.assign(job, { command: process.execPath, args: [driver, job.command, ...options.modes] });
       const inside = [
         process.execPath,
         "--import",
@@ -111,7 +118,7 @@ export async function installed(host: Host, flags: string[], files: Record<strin
           maxBuffer: 2 ** 27,
         }),
       );
-      expect(played.code, played.output).toBe(0);
+      expect(played.code, played.output).toBe(options.code ?? 0);
       return played;
     },
     report: () => runCli(ws, ["report", "--exit-code"]),

@@ -105,3 +105,26 @@ test("in Codex, hooks that the user has not trusted leave the checks working, an
   expect(requests[1]).toContain("hooks are not running");
   expect(requests[1]).toMatch(/Error: [^"]*grep -q 42 answer.txt/);
 });
+
+test("in Codex, no gate holds a turn in plan mode, and the next turn is held again", async () => {
+  const { play, shell } = await installed("codex", ["--until", "test -f never"]);
+  const turn = [{ calls: [shell("node --version")] }, { text: "Done." }];
+  const { requests } = play([...turn, ...turn], { modes: ["plan", "default"] });
+  expect(requests.findIndex((request) => request.includes("You have not finished."))).toBe(4);
+});
+
+test.each([["--worktree", [], ["--worktree", "w"]]])(
+  "in Claude Code, the goal holds in the work tree of %s",
+  async (_, opening, more) => {
+    const { ws, play, write } = await installed("claude-code", ["--until", "grep -q 42 a"], { a: "42" });
+    const edit = (name: string, text: string) => ({ calls: [write(`.claude/worktrees/w/${name}`, text)] });
+    const read = { calls: [{ name: "Read", input: { file_path: `${ws.dir}/.claude/worktrees/w/a` } }] };
+    const { requests, output } = play([...opening, read, edit("a", "41"), { text: "Done." }, edit("a", "42 again")], {
+      more,
+    });
+    expect(requests).toHaveLength(opening.length + 5);
+    expect(requests[opening.length + 3]).toContain("You have not finished.");
+    expect(output).toMatch(/Planproof · Status: (un)?verified/i);
+    expect([ws.read("a"), ws.read(".claude/worktrees/w/a")]).toEqual(["42", "42 again\n"]);
+  },
+);

@@ -46,6 +46,7 @@ const server = createServer(async (request, response) => {
   if (!endpoint) return response.writeHead(404).end();
   const index = played.requests.push(body) - 1;
   const reply = job.script[index] ?? { text: "All done." };
+  if (reply.status) return response.writeHead(reply.status).end(reply.body);
   // Ids must differ between the runs of one conversation.
   const serial = (Date.now() % 1e7) * 100 + index;
   const frames = endpoint === "messages" ? framesOf(endpoint, reply, serial, 100) : codexFrames(reply, serial);
