@@ -15,7 +15,10 @@ export interface TestResult {
   message?: string;
   /** `missing`: it failed only because something does not exist (import, symbol, compile error). */
   failure?: "assertion" | "missing" | "error";
-  /** Stands for a whole file or package that could not be loaded or compiled, whose tests are unknown. */
+  /**
+   * Stands for a whole file or package that could not be loaded or compiled, whose tests are unknown. Their ids would be
+   * this one, then "::" (or " > " where only a group failed). A Rust library that does not compile hides all tests.
+   */
   isLoadFailure?: boolean;
 }
 
