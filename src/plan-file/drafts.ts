@@ -22,7 +22,8 @@ const MAX_TITLES = 6;
 
 const RUN = /^[*_]{0,3}(?:run|运行|执行)[*_]{0,3}\s?[:：]/i;
 const AUTOMATED = /automated verification|自动化?验证/i;
-const STRAY_BOX = /(?:^|[\s|*_.:])\[ \]|[☐⬜]|^\[[^\d\]]\]\s/u;
+/** `[P]` is spec-kit's mark for a task that can run beside others. */
+const STRAY_BOX = /(?:^|[\s|*_.:])\[ \]|[☐⬜]|^\[[^\dP\]]\]\s/u;
 const SENTENCE = /^[*_(（]{0,3}[\p{Lu}\p{Lo}](?![A-Z\d_]*=)/u;
 
 export interface Draft {

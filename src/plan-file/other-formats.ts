@@ -1,4 +1,5 @@
 // The plans of other tools: Task Master's tasks.json, Ralph's prd.json and GSD's <task> elements. None marks a check.
+import { existsSync } from "node:fs";
 import * as z from "zod/mini";
 import type { NewTask } from "../plan/task.ts";
 import { atLine } from "../system/phrases.ts";
@@ -41,7 +42,7 @@ const ralph = z.object({
       id,
       title: z.string(),
       passes: z.nullish(z.boolean()),
-      priority: z.catch(z.number(), Number.MAX_SAFE_INTEGER),
+      priority: z.catch(z.coerce.number(), Number.MAX_SAFE_INTEGER),
       dependsOn: ids,
       description: prose,
       acceptanceCriteria: prose,
@@ -129,7 +130,7 @@ function ofJson(text: string, path: string, warn: Warn, tag: string | undefined)
   try {
     json = JSON.parse(text);
   } catch (error) {
-    throw new UserError(foreign.notJson(path, messageOf(error)), { cause: error });
+    throw new UserError(foreign.notJson(path, oneLine(messageOf(error))), { cause: error });
   }
   if (!isRecord(json)) return [];
   if ("userStories" in json) return ofRalph(parsed(ralph, json, path));
@@ -164,6 +165,12 @@ function ofGsd(text: string, path: string, warn: Warn): Entry[] {
     block.lines.push(line);
     block.isClosed = /<\/task>\s*$/i.test(line);
   }
+  // GSD marks a plan as done by writing a summary beside it.
+  const isDone = path.endsWith("PLAN.md") && existsSync(path.replace(/PLAN\.md$/, "SUMMARY.md"));
+  const open = isDone ? "completed" : "pending";
+  const plans = /^depends_on:[ \t]*(?:\[([^\]\n]+)\]|((?:\n[ \t]*-[ \t].*)+))/m.exec(text);
+  if (plans && blocks.length > 0 && !isDone)
+    warn(foreign.otherPlans(path, oneLine(plans[1] ?? plans[2] ?? "", MAX_TITLE_LENGTH)));
   const objective = elementOf(text, "objective")?.split("\n", 1) ?? [];
   const verified = blocks
     .filter(({ lines }) => lines.some((line) => line.includes("<verify>")))
@@ -177,10 +184,10 @@ function ofGsd(text: string, path: string, warn: Warn): Entry[] {
       .trim();
     const title = ["name", "decision", "what-built", "action"].map((name) => elementOf(body, name)).find(Boolean);
     // A checkpoint is for a person, so no worker may take it.
-    const reason = /type=["']?(checkpoint[\w:-]*)/i.exec(lines[0] ?? "")?.[1];
+    const reason = isDone ? undefined : /type=["']?(checkpoint[\w:-]*)/i.exec(lines[0] ?? "")?.[1];
     return {
       text: oneLine(title ?? body, MAX_TITLE_LENGTH),
-      status: reason ? "blocked" : "pending",
+      status: reason ? "blocked" : open,
       reason,
       section: sectionOf(objective),
       notes: body,
@@ -194,7 +201,7 @@ function ofGsd(text: string, path: string, warn: Warn): Entry[] {
   const last = entries.at(-1);
   if (!last || !ending) return entries;
   const after = [...entries.keys()];
-  return [...entries, { ...last, text: "Verification", status: "pending", reason: undefined, notes: ending, after }];
+  return [...entries, { ...last, text: "Verification", status: open, reason: undefined, notes: ending, after }];
 }
 
 /** Undefined for a text that is none of these formats. */

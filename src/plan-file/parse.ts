@@ -1,7 +1,7 @@
 import type { NewTask } from "../plan/task.ts";
 import { atLine } from "../system/phrases.ts";
 import { readUserFile } from "../system/user-file.ts";
-import { oneLine } from "../text/clip.ts";
+import { head, oneLine, tail } from "../text/clip.ts";
 import { type Phrase, UserError, type Warn } from "../text/phrase.ts";
 import { type Draft, draftsOf } from "./drafts.ts";
 import { type Doubt, doubted, faults, noTasks } from "./phrases.ts";
@@ -9,7 +9,7 @@ import { piecesOf, type Report } from "./pieces.ts";
 import { allOf, readText } from "./syntax.ts";
 
 export const MAX_PLAN_BYTES = 2 * 2 ** 20;
-const MAX_TITLE_LENGTH = 200;
+const MAX_SECTION_LENGTH = 400;
 
 /** None of these decides what is prose, code or comment, and some take time with the square of a line. */
 const UNNEEDED = ["attention", "labelStartImage", "labelStartLink", "labelEnd", "autolink", "characterReference"];
@@ -41,8 +41,11 @@ export interface LocatedItem extends PlanItem {
  */
 export type PlanParser = (text: string, name: string, warn?: Warn) => LocatedItem[];
 
-export const sectionOf = (titles: readonly string[]): string | undefined =>
-  titles.flatMap((title) => oneLine(title, MAX_TITLE_LENGTH) || []).join(" > ") || undefined;
+/** Of too much, the innermost titles are kept. */
+export function sectionOf(titles: readonly string[]): string | undefined {
+  const short = titles.flatMap((title) => oneLine(head(title, MAX_SECTION_LENGTH)) || []);
+  return tail(short.join(" > "), MAX_SECTION_LENGTH).trim() || undefined;
+}
 
 function itemOf(draft: Draft, { fail }: Report): LocatedItem[] {
   const { at, box, lines, checks, after } = draft;

@@ -118,6 +118,10 @@ export const foreign = {
     en: `the file has no task ${id}, so this one does not wait for it.`,
     zh: `文件中没有任务 ${id}，因此本任务不会等待它。`,
   }),
+  otherPlans: (name: string, plans: string): Phrase => ({
+    en: `${name} depends on other plans (${plans}), and its tasks do not wait for those. To make the first wait: planproof tasks edit ID --after IDS`,
+    zh: `${name} 依赖其他计划（${plans}），但它的任务不会等待那些计划。要让第一个任务等待：planproof tasks edit ID --after IDS`,
+  }),
   noSuchTag: (name: string, tag: string, tags: readonly string[]): Phrase => ({
     en: `${name} has no tag "${tag}". Give --tag with one of: ${tags.join(", ")}.`,
     zh: `${name} 中没有标签“${tag}”。请用 --tag 指定其中之一：${tags.join("、")}。`,

@@ -147,10 +147,10 @@ export function piecesOf(text: string, parse: Parse, report: Report): Piece[] {
   const isCheck = (line: number): boolean => labelOf(lineAt(line).content) !== undefined;
   function reportHidden({ first, last, end }: Cover): void {
     if (end === "closed") return;
-    const hidden = range(first + 1, last).find((line) => isTask(line) || (end === "none" && isCheck(line)));
-    if (hidden === undefined) return;
-    if (end === "none") report.fail(first, neverClosed(hidden));
-    else report.doubt(hidden, "hidden");
+    for (const line of range(first + 1, last)) {
+      if (end === "none" && (isTask(line) || isCheck(line))) report.fail(first, neverClosed(line));
+      if (isTask(line)) report.doubt(line, "hidden");
+    }
   }
 
   const pieces: Piece[] = [];

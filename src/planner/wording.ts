@@ -24,10 +24,28 @@ function renderTask(task: Task, details: boolean): string {
   return `${line}\n    check${traits.length > 0 ? ` (${traits.join(", ")})` : ""}: ${oneLine(task.check)}`;
 }
 
-/** The plan as the model sees it. `details` adds each check with its latest verdict. */
+const LONG_PLAN = 50;
+const [TASKS_BEHIND, TASKS_AHEAD] = [3, 17];
+
+/** Every plan result repeats the list, so that of a long plan keeps to the present place and the model's own tasks. */
+function shownOf(tasks: readonly Task[]): readonly Task[] {
+  if (tasks.length <= LONG_PLAN) return tasks;
+  const next = nextTask(tasks) ?? tasks.find(isOpen);
+  const present = next ? tasks.indexOf(next) : tasks.length;
+  const isNear = (place: number): boolean => place >= present - TASKS_BEHIND && place < present + TASKS_AHEAD;
+  return tasks.filter(
+    (task, place) => isNear(place) || task.status === "in_progress" || (task.author === "model" && isOpen(task)),
+  );
+}
+
+/** The plan as the model sees it. `details` gives every task, and each check with its latest verdict. */
 export function renderList(tasks: readonly Task[], { details = false } = {}): string {
   const completed = tasks.filter((task) => task.status === "completed").length;
-  return [...tasks.map((task) => renderTask(task, details)), `(${completed}/${tasks.length} completed)`].join("\n");
+  const shown = details ? tasks : shownOf(tasks);
+  const left = shown.length < tasks.length ? [`(${tasks.length - shown.length} other tasks are not shown)`] : [];
+  return [...shown.map((task) => renderTask(task, details)), ...left, `(${completed}/${tasks.length} completed)`].join(
+    "\n",
+  );
 }
 
 export function countByStatus(tasks: readonly Task[]): string {

@@ -182,9 +182,12 @@ test("Ralph's stories come in the order of their priority, with their criteria",
     passes,
     acceptanceCriteria: ["Fits"],
   });
-  const { all } = await imported(JSON.stringify({ userStories: [story(3, false), story(1, true), story(2, false)] }), {
-    name: "prd.json",
-  });
+  const { all } = await imported(
+    JSON.stringify({ userStories: [story(3, false), story("1", true), story(2, false)] }),
+    {
+      name: "prd.json",
+    },
+  );
   expect(all()).toMatchObject([
     { text: "S1", status: "completed" },
     { notes: "acceptanceCriteria:\n- Fits" },
@@ -213,4 +216,15 @@ test("GSD's elements are tasks, a checkpoint waits for a person, and nothing bec
     false,
     [expect.stringContaining("line 2: this task's <verify>")],
   ]);
+});
+
+test("a GSD plan is done if its summary is beside it, and otherwise names the plans that it depends on", async () => {
+  const text = '---\ndepends_on: ["01-01"]\n---\n<task type="auto"><name>A</name></task>\n';
+  expect((await imported(text, { name: "02-PLAN.md" })).warnings).toEqual([expect.stringContaining("01-01")]);
+  const into = await boardWith();
+  into.ws.put("02-SUMMARY.md", "");
+  expect(await imported(text, { name: "02-PLAN.md", into })).toMatchObject({
+    added: [{ status: "completed" }],
+    warnings: [],
+  });
 });

@@ -82,10 +82,9 @@ test("four times the tasks take about four times the journal, and every event is
     await agent.run("Go.");
     const path = journalPath(ws.home, agent.conversation);
     expect(readConversation(path).events).toEqual(asStored(events.filter(({ type }) => type !== "text")));
-    const results = events.filter(({ type }) => type === "tool_finished");
-    return statSync(path).size - JSON.stringify(results).length;
+    return statSync(path).size;
   }
-  expect((await sizeFor(80)) / (await sizeFor(20))).toBeLessThan(4.5);
+  expect((await sizeFor(240)) / (await sizeFor(60))).toBeLessThan(4.5);
 });
 
 test("a journal of version 1 goes on in version 1", async () => {
