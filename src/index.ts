@@ -2,6 +2,7 @@ export type { Decision, PermissionRequest } from "./access/permissions.ts";
 export type { AgentEvent, Outcome } from "./agent/events.ts";
 export type { Agent, AgentOptions } from "./agent/options.ts";
 export { connectModel, createAgent, type ModelOptions } from "./hosts/library.ts";
+export type { Image } from "./models/image.ts";
 export type { Message, Model, ModelRequest, Reply, ToolDefinition, Usage } from "./models/model.ts";
 export type { Finding } from "./plan/findings.ts";
 export type { Status, Stop } from "./plan/outcome.ts";

@@ -98,7 +98,8 @@ function agentOf(session: Session): FullAgent {
         conversations: recallable(memory).length,
       },
     run,
-    stream: (request, options) => streamOf(session.listeners, (signal) => run(request, { signal }), signalOf(options)),
+    stream: (request, options) =>
+      streamOf(session.listeners, (signal) => run(request, { ...options, signal }), signalOf(options)),
     context: () => ({ used: thread.history.tokens(thread.promptTokens), window: thread.contextWindow }),
     steer: (text) => void (text.trim() && session.inbox.push(redact(text, workspace.secrets))),
     takeUnsent: () => session.inbox.splice(0),

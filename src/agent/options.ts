@@ -1,4 +1,5 @@
 import type { Ask } from "../access/permissions.ts";
+import type { Image } from "../models/image.ts";
 import type { Model } from "../models/model.ts";
 import type { Task } from "../plan/task.ts";
 import type { Surroundings } from "../planner/context.ts";
@@ -9,15 +10,20 @@ import type { Tool } from "../tools/tool.ts";
 import type { AgentEvent, Outcome } from "./events.ts";
 import { phrases } from "./phrases.ts";
 
+export interface RequestOptions extends Abortable {
+  /** Shown to the model with the request. One that cannot see them is told so. */
+  images?: readonly Image[];
+}
+
 /** One conversation. It takes one request at a time, and each goes on from the last. */
 export interface Agent {
   /** The id for `resume`. */
   readonly conversation: string;
   readonly tasks: readonly Task[];
   /** Works on a request. An abort and a provider's failure are outcomes too: it rejects only when it cannot begin. */
-  run(request: string, options?: Abortable): Promise<Outcome>;
+  run(request: string, options?: RequestOptions): Promise<Outcome>;
   /** The same as events, of which `turn_ended` is the last. Leaving the loop early interrupts the turn. */
-  stream(request: string, options?: Abortable): AsyncIterable<AgentEvent>;
+  stream(request: string, options?: RequestOptions): AsyncIterable<AgentEvent>;
   /** Interrupts a running turn, and frees the journal, the sandbox and the MCP servers. */
   close(): Promise<void>;
 }

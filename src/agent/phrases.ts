@@ -19,6 +19,10 @@ export const phrases = {
     zh: "模型的回复连续三次达到长度上限。",
   },
   emptyRequest: { en: "The request is empty.", zh: "请求为空。" },
+  badImage: (megabytes: number): Phrase => ({
+    en: `An image must be a PNG, JPEG, GIF or WebP of at most ${megabytes} MB.`,
+    zh: `图片必须是 PNG、JPEG、GIF 或 WebP 格式，且不超过 ${megabytes} MB。`,
+  }),
   busy: { en: "The agent is still working on the last request.", zh: "智能体仍在处理上一个请求。" },
   closed: { en: "The agent has been closed.", zh: "智能体已关闭。" },
   resumeNeedsHome: {

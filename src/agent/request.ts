@@ -1,8 +1,9 @@
 import { answerOpenCalls } from "../loop/calls.ts";
-import type { Abortable } from "../planner/interface.ts";
+import { type Image, imageOf, MAX_IMAGE_BYTES } from "../models/image.ts";
 import { redact } from "../system/secrets.ts";
 import { UserError } from "../text/phrase.ts";
 import { failedOutcome, type Outcome } from "./events.ts";
+import type { RequestOptions } from "./options.ts";
 import { phrases } from "./phrases.ts";
 import { createRecorder } from "./recorder.ts";
 import { permissionsNotice, type Session } from "./session.ts";
@@ -16,18 +17,26 @@ export async function startRecording(session: Session): Promise<void> {
   answerOpenCalls(session.thread);
 }
 
-async function open(session: Session, request: string): Promise<void> {
+/** A journal must stay readable, whatever a program or an editor hands in as an image. */
+function checked({ data }: Image): Image {
+  const bytes = Buffer.from(String(data), "base64");
+  const image = bytes.length <= MAX_IMAGE_BYTES && imageOf(bytes);
+  if (!image) throw new UserError(phrases.badImage(MAX_IMAGE_BYTES / 2 ** 20));
+  return image;
+}
+
+async function open(session: Session, request: string, images: readonly Image[]): Promise<void> {
   const { conversation, thread, planner, workspace, emit } = session;
   await startRecording(session);
   emit({ type: "turn_started", conversation: conversation.id, model: thread.model.name, goal: [...planner.goal] });
-  emit({ type: "request", text: redact(request, workspace.secrets) });
+  emit({ type: "request", text: redact(request, workspace.secrets), ...(images.length > 0 && { images }) });
   const permissions = permissionsNotice(session);
   const notes = [permissions !== session.toldPermissions && permissions, await planner.startTurn()].filter(Boolean);
   session.toldPermissions = permissions;
   if (notes.length > 0) emit({ type: "note", text: notes.join("\n") });
 }
 
-export interface Interruption extends Abortable {
+export interface Interruption extends RequestOptions {
   /** What the process will exit with for the signal that it got, so that the journal can say the same. */
   exitCode?(): number | undefined;
 }
@@ -42,11 +51,12 @@ async function close(session: Session, turn: Turn, interrupt: Interruption): Pro
 /** Plays one turn. Whatever goes wrong in it, a full disk included, is an outcome with the status `error`. */
 export async function answerRequest(session: Session, request: string, interrupt: Interruption): Promise<Outcome> {
   if (!request.trim()) throw new UserError(phrases.emptyRequest);
+  const images = interrupt.images?.map(checked) ?? [];
   const turn = beginTurn(session.options, interrupt.signal);
   session.turn = turn;
   let outcome: Outcome | undefined;
   try {
-    await open(session, request);
+    await open(session, request, images);
     await playTurn(turn, session);
     outcome = await close(session, turn, interrupt);
     session.recorder?.settle(session.planner.save());

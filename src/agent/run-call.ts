@@ -2,6 +2,7 @@ import type { Action } from "../access/permission-rules.ts";
 import type { Permissions } from "../access/permissions.ts";
 import type { Call, CallRunner } from "../loop/calls.ts";
 import type { Thread } from "../loop/thread.ts";
+import type { Image } from "../models/image.ts";
 import type { FullPlanner } from "../planner/planner.ts";
 import { noSuchTool, renderList } from "../planner/wording.ts";
 import { abortable } from "../system/async.ts";
@@ -29,10 +30,11 @@ interface Means {
   secrets: readonly string[];
 }
 
-async function runToEnd(tool: Tool, { id, input }: Call, signal: AbortSignal): Promise<string> {
-  const work = Promise.resolve(tool.run(input, { signal, callId: id }));
+async function runToEnd(tool: Tool, { id, input }: Call, signal: AbortSignal): Promise<ToolResult> {
+  const images: Image[] = [];
+  const work = Promise.resolve(tool.run(input, { signal, callId: id, attach: (image) => void images.push(image) }));
   try {
-    return await abortable(work, signal);
+    return { text: (await abortable(work, signal)) || NO_OUTPUT, isError: false, ...(images.length > 0 && { images }) };
   } catch (error) {
     if (signal.aborted) await abortable(work, AbortSignal.timeout(GRACE_MS)).catch(() => {});
     throw error;
@@ -67,7 +69,7 @@ async function runTool(
   thread.emit({ type: "tool_started", callId, name, subject, effect, diff: edit?.diff });
   // If the journal could not take that line, the turn has been aborted: a call that left no trace must not run.
   signal.throwIfAborted();
-  return runToEnd(tool, call, signal).then((text) => ({ text: text || NO_OUTPUT, isError: false }), failure);
+  return runToEnd(tool, call, signal).catch(failure);
 }
 
 export function createCallRunner(means: Means): CallRunner {
@@ -94,8 +96,8 @@ export function createCallRunner(means: Means): CallRunner {
     isConcurrent: (name) => tools.get(name)?.concurrent === true,
     refuse: (name, why) => refusal(planner.handles(name) ? `${why}\n${renderList(planner.tasks)}` : why),
     async run(call, signal): Promise<ToolResult> {
-      const { text, isError } = await answer(call, signal);
-      return { text: redact(text, secrets), isError };
+      const result = await answer(call, signal);
+      return { ...result, text: redact(result.text, secrets) };
     },
   };
 }

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { patched, patchSchema } from "../journal/patch.ts";
 import { type JournalHeader, readJournal } from "../journal/read.ts";
+import { IMAGE_TYPES } from "../models/image.ts";
 import { TEST_CHANGE_KINDS } from "../plan/findings.ts";
 import { STATUSES } from "../plan/outcome.ts";
 import { evidenceSchema, findingSchema, taskSchema, verdictSchema } from "../plan/schema.ts";
@@ -17,6 +18,7 @@ const taskId = z.optional(number);
 const status = z.enum(TASK_STATUSES);
 const purpose = z.enum(["completion", "recheck", "goal", "baseline"]);
 const usage = z.object({ inputTokens: number, cachedTokens: number, outputTokens: number });
+const images = z.optional(z.array(z.object({ mediaType: z.enum(IMAGE_TYPES), data: string })));
 const call = { callId: string, name: string, subject: string };
 
 const message = z.object({
@@ -72,13 +74,13 @@ const FIELDS: { [Type in AgentEvent["type"]]: z.ZodMiniType<Fields<Type>> } = {
   turn_ended: z.object({ outcome }),
   memory_saved: z.object({ section: string, content: string }),
   subagent: z.object({ callId: string, event: z.custom<AgentEvent>((event) => isRecord(event) && isEvent(event)) }),
-  request: z.object({ text: string }),
+  request: z.object({ text: string, images }),
   note: z.object({ text: string }),
   text: z.object({ text: string }),
   retry: z.object({ cause: string, attempt: number, waitMs: number }),
   reply: z.object({ message, stop: z.enum(["done", "length", "pause", "refusal"]), usage }),
   tool_started: z.object({ ...call, effect: z.enum(["read", "write", "run"]), diff: maybeString }),
-  tool_finished: z.object({ ...call, text: string, isError: z.boolean() }),
+  tool_finished: z.object({ ...call, text: string, isError: z.boolean(), images }),
   compaction_started: z.object({}),
   compacted: z.object({ text: string, usage }),
   warning: z.object({ message: string }),

@@ -43,7 +43,7 @@ export const phrases = {
   }),
   warning: { en: "warning: ", zh: "警告：" },
   run: { en: "do a job in this folder, with no one watching", zh: "在当前文件夹中无人值守地完成一项工作" },
-  request: { en: "what to do; - reads it from standard input", zh: "要做什么；- 表示从标准输入读取" },
+  request: { en: "what to do; a last - adds standard input", zh: "要做什么；末尾的 - 表示附上标准输入" },
   demo: {
     en: "watch the gates at work, with a scripted model: no key, no network",
     zh: "用脚本模型演示各道关卡：无需密钥，无需网络",

@@ -33,7 +33,7 @@ function readCall({ id, name, arguments: text }: ToolCall): Call {
   return { id, name, input, subject: oneLine(subject ?? "", 300) };
 }
 
-function finish(thread: Thread, call: Call, { text, isError }: ToolResult): AnsweredCall {
+function finish(thread: Thread, call: Call, { text, isError, images }: ToolResult): AnsweredCall {
   const result = fitResult(thread, text);
   thread.emit({
     type: "tool_finished",
@@ -42,6 +42,7 @@ function finish(thread: Thread, call: Call, { text, isError }: ToolResult): Answ
     subject: call.subject,
     text: result,
     isError,
+    ...(images && { images }),
   });
   return { ...call, result };
 }

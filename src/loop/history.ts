@@ -1,10 +1,18 @@
-import type { AssistantMessage, Message, Reply, ToolCall, Usage } from "../models/model.ts";
+import type { Image } from "../models/image.ts";
+import {
+  type AssistantMessage,
+  imagesIn,
+  type Message,
+  type Reply,
+  type ToolCall,
+  type Usage,
+} from "../models/model.ts";
 import { clipMiddle } from "../text/clip.ts";
 import type { Effect } from "../tools/tool.ts";
 
 export type LoopEvent =
   /** A message from the user. */
-  | { type: "request"; text: string }
+  | { type: "request"; text: string; images?: readonly Image[] }
   /** A message from the harness to the model. */
   | { type: "note"; text: string }
   /** A piece of the reply that is being written. It is not stored: the `reply` has the whole text. */
@@ -15,7 +23,15 @@ export type LoopEvent =
   /** The call has passed the gates and permissions. `subject` is its path, command or the like. */
   | { type: "tool_started"; callId: string; name: string; subject: string; effect: Effect; diff?: string }
   /** Every call gets one, whether or not it started. Plan calls have no `tool_started`. */
-  | { type: "tool_finished"; callId: string; name: string; subject: string; text: string; isError: boolean }
+  | {
+      type: "tool_finished";
+      callId: string;
+      name: string;
+      subject: string;
+      text: string;
+      isError: boolean;
+      images?: readonly Image[];
+    }
   | { type: "compaction_started" }
   /** `text` is the one message that takes the place of the history. `usage` is that of writing the summary. */
   | { type: "compacted"; text: string; usage: Usage }
@@ -24,6 +40,8 @@ export type LoopEvent =
 /** On the safe side for code and English, and about right for Chinese. */
 const BYTES_PER_TOKEN = 3;
 const TOKENS_PER_MESSAGE = 12;
+/** Providers scale a large image down to about this. */
+const TOKENS_PER_IMAGE = 1600;
 
 export const estimateTokens = (text: string): number =>
   Math.ceil(Buffer.byteLength(JSON.stringify(text)) / BYTES_PER_TOKEN);
@@ -31,7 +49,7 @@ export const estimateTokens = (text: string): number =>
 const tokensOf = (message: Message): number =>
   (message.role === "assistant" ? message.calls : []).reduce(
     (sum, call) => sum + TOKENS_PER_MESSAGE + estimateTokens(call.arguments),
-    TOKENS_PER_MESSAGE + estimateTokens(message.text),
+    TOKENS_PER_MESSAGE + estimateTokens(message.text) + TOKENS_PER_IMAGE * imagesIn(message).length,
   );
 
 const HISTORY_EVENTS = ["request", "note", "reply", "tool_started", "tool_finished", "compacted"] as const;
@@ -69,6 +87,8 @@ export function createHistory(): History {
   function apply(event: HistoryEvent): void {
     switch (event.type) {
       case "request":
+        add({ role: "user", text: event.text, ...(event.images && { images: event.images }) });
+        break;
       case "note":
         add({ role: "user", text: event.text });
         break;
@@ -90,7 +110,13 @@ export function createHistory(): History {
       case "tool_finished":
         // Older journals have results for the calls of a refused reply.
         if (!waiting.delete(event.callId)) break;
-        add({ role: "tool", callId: event.callId, text: event.text, isError: event.isError });
+        add({
+          role: "tool",
+          callId: event.callId,
+          text: event.text,
+          isError: event.isError,
+          ...(event.images && { images: event.images }),
+        });
         break;
       case "compacted":
         messages = [];

@@ -71,8 +71,13 @@ function assistantBlocks(target: Target, message: AssistantMessage): string[] {
 /** A message's content blocks, without the brackets: neighbours of one role share a turn. */
 function encodeBlocks(target: Target, message: Message): string {
   if (message.role === "assistant") return assistantBlocks(target, message).join(",");
-  const content = message.text.trim() ? message.text : BLANK;
-  if (message.role === "user") return toJson({ type: "text", text: content });
+  const said = { type: "text", text: message.text.trim() ? message.text : BLANK };
+  const images = (message.images ?? []).map(({ mediaType, data }) => ({
+    type: "image",
+    source: { type: "base64", media_type: mediaType, data },
+  }));
+  if (message.role === "user") return [...images, said].map(toJson).join(",");
+  const content = images.length > 0 ? [said, ...images] : said.text;
   const is_error = message.isError || undefined;
   return toJson({ type: "tool_result", tool_use_id: idIn(ID_FORM, message.callId), content, is_error });
 }

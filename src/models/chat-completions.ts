@@ -1,10 +1,12 @@
 import { createBodyMaker, createWireCache, joined, toJson, type WireCache, wellFormed } from "./body.ts";
 import { idIn, validName } from "./calls.ts";
 import { ChatReplay, readChatStream } from "./chat-stream.ts";
-import type { AssistantMessage, Message, ModelRequest } from "./model.ts";
+import { dataUrlOf, type Image } from "./image.ts";
+import { type AssistantMessage, imagesIn, type Message, type ModelRequest } from "./model.ts";
 import { openAiOpener } from "./openai-client.ts";
 import { type Protocol, replayOf } from "./protocol.ts";
 import type { Target } from "./target.ts";
+import { IMAGES_OF_RESULTS } from "./wording.ts";
 
 /**
  * - `reasoning_always`: every assistant message must have `reasoning_content`.
@@ -101,27 +103,49 @@ function assistantFields(target: Target, message: AssistantMessage, quirks: Read
   };
 }
 
+function contentOf(message: Message): string | object[] {
+  const images = imagesIn(message).map((image) => ({ type: "image_url", image_url: { url: dataUrlOf(image) } }));
+  return images.length > 0 ? [{ type: "text", text: message.text }, ...images] : message.text;
+}
+
 function encodeMessage(target: Target, message: Message, quirks: ReadonlySet<Quirk>): string {
-  if (message.role === "user") return toJson({ role: "user", content: message.text });
-  if (message.role === "tool")
-    return toJson({ role: "tool", tool_call_id: wireId(message.callId, quirks), content: message.text });
+  if (message.role === "user") return toJson({ role: "user", content: contentOf(message) });
+  if (message.role === "tool") {
+    // Where no user message may follow a result, the result itself is the only place for its images.
+    const content = quirks.has("strict_turns") ? contentOf(message) : message.text;
+    return toJson({ role: "tool", tool_call_id: wireId(message.callId, quirks), content });
+  }
   return message.text || message.calls.length > 0 ? toJson(assistantFields(target, message, quirks)) : "";
 }
 
-/** Adds each user message to the user or tool message before it, both of which end in their content and `"}`. */
-function foldUserMessages(messages: readonly Message[], cache: WireCache): Buffer[] {
-  const items: Buffer[] = [];
-  let takesMore = false;
+/** Adds each user message to the user or tool message before it. */
+function foldUserMessages(messages: readonly Message[], cache: WireCache): Message[] {
+  const folded: Message[] = [];
   for (const message of messages) {
-    const item = cache.of(message);
-    if (item.length === 0) continue;
-    const host = takesMore && message.role === "user" ? items.pop() : undefined;
-    items.push(
-      host ? Buffer.concat([host.subarray(0, -2), Buffer.from(`${toJson(`\n\n${message.text}`).slice(1)}}`)]) : item,
-    );
-    takesMore = message.role !== "assistant";
+    if (message.role === "assistant" && cache.of(message).length === 0) continue;
+    const host = folded.at(-1);
+    if (!host || host.role === "assistant" || message.role !== "user") folded.push(message);
+    else
+      folded[folded.length - 1] = {
+        ...host,
+        text: `${host.text}\n\n${message.text}`,
+        images: [...imagesIn(host), ...imagesIn(message)],
+      };
   }
-  return items;
+  return folded;
+}
+
+/** A tool message holds only text, so the images of a round's results follow the last of them as the user's. */
+function withImagesAfterResults(messages: readonly Message[]): Message[] {
+  const sent: Message[] = [];
+  const images: Image[] = [];
+  for (const [index, message] of messages.entries()) {
+    sent.push(message);
+    if (message.role === "tool" && message.images) images.push(...message.images);
+    if (images.length > 0 && messages[index + 1]?.role !== "tool")
+      sent.push({ role: "user", text: IMAGES_OF_RESULTS, images: images.splice(0) });
+  }
+  return sent;
 }
 
 export function chatCompletions(target: Target): Protocol {
@@ -135,7 +159,8 @@ export function chatCompletions(target: Target): Protocol {
       const { system, messages } = request;
       if (system !== opening.system)
         opening = { system, bytes: Buffer.from(system ? toJson({ role: "system", content: system }) : "") };
-      const items = quirks.has("strict_turns") ? foldUserMessages(messages, cache) : messages.map(cache.of);
+      const sent = quirks.has("strict_turns") ? foldUserMessages(messages, cache) : withImagesAfterResults(messages);
+      const items = sent.map(cache.of);
       return bodyOf({ ...fieldsOf(target, request, quirks), ...limit }, joined([opening.bytes, ...items]));
     },
     open: openAiOpener(target),

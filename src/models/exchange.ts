@@ -6,6 +6,7 @@ import type { AssistantMessage, Model, ModelRequest } from "./model.ts";
 import { brokeOff, effortRaised, gaveUp, waitTooLong } from "./phrases.ts";
 import type { Draft, Protocol } from "./protocol.ts";
 import type { Environment } from "./proxy.ts";
+import { isAboutImages, withoutRefusedImages } from "./sight.ts";
 import type { Target } from "./target.ts";
 import { createTransport, type Patience, patienceFor } from "./transport.ts";
 import { createWarner } from "./warnings.ts";
@@ -64,6 +65,7 @@ export async function createExchange(
         signal.throwIfAborted();
         if (!(error instanceof Failure)) throw error;
         const isMended = protocol.adapt(error.complaint, request) || raiseEffort(target, error);
+        if (!isMended && isAboutImages(error, request)) throw error;
         const waitMs = isMended ? 0 : waitAfter(error, attempt, patience.backOffMs);
         request.onEvent({ type: "retry", cause: error.phrase, attempt, waitMs });
         await sleep(waitMs, undefined, { signal }).catch(() => signal.throwIfAborted());
@@ -71,9 +73,10 @@ export async function createExchange(
     }
   }
 
+  const send = withoutRefusedImages(target.name, persist);
   return async (request) => {
     const asked = target.effort;
-    const draft = await persist(request);
+    const draft = await send(request);
     if (target.effort && target.effort !== asked)
       request.onEvent({ type: "warning", message: effortRaised(target.name, target.effort) });
     const message: AssistantMessage = {

@@ -1,4 +1,5 @@
 import { type Phrase, UserError } from "../text/phrase.ts";
+import type { Image } from "./image.ts";
 
 export interface ToolDefinition {
   name: string;
@@ -20,6 +21,7 @@ export interface ToolCall {
 interface UserMessage {
   role: "user";
   text: string;
+  images?: readonly Image[];
 }
 
 export interface AssistantMessage {
@@ -35,10 +37,13 @@ interface ToolMessage {
   callId: string;
   text: string;
   isError: boolean;
+  images?: readonly Image[];
 }
 
 /** Messages are plain JSON and are never mutated, so what is derived from one can be cached by its identity. */
 export type Message = UserMessage | AssistantMessage | ToolMessage;
+
+export const imagesIn = (message: Message): readonly Image[] => (message.role !== "assistant" && message.images) || [];
 
 export interface Usage {
   /** All tokens of the prompt, the cached ones included. */

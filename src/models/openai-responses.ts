@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { createBodyMaker, createWireCache, joined, toJson, wellFormed } from "./body.ts";
 import { idIn, validName } from "./calls.ts";
 import { reportedFailure } from "./failure.ts";
+import { dataUrlOf } from "./image.ts";
 import type { AssistantMessage, Message, ModelRequest, Reply } from "./model.ts";
 import { openAiOpener } from "./openai-client.ts";
 import { type Draft, type Events, type Protocol, parseEvent, replayOf } from "./protocol.ts";
@@ -60,8 +61,14 @@ function assistantItems(target: Target, message: AssistantMessage): object[] {
 
 function encodeItems(target: Target, message: Message): string {
   if (message.role === "assistant") return assistantItems(target, message).map(toJson).join(",");
-  if (message.role === "user") return toJson({ role: "user", content: message.text });
-  return toJson({ type: "function_call_output", call_id: idIn(ID_FORM, message.callId), output: message.text });
+  const images = (message.images ?? []).map((image) => ({
+    type: "input_image",
+    image_url: dataUrlOf(image),
+    detail: "auto",
+  }));
+  const content = images.length > 0 ? [{ type: "input_text", text: message.text }, ...images] : message.text;
+  if (message.role === "user") return toJson({ role: "user", content });
+  return toJson({ type: "function_call_output", call_id: idIn(ID_FORM, message.callId), output: content });
 }
 
 /** Fields that a request can do without, each with the complaint of a server that does not take it. */

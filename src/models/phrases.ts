@@ -36,6 +36,11 @@ export const badHeader: Phrase = {
   zh: '请求头应写成 "Name: value"：只占一行，使用英文冒号，且只含 ASCII 字符。',
 };
 
+export const imagesRefused = (model: string): Phrase => ({
+  en: `${model} did not take an image. It has been told so, and goes on without it.`,
+  zh: `${model} 未接受图片。已告知模型，它将在没有该图片的情况下继续。`,
+});
+
 export const effortRaised = (model: string, effort: string): Phrase => ({
   en: `${model} cannot think as little as was asked, so its effort is now ${effort}.`,
   zh: `${model} 不支持这么低的推理强度，已改用 ${effort}。`,

@@ -1,20 +1,35 @@
 import { createReadStream } from "node:fs";
 import * as z from "zod/mini";
 import type { ResolvedPath } from "../access/paths.ts";
+import { imageOf, imageTypeOf, MAX_IMAGE_BYTES, SIGNATURE_BYTES } from "../models/image.ts";
 import { byteOrderMark, decoderOf, decodeText, SAMPLE_BYTES } from "../system/encoding.ts";
 import { holdsSecret } from "../system/secrets.ts";
 import { defineTool } from "./arguments.ts";
 import { countLines, withNewlines } from "./line-ends.ts";
 import { noteRead } from "./seen-files.ts";
-import { type Files, formatOf, readAction, readBytes, statReadable, WHOLE_FILE_BYTES } from "./text-file.ts";
+import { type Files, formatOf, readAction, readBytes, readStart, statReadable, WHOLE_FILE_BYTES } from "./text-file.ts";
 import { createPager, PAGE_CHARACTERS, type PageRequest } from "./text-page.ts";
-import type { Tool } from "./tool.ts";
+import type { Tool, ToolContext } from "./tool.ts";
 import * as wording from "./wording.ts";
 
 function sizeOf(file: ResolvedPath): number {
   const stats = statReadable(file);
   if (stats.isDirectory()) throw new Error(wording.isFolder(file.relative));
   return stats.size;
+}
+
+function isImage(file: ResolvedPath, size: number): boolean {
+  if (!imageTypeOf(readStart(file.absolute, SIGNATURE_BYTES))) return false;
+  if (size > MAX_IMAGE_BYTES) throw new Error(wording.imageTooLarge(file.relative, MAX_IMAGE_BYTES));
+  return true;
+}
+
+function showImage(file: ResolvedPath, { attach }: ToolContext): string {
+  const bytes = readBytes(file);
+  const image = imageOf(bytes);
+  if (!image || !attach) throw new Error(wording.isBinary(file.relative, bytes.length));
+  attach(image);
+  return wording.isImage(file.relative, bytes.length);
 }
 
 function readWhole(files: Files, file: ResolvedPath, request: PageRequest): string {
@@ -68,13 +83,16 @@ export const readFileTool = (files: Files): Tool =>
     preview: ({ path }) => {
       const file = files.paths.resolve(path, "read");
       const size = sizeOf(file);
-      if (!formatOf(file.absolute, SAMPLE_BYTES, files.stated)) throw new Error(wording.isBinary(file.relative, size));
+      if (!isImage(file, size) && !formatOf(file.absolute, SAMPLE_BYTES, files.stated))
+        throw new Error(wording.isBinary(file.relative, size));
       return readAction(files.paths, file);
     },
-    run: (request, { signal }) => {
+    run: (request, context) => {
       const file = files.paths.resolve(request.path, "read");
-      return sizeOf(file) > WHOLE_FILE_BYTES
-        ? readStreaming(files, file, request, signal)
+      const size = sizeOf(file);
+      if (isImage(file, size)) return showImage(file, context);
+      return size > WHOLE_FILE_BYTES
+        ? readStreaming(files, file, request, context.signal)
         : readWhole(files, file, request);
     },
   });

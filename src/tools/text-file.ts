@@ -54,7 +54,7 @@ export function statReadable(place: ResolvedPath): Stats {
 
 export const readBytes = (file: ResolvedPath): Uint8Array => attempt(file, (path) => readFileSync(path));
 
-function readStart(absolute: string, length: number): Uint8Array {
+export function readStart(absolute: string, length: number): Uint8Array {
   const file = openSync(absolute, "r");
   try {
     const bytes = Buffer.allocUnsafe(length);

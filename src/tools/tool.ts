@@ -1,4 +1,5 @@
 import type { Action } from "../access/permission-rules.ts";
+import type { Image } from "../models/image.ts";
 import type { ToolDefinition } from "../models/model.ts";
 
 /** A tool that writes or runs is a changing tool: the plan's gates apply to it, and earlier passes stop standing. */
@@ -9,6 +10,8 @@ export type ToolInput = Record<string, unknown>;
 export interface ToolContext {
   signal: AbortSignal;
   callId: string;
+  /** Shows the model an image with this call's result. Absent where results can only be text. */
+  attach?(image: Image): void;
 }
 
 /** Whatever `preview` or `run` throws reaches the model as `Error: MESSAGE`, so a message names a call that would work. */
@@ -24,6 +27,7 @@ export interface Tool extends ToolDefinition {
 export interface ToolResult {
   text: string;
   isError: boolean;
+  images?: readonly Image[];
 }
 
 export const refusal = (message: string): ToolResult => ({ text: `Error: ${message}`, isError: true });

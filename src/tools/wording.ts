@@ -10,7 +10,7 @@ function lineList(lines: number[]): string {
 }
 
 export const descriptions = {
-  read: "Read a text file. offset is the first line (from 1), limit a count of lines.",
+  read: "Read a text file or an image. offset is the first line (from 1), limit a count of lines.",
   list: "List files under a folder, at any depth. pattern is a glob such as *.py.",
   search: "Find lines that match a regular expression, as path:line:text. glob picks the files.",
   write: "Create a file and its folders, or replace all its content.",
@@ -25,6 +25,9 @@ export const unusable = (path: string, cause: string): string =>
   `${path} cannot be used: ${cause}. Choose another file.`;
 export const isBinary = (path: string, size: number): string =>
   `${path} is a binary file (${sizeText(size)}), not text. Inspect it with a bash command such as file or xxd.`;
+export const isImage = (path: string, size: number): string => `[The image ${path}, ${sizeText(size)}]`;
+export const imageTooLarge = (path: string, limit: number): string =>
+  `${path} is an image of over ${sizeText(limit)}. Make a smaller copy with a bash command, and read that.`;
 export const isReadOnly = (path: string): string =>
   `${path} is read-only. If it is meant to change, make it writable with chmod in bash first, or ask the user.`;
 export const tooLargeToChange = (path: string, limit: number): string =>

@@ -66,6 +66,11 @@ test("--events prints one JSON event a line, ending with the outcome", async () 
   expect(events.at(-1).outcome.status).toBe("verified");
 });
 
+test("- after a request adds standard input to it", async () => {
+  const { requests } = await runScripted([], ["Explain this log.", "-"], { input: "disk on fire\n" });
+  expect(requests[0]?.entries[0]?.text).toBe("Explain this log.\n\ndisk on fire");
+});
+
 test("- reads the request from standard input, however it was saved", async () => {
   const { requests } = await runScripted([], ["run", "-"], {
     input: Buffer.from("\ufeff第一行\r\n第二行\r\n", "utf16le"),

@@ -29,7 +29,7 @@ async function start(words: readonly string[], flags: Flags, invocation: Invocat
     return;
   }
   const request = words.join(" ").trim();
-  if (!stdin.isTTY || !stdout.isTTY || flags.json || flags.events || flags.planOnly || request === "-") {
+  if (!stdin.isTTY || !stdout.isTTY || flags.json || flags.events || flags.planOnly || words.at(-1) === "-") {
     // Dropping the flag would let work go ahead that the user meant to see first.
     if (flags.reviewPlan || flags.board)
       throw new UserError(phrases.needsChat(flags.board ? "--board" : "--review-plan"));

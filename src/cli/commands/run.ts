@@ -24,9 +24,10 @@ async function readStandardInput(): Promise<string> {
   return decoded.text.replace(/\r\n?/g, "\n");
 }
 
-/** The request that the words on the command line stand for. It may be empty. */
+/** The request that the words on the command line stand for. A last `-` adds standard input. It may be empty. */
 export async function requestOf(words: readonly string[]): Promise<string> {
-  return (words.length === 1 && words[0] === "-" ? await readStandardInput() : words.join(" ")).trim();
+  if (words.at(-1) !== "-") return words.join(" ").trim();
+  return `${words.slice(0, -1).join(" ")}\n\n${await readStandardInput()}`.trim();
 }
 
 export type RunFlags = SettingValues & ResumeFlags & OutputFlags & PlanFileFlags & { planOnly?: boolean };
