@@ -12,7 +12,7 @@ import { type FullPlanner, openPlanner } from "../planner/planner.ts";
 import { undoing } from "../proof/phrases.ts";
 import { isRecord, parseJson } from "../text/json.ts";
 import { type Language, UserError } from "../text/phrase.ts";
-import { withConversation } from "./hooks/conversation.ts";
+import { presentWorkspace, withConversation } from "./hooks/conversation.ts";
 import { HOSTS } from "./hooks/host.ts";
 import { sessionOf } from "./hooks/places.ts";
 
@@ -37,7 +37,8 @@ export function findJob({ home, workspace }: JobPlace, id: string | undefined): 
 /** Lends the planner as it was stored, to look at. Its conversation may be going on meanwhile. */
 export function storedPlanner({ home, language, secrets }: JobPlace, { id, path }: JournalFile): FullPlanner {
   const { header, planner: state } = readConversation(path, secrets);
-  return openPlanner({ cwd: header.cwd, language, state }, { conversation: { home, id }, exclude: [home] });
+  const cwd = presentWorkspace(home, id, secrets) ?? header.cwd;
+  return openPlanner({ cwd, language, state }, { conversation: { home, id }, exclude: [home] });
 }
 
 /** Lends the planner for a move of the user's, and stores what that changes. */

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -232,4 +233,69 @@ test("Codex's plan mode is read from its transcript, however long the turn", asy
   };
   expect(await stopIn(started("default"), started("plan"), "x".repeat(2 ** 18 - 20))).toBeUndefined();
   expect(await stopIn(started("plan"), started("default"), JSON.stringify(started("plan")))).toBe("block");
+});
+
+test("a provider's error ends the turn with its cause", async () => {
+  const ws = scratch();
+  const chat = startHost(ws, "claude-code").conversation("one");
+  await chat.prompt();
+  await chat.write("a.txt", "a");
+  await chat.event("StopFailure", { error: "server_error", last_assistant_message: "API Error: 529 Overloaded" });
+  const report = await runCli(ws, ["report", "--exit-code"]);
+  expect(report).toMatchObject({ code: 1, stdout: expect.stringContaining("529 Overloaded") });
+});
+
+function addWorkTree(ws) {
+  const setUp =
+    "git init -q && git add -A && git -c user.name=a -c user.email=a@a.test commit -qm a && git worktree add -q ../w";
+  execFileSync("sh", ["-c", setUp], { cwd: ws.dir, env: ws.env });
+}
+
+test("checks follow the model into a work tree and back, with its plan and with what it did in each", async () => {
+  const ws = scratch({ "answer.txt": "42", "locked.txt": "x" });
+  addWorkTree(ws);
+  const tree = join(ws.root, "w");
+  const chat = startHost(ws, "claude-code", ["--allow", "grep *", "--protect", "locked.txt"]).conversation("one");
+  const run = async (cwd: string, command: string, more = {}) => {
+    const call = { tool_name: "Bash", tool_input: { command }, tool_use_id: command };
+    expect(await chat.event("PreToolUse", { cwd, ...call, ...more })).toBeUndefined();
+    execFileSync("sh", ["-c", command], { cwd });
+    await chat.event("PostToolBatch", { cwd, tool_calls: [call], ...more });
+  };
+  await chat.prompt();
+  await chat.plan("todo_create", { tasks: [ANSWER] });
+  await run(ws.dir, "echo 42 > other.txt");
+  await run(tree, "echo 41 > answer.txt");
+  expect(await chat.plan("todo_update", COMPLETE)).toMatch(/^Error: .*grep -q 42/s);
+  await run(ws.dir, "echo 43 > other.txt", { agent_id: "sub" });
+  expect(await chat.stop()).toMatchObject({ decision: "block" });
+  await run(ws.dir, "echo 42 and more > answer.txt");
+  execFileSync("git", ["worktree", "remove", "--force", tree], { cwd: ws.dir, env: ws.env });
+  expect(await chat.plan("todo_update", COMPLETE)).toContain("(1/1 completed)");
+  await chat.stop();
+  const { stdout } = await runCli(ws, ["report"]);
+  expect(stdout).toContain("other.txt");
+});
+
+test("a conversation whose work tree was removed goes on in the checkout", async () => {
+  const ws = scratch({ a: "" });
+  addWorkTree(ws);
+  const chat = startHost(ws, "claude-code", ["--until", "test -f done.txt"]).conversation("one");
+  await chat.prompt();
+  await chat.write("../w/done.txt", "");
+  execFileSync("git", ["worktree", "remove", "--force", "../w"], { cwd: ws.dir, env: ws.env });
+  expect(await chat.stop()).toMatchObject({ decision: "block", reason: expect.stringContaining("done.txt") });
+});
+
+test("diff and undo are about the work tree that the job was done in", async () => {
+  const ws = scratch({ a: "old" });
+  addWorkTree(ws);
+  const chat = startHost(ws, "claude-code").conversation("one");
+  await chat.prompt();
+  await chat.write("../w/a", "new");
+  await chat.stop();
+  ws.put("a", "mine");
+  expect((await runCli(ws, ["diff"])).stdout).toMatch(/-old.*\+new/s);
+  await runCli(ws, ["undo"]);
+  expect([ws.read("a"), ws.read("../w/a")]).toEqual(["mine", "old"]);
 });

@@ -9,14 +9,17 @@ import { jsonWithoutKeys, withKeys } from "../../system/secrets.ts";
 import { parseJson, versionOf } from "../../text/json.ts";
 import { codeOf, messageOf, UserError } from "../../text/phrase.ts";
 import { type HostSetup, longestStep } from "./host.ts";
+import type { HookInput } from "./input.ts";
 import { phrases } from "./phrases.ts";
 import { conversationId, statePath } from "./places.ts";
+import { followed, leftSchema } from "./work-trees.ts";
 
 const VERSION = 1;
 
 const stateSchema = z.object({
   version: z.literal(VERSION),
   workspace: z.string(),
+  left: z.optional(leftSchema),
   /** Absent between turns. */
   turn: z.optional(
     z.object({
@@ -57,13 +60,24 @@ function readState(path: string, secrets: readonly string[]): State | undefined 
   return data;
 }
 
+/** Where a host's conversation works now, which may be another work tree than it began in. */
+export const presentWorkspace = (home: string, id: string, secrets: readonly string[]): string | undefined =>
+  readState(statePath(home, id), secrets)?.workspace;
+
 /** The state lies in a small file beside the journal, so that no step has to read the whole conversation. */
-function restore(setup: HostSetup, id: string, start: string, journal: Journal): HostSession & { save(): void } {
+function restore(
+  setup: HostSetup,
+  id: string,
+  start: string,
+  journal: Journal,
+  input?: HookInput,
+): HostSession & { save(): void } {
   const { home, language, secrets } = setup;
   // The goal is set when a turn starts, so that a server which predates a new installation cannot add its own.
   const { until: _, ...terms } = setup.terms;
   const path = statePath(home, id);
-  const state = readState(path, secrets);
+  const stored = readState(path, secrets);
+  const state = stored && input ? followed(stored, input) : stored;
   const workspace = state?.workspace ?? start;
   let planner: FullPlanner;
   try {
@@ -83,6 +97,7 @@ function restore(setup: HostSetup, id: string, start: string, journal: Journal):
     const now: State = {
       version: VERSION,
       workspace,
+      left: state?.left,
       turn: conversation.turn,
       planner: saved,
       journalSize: journal.size(),
@@ -106,14 +121,19 @@ function restore(setup: HostSetup, id: string, start: string, journal: Journal):
  */
 export async function withConversation<Value>(
   setup: HostSetup,
-  { session, workspace, endsTurn }: { session: string; workspace: string; endsTurn?: boolean },
+  {
+    session,
+    workspace,
+    endsTurn,
+    input,
+  }: { session: string; workspace: string; endsTurn?: boolean; input?: HookInput },
   step: (conversation: HostSession) => Promise<Value>,
 ): Promise<Value> {
   const { home, host, terms, language, secrets } = setup;
   const id = conversationId(host, session);
   const journal = await openJournal(home, { id, cwd: workspace, host }, { waitMs: longestStep(terms) * 1000 });
   try {
-    const conversation = restore(setup, id, workspace, journal);
+    const conversation = restore(setup, id, workspace, journal, input);
     try {
       return await step(conversation);
     } finally {

@@ -38,7 +38,7 @@ export async function answerWithPlanner(
   workspace: string,
 ): Promise<object | undefined> {
   const setup = { ...given, secrets: providerKeys(process.env) };
-  const place = { session: input.session, workspace, endsTurn: input.kind === "stop" };
+  const place = { session: input.session, workspace, input, endsTurn: input.kind === "stop" };
   const verdict = await withConversation(setup, place, (conversation) => step(conversation, setup, input));
   return outputOf(verdict, input.event, setup.language);
 }

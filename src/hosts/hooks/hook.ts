@@ -53,6 +53,8 @@ async function answer(words: readonly string[], env: NodeJS.ProcessEnv): Promise
   const input = parseHookInput(event);
   const { host = "claude-code", user, lang: _, ...terms } = readWords(words);
   if (!input) return undefined;
+  // `claude -p` exits without waiting for this hook, and sends it SIGTERM before it has recorded anything.
+  if (input.kind === "failed") process.on("SIGTERM", () => {});
   const home = await homeOf(env);
   const id = conversationId(host, input.session);
   if (user && isProjects(home, id)) return undefined;

@@ -19,7 +19,9 @@ type Moment =
   | { kind: "before_tool"; call: HostCall }
   | { kind: "after_tools"; calls: HostCall[] }
   /** With `isWaiting`, the model has only paused until its background agents report. */
-  | { kind: "stop"; answer: string; isWaiting: boolean };
+  | { kind: "stop"; answer: string; isWaiting: boolean }
+  /** The host has given up on its provider, and runs no Stop hook. */
+  | { kind: "failed"; cause: string };
 
 export type HookInput = Moment & {
   /** The host's name for the event, which an answer has to repeat. */
@@ -78,6 +80,8 @@ function momentOf(event: string, fields: Fields): Moment | undefined {
       const isWaiting = recordsIn(fields.background_tasks).some(isAgent);
       return { kind: "stop", answer: textIn(fields.last_assistant_message) ?? "", isWaiting };
     }
+    case "StopFailure":
+      return { kind: "failed", cause: textIn(fields.last_assistant_message) ?? textIn(fields.error) ?? event };
     default:
       return undefined;
   }

@@ -38,7 +38,7 @@ function codexProject(folder: string, userFolder: string | undefined): string | 
     : codexProject(dirname(folder), userFolder);
 }
 
-/** The workspace of a conversation that begins now. It keeps that one, wherever the model goes later. */
+/** The workspace of a conversation that begins now. It leaves that only for another work tree. */
 export function workspaceOf(host: Host, cwd: string, env: NodeJS.ProcessEnv): string {
   const project = host === "codex" ? codexProject(cwd, env.HOME) : env.CLAUDE_PROJECT_DIR;
   const folder = project || cwd;

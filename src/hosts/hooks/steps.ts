@@ -146,6 +146,10 @@ export async function step(conversation: HostSession, setup: HostSetup, input: H
       return beforeTool(conversation, await currentTurn(conversation, setup), input);
     case "after_tools":
       return afterTools(conversation, await currentTurn(conversation, setup), input);
+    case "failed":
+      if (conversation.turn && !input.bySubAgent)
+        await endTurn(conversation, "", { status: "error", reason: oneLine(input.cause, KEPT_SUBJECT) });
+      return { kind: "go_on" };
     case "stop":
       await currentTurn(conversation, setup);
       return onStop(conversation, input);

@@ -44,6 +44,7 @@ function claudeCode({ project, userFolder, env }: Target): Part[] {
     PreToolUse: MATCHERS["claude-code"],
     PostToolBatch: "",
     Stop: "",
+    StopFailure: "",
   };
   const words = [
     { list: ["permissions", "allow"], word: `mcp__${SERVER_NAME}` },

@@ -113,18 +113,26 @@ test("in Codex, no gate holds a turn in plan mode, and the next turn is held aga
   expect(requests.findIndex((request) => request.includes("You have not finished."))).toBe(4);
 });
 
-test.each([["--worktree", [], ["--worktree", "w"]]])(
-  "in Claude Code, the goal holds in the work tree of %s",
-  async (_, opening, more) => {
-    const { ws, play, write } = await installed("claude-code", ["--until", "grep -q 42 a"], { a: "42" });
-    const edit = (name: string, text: string) => ({ calls: [write(`.claude/worktrees/w/${name}`, text)] });
-    const read = { calls: [{ name: "Read", input: { file_path: `${ws.dir}/.claude/worktrees/w/a` } }] };
-    const { requests, output } = play([...opening, read, edit("a", "41"), { text: "Done." }, edit("a", "42 again")], {
-      more,
-    });
-    expect(requests).toHaveLength(opening.length + 5);
-    expect(requests[opening.length + 3]).toContain("You have not finished.");
-    expect(output).toMatch(/Planproof · Status: (un)?verified/i);
-    expect([ws.read("a"), ws.read(".claude/worktrees/w/a")]).toEqual(["42", "42 again\n"]);
-  },
-);
+test.each([
+  ["--worktree", [], ["--worktree", "w"]],
+  ["EnterWorktree", [{ calls: [{ name: "EnterWorktree", input: { name: "w" } }] }], []],
+])("in Claude Code, the goal holds in the work tree of %s", async (_, opening, more) => {
+  const { ws, play, write } = await installed("claude-code", ["--until", "grep -q 42 a"], { a: "42" });
+  const edit = (name: string, text: string) => ({ calls: [write(`.claude/worktrees/w/${name}`, text)] });
+  const read = { calls: [{ name: "Read", input: { file_path: `${ws.dir}/.claude/worktrees/w/a` } }] };
+  const { requests, output } = play([...opening, read, edit("a", "41"), { text: "Done." }, edit("a", "42 again")], {
+    more,
+  });
+  expect(requests).toHaveLength(opening.length + 5);
+  expect(requests[opening.length + 3]).toContain("You have not finished.");
+  expect(output).toMatch(/Planproof · Status: (un)?verified/i);
+  expect([ws.read("a"), ws.read(".claude/worktrees/w/a")]).toEqual(["42", "42 again\n"]);
+});
+
+// On a busy machine the host may end the hook before Node.js has started.
+test("in Claude Code, an error of the provider is reported as that", { retry: 2 }, async () => {
+  const { play, report, write } = await installed("claude-code", ALLOW);
+  const body = JSON.stringify({ type: "error", error: { type: "permission_error", message: "No such luck" } });
+  play([{ calls: [write("a.txt", "a")] }, ...Array(3).fill({ status: 403, body })], { code: 1 });
+  expect(await report()).toMatchObject({ code: 1, stdout: expect.stringContaining("No such luck") });
+});
