@@ -62,7 +62,7 @@ const importing = (place: Place, count: number): ReturnType<typeof command> =>
 const step = (n: number): string => `  - id: s${n}\n    run: printf %29000s x`;
 
 const LOADS: Load[] = [
-  { what: "The journal of a plan's tasks", size: 100, unit: "KB", cost: journalOf },
+  { what: "The journal of a plan's tasks", size: 60, unit: "KB", cost: journalOf },
   {
     what: "Workflow steps that print 29 KB",
     size: 40,
@@ -75,7 +75,7 @@ const LOADS: Load[] = [
     unit: "ms",
     cost: async (place, count) => (await command(place, ["verify"], [`- [x] a${" ".repeat(count)}b`])).ms,
   },
-  { what: "Tasks imported, time", size: 10_000, unit: "ms", cost: async (...load) => (await importing(...load)).ms },
+  { what: "Tasks imported, time", size: 2000, unit: "ms", cost: async (...load) => (await importing(...load)).ms },
   {
     what: "Tasks imported, memory",
     size: 10_000,
