@@ -7,14 +7,14 @@ export type Action =
   | { kind: "edit"; path: string; diff: string }
   | { kind: "command"; command: string }
   | { kind: "check"; command: string }
-  /** A tool from elsewhere, such as an MCP server, whose effects cannot be inspected. */
-  | { kind: "tool"; name: string; input: unknown };
+  /** A tool from elsewhere, such as an MCP server, whose effects cannot be inspected, or a fetch from `host`. */
+  | { kind: "tool"; name: string; input: unknown; host?: string };
 
-/** `read:GLOB`, `edit:GLOB` and `tool:NAME`. Any other rule is about commands. */
-export type RuleKind = "read" | "edit" | "tool" | "command";
+/** `read:GLOB`, `edit:GLOB`, `tool:NAME` and `fetch:HOST`. Any other rule is about commands. */
+export type RuleKind = "read" | "edit" | "tool" | "fetch" | "command";
 
 export function parseRule(rule: string): { kind: RuleKind; pattern: string } {
-  const kind = (["read", "edit", "tool"] as const).find((each) => rule.startsWith(`${each}:`));
+  const kind = (["read", "edit", "tool", "fetch"] as const).find((each) => rule.startsWith(`${each}:`));
   return kind ? { kind, pattern: rule.slice(kind.length + 1).trim() } : { kind: "command", pattern: rule };
 }
 

@@ -18,6 +18,8 @@ export interface PermissionRequest {
   action: Action;
   /** What "always" would grant. Empty where no rule can. */
   rules: string[];
+  /** The tool call that waits for the answer, where one does. A sub-agent's is `DELEGATE_CALL/ITS_OWN`. */
+  callId?: string;
 }
 
 export type Decision = { answer: "once" | "always" } | { answer: "no"; note?: string };
@@ -32,7 +34,7 @@ export interface Denial {
 
 export interface Permissions {
   /** Resolves to nothing if the action may go ahead. A person is asked one question at a time. */
-  permit(action: Action, signal: AbortSignal): Promise<Denial | undefined>;
+  permit(action: Action, signal: AbortSignal, callId?: string): Promise<Denial | undefined>;
   /** Permits exactly this command, which the user wrote. */
   grant(command: string): void;
   /** One line for the system prompt. */
@@ -85,16 +87,24 @@ export function createPermissions({ allow = [], yes = false, ask }: PermissionOp
   async function needOf(action: Action): Promise<Need | undefined> {
     if (action.kind === "read" || action.kind === "edit") return pathNeed(action.kind, action.path);
     if (action.kind !== "tool") return commandNeed(action.command);
-    const isAllowed = patterns("tool").some((pattern) => matchesWildcard(pattern, action.name));
-    return isAllowed ? undefined : { rules: [`tool:${literally(action.name)}`] };
+    // A rule for tools, even `tool:*`, does not open the web.
+    const [kind, name] =
+      action.host === undefined ? (["tool", action.name] as const) : (["fetch", action.host] as const);
+    const isAllowed = patterns(kind).some((pattern) => matchesWildcard(pattern, name));
+    return isAllowed ? undefined : { rules: [`${kind}:${literally(name)}`] };
   }
 
-  async function question(action: Action, signal: AbortSignal, person: Ask): Promise<Denial | undefined> {
+  async function question(
+    action: Action,
+    signal: AbortSignal,
+    person: Ask,
+    callId?: string,
+  ): Promise<Denial | undefined> {
     // The answer to an earlier question may have settled this one.
     const need = await needOf(action);
     signal.throwIfAborted();
     if (!need) return undefined;
-    const decision = await person({ action, rules: need.rules }, signal);
+    const decision = await person({ action, rules: need.rules, callId }, signal);
     if (decision.answer === "no") return { message: refusedByUser(action, decision.note), rules: [] };
     if (decision.answer === "always") for (const rule of need.rules) rules.add(rule);
     return undefined;
@@ -103,7 +113,7 @@ export function createPermissions({ allow = [], yes = false, ask }: PermissionOp
   return {
     describe,
     grant: (command) => void granted.add(command.trim()),
-    async permit(action, signal): Promise<Denial | undefined> {
+    async permit(action, signal, callId): Promise<Denial | undefined> {
       const need = yes ? undefined : await needOf(action);
       if (!need) return undefined;
       if (!ask)
@@ -111,7 +121,7 @@ export function createPermissions({ allow = [], yes = false, ask }: PermissionOp
           message: notPermitted(action, need.rules, need.obstacle, describe()),
           rules: need.rules,
         };
-      return inOrder(() => question(action, signal, ask));
+      return inOrder(() => question(action, signal, ask, callId));
     },
   };
 }

@@ -25,7 +25,7 @@ function subject(action: Action): string {
     case "edit":
       return `changing ${action.path}`;
     case "tool":
-      return `the tool ${action.name}`;
+      return action.host ? `fetching from ${action.host}` : `the tool ${action.name}`;
     default:
       return `the ${action.kind} ${listed([action.command])}`;
   }

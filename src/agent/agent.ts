@@ -4,6 +4,7 @@ import type { Model } from "../models/model.ts";
 import type { Task } from "../plan/task.ts";
 import type { Abortable } from "../planner/interface.ts";
 import type { FullPlanner } from "../planner/planner.ts";
+import type { Background } from "../system/background.ts";
 import { redact } from "../system/secrets.ts";
 import { UserError } from "../text/phrase.ts";
 import { createSession } from "./assemble.ts";
@@ -26,6 +27,8 @@ export interface FullAgent extends Agent {
   readonly earlier: readonly AgentEvent[];
   /** `path` is that of the skill's `SKILL.md`. */
   readonly skills: readonly { name: string; description: string; path: string }[];
+  /** What the model's commands have left running, to list, read and stop. */
+  readonly background: Background;
   /** `USER.md` as it is now, and how many other conversations can be recalled. Undefined when memory is off. */
   memory(): { path: string; profile: string; conversations: number } | undefined;
   run(request: string, options?: Interruption): Promise<Outcome>;
@@ -91,6 +94,7 @@ function agentOf(session: Session): FullAgent {
       return thread.model;
     },
     skills: skills.map(({ name, description, path }) => ({ name, description, path })),
+    background: workspace.shell.background,
     memory: () =>
       memory && {
         path: profilePath(memory),

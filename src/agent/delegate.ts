@@ -48,11 +48,12 @@ const writes = (tools: readonly Tool[]): boolean => tools.some(({ effect }) => e
 
 function lend(parent: Session, names: readonly string[] | undefined): Tool[] {
   const lendable = [...parent.tools.values()].filter(({ name }) => !NEVER_LENT.includes(name));
-  if (!names) return lendable.filter(({ effect }) => effect === "read");
+  // `process` goes with `bash`: a sub-agent that only reads has no business stopping its parent's server.
+  if (!names) return lendable.filter(({ name, effect }) => effect === "read" && name !== "process");
   const known = lendable.map(({ name }) => name);
   const unknown = names.find((name) => !known.includes(name) && !isPlanToolName(name));
   if (unknown !== undefined) throw new Error(notLendable(unknown, known));
-  return lendable.filter(({ name }) => names.includes(name));
+  return lendable.filter(({ name }) => names.includes(name) || (name === "process" && names.includes("bash")));
 }
 
 export function delegateTool(parent: () => Session): AgentTool {

@@ -1,47 +1,13 @@
-import { existsSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
-import { createPaths } from "../access/paths.ts";
 import { listOfSkills } from "../assistant/skills.ts";
 import { estimateTokens, fitText } from "../loop/history.ts";
 import type { Prompt } from "../loop/thread.ts";
 import type { FullPlanner } from "../planner/planner.ts";
-import { readUserFile } from "../system/user-file.ts";
-import { type Phrase, phraseOf, type Warn } from "../text/phrase.ts";
+import { branchOf } from "../system/project.ts";
+import type { Phrase } from "../text/phrase.ts";
 import type { Tool } from "../tools/tool.ts";
-import { phrases } from "./phrases.ts";
+import { readGuidance } from "./guidance.ts";
 import type { SessionParts } from "./session.ts";
-import { projectGuidance, usersMessages } from "./wording.ts";
-
-const MAX_BYTES = 256 * 1024;
-
-/** From the root of the git repository down to the workspace, or the workspace alone outside a repository. */
-function foldersOf(workspace: string): string[] {
-  const folders: string[] = [];
-  for (let folder = workspace; !folders.includes(folder); folder = dirname(folder)) {
-    folders.unshift(folder);
-    if (existsSync(join(folder, ".git"))) return folders;
-  }
-  return [workspace];
-}
-
-/** The project's `AGENTS.md` files, as sections of the system prompt. */
-export function readGuidance(workspace: string, warn: Warn): string[] {
-  const folders = foldersOf(workspace);
-  const project = createPaths(folders[0] ?? workspace);
-  return folders.flatMap((folder) => {
-    const path = join(folder, "AGENTS.md");
-    if (!existsSync(path)) return [];
-    const name = relative(workspace, path);
-    try {
-      // In a cloned repository the file may be a link to a secret, so it is resolved as a file tool's path is.
-      const text = readUserFile(project.resolve(path, "read").absolute, { maxBytes: MAX_BYTES }).trim();
-      return text ? projectGuidance(name, text) : [];
-    } catch (error) {
-      warn(phrases.guidanceSkipped(name, phraseOf(error)));
-      return [];
-    }
-  });
-}
+import { circumstances, usersMessages } from "./wording.ts";
 
 /** What differs between an agent and its sub-agents. */
 interface Role {
@@ -64,6 +30,7 @@ export function promptOf({ options, workspace, capabilities }: SessionParts, rol
     ...readGuidance(workspace.paths.root, role.warn),
     tools.has("load_skill") && capabilities.skills.length > 0 && listOfSkills(capabilities.skills),
     ...servers.map((server) => server.instructions),
+    circumstances(new Date(), branchOf(workspace.paths.root)),
     role.aboutUser,
   ];
   const offered = [...tools.values(), ...planner.tools];

@@ -9,6 +9,7 @@ import { abortable } from "../system/async.ts";
 import { redact } from "../system/secrets.ts";
 import { messageOf } from "../text/phrase.ts";
 import { type Effect, refusal, type Tool, type ToolInput, type ToolResult } from "../tools/tool.ts";
+import { createFolderGuide, type FolderGuide } from "./guidance.ts";
 import { NO_OUTPUT } from "./wording.ts";
 
 /** How long a tool may take to clean up after an interrupt, before the turn ends without it. */
@@ -25,9 +26,16 @@ interface Means {
   thread: Thread;
   planner: FullPlanner;
   gate: Gate;
-  permissions: Permissions;
+  permissions: Pick<Permissions, "permit">;
   tools: ReadonlyMap<string, AgentTool>;
   secrets: readonly string[];
+  /** The workspace. */
+  root: string;
+}
+
+export interface AgentCallRunner extends CallRunner {
+  /** What the model is to be told once the calls of a round have their results. */
+  takeNotices(): string[];
 }
 
 async function runToEnd(tool: Tool, { id, input }: Call, signal: AbortSignal): Promise<ToolResult> {
@@ -43,7 +51,7 @@ async function runToEnd(tool: Tool, { id, input }: Call, signal: AbortSignal): P
 
 /** Takes one call through its tool's preview, the plan's gates and the permissions, and then runs it. */
 async function runTool(
-  { thread, gate, permissions }: Means,
+  { thread, gate, permissions, folders }: Means & { folders: FolderGuide },
   tool: AgentTool,
   call: Call,
   signal: AbortSignal,
@@ -60,8 +68,9 @@ async function runTool(
   } catch (error) {
     return failure(error);
   }
+  if (action && "path" in action) folders.touch(action.path);
   const edit = action?.kind === "edit" ? action : undefined;
-  const confirm = action && (() => permissions.permit(action, signal));
+  const confirm = action && (() => permissions.permit(action, signal, call.id));
   const objection = await gate({ effect, path: edit?.path }, { signal, confirm });
   if (objection) return { text: objection, isError: true };
   signal.throwIfAborted();
@@ -72,8 +81,9 @@ async function runTool(
   return runToEnd(tool, call, signal).catch(failure);
 }
 
-export function createCallRunner(means: Means): CallRunner {
-  const { thread, planner, tools, secrets } = means;
+export function createCallRunner(given: Means): AgentCallRunner {
+  const { thread, planner, tools, secrets, root } = given;
+  const means = { ...given, folders: createFolderGuide(root, thread, secrets) };
   /** Sub-agents run side by side, but any other call must see the files as those before it left them. */
   let delegated: Promise<unknown> = Promise.resolve();
 
@@ -93,6 +103,7 @@ export function createCallRunner(means: Means): CallRunner {
   }
 
   return {
+    takeNotices: means.folders.take,
     isConcurrent: (name) => tools.get(name)?.concurrent === true,
     refuse: (name, why) => refusal(planner.handles(name) ? `${why}\n${renderList(planner.tasks)}` : why),
     async run(call, signal): Promise<ToolResult> {

@@ -1,4 +1,4 @@
-import type { Denial } from "../access/permissions.ts";
+import type { Denial, Permissions } from "../access/permissions.ts";
 import { createHistory, shapesHistory } from "../loop/history.ts";
 import { type Thread, tokensOfPrompt } from "../loop/thread.ts";
 import type { Stop } from "../plan/outcome.ts";
@@ -70,7 +70,7 @@ function stopAllIfSpent({ turn, options }: Session, crew: ReadonlySet<Turn>): St
 /** Plays a sub-agent's one turn. Its events reach the parent's journal and listeners, but never its history. */
 export async function runSubagent(parent: Session, job: Job, signal: AbortSignal): Promise<Outcome> {
   const { model, contextWindow, language } = parent.thread;
-  const { permissions, secrets } = parent.workspace;
+  const { paths, permissions, secrets } = parent.workspace;
   const options = { model, language, maxRounds: parent.options.maxRounds };
   const history = createHistory();
 
@@ -97,7 +97,9 @@ export async function runSubagent(parent: Session, job: Job, signal: AbortSignal
     recap: async (maxTokens) => recapOf([job.prompt], (await planner.brief()) ?? "", maxTokens),
   };
   const gate = gateThrough(planner, parent.planner);
-  const runner = createCallRunner({ thread, planner, gate, permissions, tools, secrets });
+  const permit: Permissions["permit"] = (action, signal, id) =>
+    permissions.permit(action, signal, `${job.callId}/${id}`);
+  const runner = createCallRunner({ thread, planner, gate, permissions: { permit }, tools, secrets, root: paths.root });
   const sharedLimit = (): Stop | undefined => stopAllIfSpent(parent, job.crew);
 
   const turn = beginTurn(options, signal);

@@ -8,6 +8,8 @@ import { bashTool } from "../tools/bash.ts";
 import { calculateTool } from "../tools/calculate.ts";
 import { currentTimeTool } from "../tools/current-time.ts";
 import { fileTools } from "../tools/file-tools.ts";
+import { processTool } from "../tools/process.ts";
+import { webFetchTool } from "../tools/web-fetch.ts";
 import { delegateTool } from "./delegate.ts";
 import { phrases } from "./phrases.ts";
 import type { AgentTool } from "./run-call.ts";
@@ -18,10 +20,14 @@ const SEEING_TOOLS = ["read_file", "write_file", "edit_file"];
 /** The tools of the profile. One that is not wanted is not made, and neither is its schema. */
 function profilesTools({ options, workspace, capabilities }: SessionParts, session: () => Session): AgentTool[] {
   const { profile, memory, skills, servers } = capabilities;
-  const { paths, shell } = workspace;
+  const { paths, shell, permissions } = workspace;
+  // The tool runs outside the sandbox, and would be a way out of one that has no network.
+  const isOffline = options.sandbox === true || (options.sandbox && !options.sandbox.network);
   const canSave = options.home !== undefined;
   const makers: Record<string, () => AgentTool | undefined> = {
-    bash: () => bashTool(shell),
+    bash: () => bashTool(shell, () => session().tools.has("process")),
+    process: () => processTool(shell.background),
+    web_fetch: () => (isOffline ? undefined : webFetchTool(permissions, options.env ?? process.env)),
     get_current_time: currentTimeTool,
     calculate: calculateTool,
     load_skill: () => (skills.length > 0 ? loadSkillTool(skills, paths) : undefined),

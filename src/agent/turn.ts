@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { answerOpenCalls, type CallRunner } from "../loop/calls.ts";
+import { answerOpenCalls } from "../loop/calls.ts";
 import { type NextMove, type Policy, runLoop } from "../loop/loop.ts";
 import type { Thread } from "../loop/thread.ts";
 import type { Usage } from "../models/model.ts";
@@ -11,6 +11,7 @@ import { messageOf, type Phrase } from "../text/phrase.ts";
 import { addUsage, type BareEvent, NO_USAGE, type Outcome } from "./events.ts";
 import type { AgentOptions } from "./options.ts";
 import { phrases } from "./phrases.ts";
+import type { AgentCallRunner } from "./run-call.ts";
 
 const DEFAULT_MAX_ROUNDS = 200;
 
@@ -128,7 +129,7 @@ export interface TurnMeans {
   options: AgentOptions;
   thread: Thread;
   planner: FullPlanner;
-  runner: CallRunner;
+  runner: AgentCallRunner;
   /** What the user has typed since the last round. */
   inbox: string[];
   /** For a sub-agent: whether a limit of the whole run has been reached. */
@@ -146,7 +147,7 @@ function policyFor(turn: Turn, { options, thread, planner, runner, inbox, shared
       return { next: "go_on" };
     },
     async afterRound(calls): Promise<NextMove> {
-      const note = await planner.afterRound(calls);
+      const note = [...runner.takeNotices(), await planner.afterRound(calls)].filter(Boolean).join("\n");
       if (turn.questions.length === 0) return { next: "go_on", note };
       turn.stop ??= { status: "needs_input" };
       turn.answer = turn.questions.join("\n");

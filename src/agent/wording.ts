@@ -1,9 +1,18 @@
-import { clipMiddle } from "../text/clip.ts";
+import { clipMiddle, oneLine } from "../text/clip.ts";
 import type { Outcome } from "./events.ts";
 
 export const UNATTENDED = "No one is watching: decide small matters yourself.";
 
 export const projectGuidance = (path: string, text: string): string => `# The project's ${path}\n${text}`;
+
+export const folderGuidance = (path: string, text: string): string =>
+  `<notice>\nThe project's ${path}, which holds for the files of its folder:\n${text}\n</notice>`;
+
+const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = { linux: "Linux", darwin: "macOS" };
+
+/** The date is the user's own, and is written without `Intl`, which is slow to start. */
+export const circumstances = (now: Date, branch: string | undefined): string =>
+  `When this conversation began: date ${now.toDateString()}, system ${SYSTEMS[process.platform] ?? process.platform} ${process.arch}${branch ? `, git branch ${oneLine(branch, 100)}` : ""}.`;
 
 export const permissionsNow = (permitted: string): string =>
   `<notice>\nPermissions have changed. ${permitted}\n</notice>`;

@@ -3,7 +3,7 @@ import { createPermissions, type Permissions } from "../access/permissions.ts";
 import { statedFormat, type TextFormat } from "../system/encoding.ts";
 import { providerKeys } from "../system/secrets.ts";
 import type { Sandbox } from "../system/shell.ts";
-import { createShell, type Shell } from "../system/shell.ts";
+import { createShell, type ShellWithBackground } from "../system/shell.ts";
 import type { SeenFiles } from "../tools/seen-files.ts";
 import type { AgentOptions } from "./options.ts";
 
@@ -14,7 +14,7 @@ export interface Workspace {
   seen: SeenFiles;
   /** What `encoding` says. */
   stated?: TextFormat;
-  shell: Shell;
+  shell: ShellWithBackground;
   permissions: Permissions;
   /** All who redact share this list, and it grows when another model is chosen. */
   readonly secrets: string[];

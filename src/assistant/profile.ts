@@ -22,8 +22,8 @@ export interface Profile extends StoredProfile {
 }
 
 const FILES = ["read_file", "list_files", "search", "write_file", "edit_file"];
-const COMMON = [...FILES, "delegate", "load_skill", "save_user_profile", "recall_memory", "mcp__*"];
-const coder: Profile = { name: "coder", persona: CODER, tools: [...COMMON, "bash"] };
+const COMMON = [...FILES, "web_fetch", "delegate", "load_skill", "save_user_profile", "recall_memory", "mcp__*"];
+const coder: Profile = { name: "coder", persona: CODER, tools: [...COMMON, "bash", "process"] };
 const assistant: Profile = {
   name: "assistant",
   persona: ASSISTANT,

@@ -13,7 +13,7 @@ export interface ProxyServer {
 }
 
 /**
- * Starts a POST over a kept-alive connection. Node lets the process exit while such a connection is idle.
+ * Starts a request over a kept-alive connection. Node lets the process exit while such a connection is idle.
  * `signal` ends a tunnel that is still being opened; the request itself is the caller's to end.
  */
 export type Route = (url: URL, headers: OutgoingHttpHeaders, signal: AbortSignal) => ClientRequest;
@@ -57,7 +57,7 @@ export function proxyFor(url: URL, env: Environment): ProxyServer | undefined {
   return { url: proxy, variable };
 }
 
-export async function routeTo(origin: URL, proxy: ProxyServer | undefined): Promise<Route> {
+export async function routeTo(origin: URL, proxy: ProxyServer | undefined, method = "POST"): Promise<Route> {
   const isSecure = origin.protocol === "https:";
   const client = isSecure ? await import("node:https") : http;
   const options = { keepAlive: true };
@@ -65,14 +65,14 @@ export async function routeTo(origin: URL, proxy: ProxyServer | undefined): Prom
     const agent = proxy
       ? new (await import("http-proxy-agent")).HttpProxyAgent(proxy.url, options)
       : new client.Agent(options);
-    return (url, headers) => client.request(url, { method: "POST", headers, agent });
+    return (url, headers) => client.request(url, { method, headers, agent });
   }
   const [{ HttpsProxyAgent }, tls] = await Promise.all([import("https-proxy-agent"), import("node:tls")]);
   const agent = new HttpsProxyAgent(proxy.url, options);
   // For a server that is named by its address, the agent would compare the certificate with the proxy's name.
   const checkServerIdentity: typeof tls.checkServerIdentity = (_, cert) =>
     tls.checkServerIdentity(hostOf(origin), cert);
-  const common = { method: "POST", agent, checkServerIdentity };
+  const common = { method, agent, checkServerIdentity };
   return (url, headers, signal) => {
     Object.assign(agent.connectOpts, { signal });
     return client.request(url, { ...common, headers });

@@ -65,7 +65,7 @@ export interface RunningProcess {
   command: string;
 }
 
-/** The live processes that have inherited this owner's variable, even those that have left their group. */
+/** The live processes that have inherited an owner which starts with this one, even those that have left their group. */
 export function processesOf(owner: string): RunningProcess[] {
   const mark = `${OWNER_VARIABLE}=${owner}`;
   if (process.platform !== "linux") {

@@ -11,19 +11,26 @@ export interface Project {
   identity: string;
 }
 
-/** The path that one of git's one-line files holds. */
-function pointerIn(file: string, prefix = ""): string | undefined {
+/** What follows the prefix in one of git's one-line files. */
+function valueIn(file: string, prefix: string): string | undefined {
   try {
     const line = statSync(file).isFile() ? readFileSync(file, "utf8").trim() : undefined;
-    return line?.startsWith(prefix) ? resolve(dirname(file), line.slice(prefix.length).trim()) : undefined;
+    return line?.startsWith(prefix) ? line.slice(prefix.length).trim() : undefined;
   } catch {
     return undefined;
   }
 }
 
+function pointerIn(file: string, prefix = ""): string | undefined {
+  const path = valueIn(file, prefix);
+  return path === undefined ? undefined : resolve(dirname(file), path);
+}
+
 /** In a linked work tree or a submodule, `.git` is a file that says where the folder is. */
+const gitFolderAt = (folder: string): string => pointerIn(join(folder, ".git"), "gitdir:") ?? join(folder, ".git");
+
 function repositoryAt(folder: string): string | undefined {
-  const own = pointerIn(join(folder, ".git"), "gitdir:") ?? join(folder, ".git");
+  const own = gitFolderAt(folder);
   return existsSync(join(own, "HEAD")) ? realPath(pointerIn(join(own, "commondir")) ?? own) : undefined;
 }
 
@@ -36,6 +43,12 @@ export function projectOf(cwd: string): Project {
     if (repository) return { root, identity: repository.replace(/\/\.git$/, "") };
     if (dirname(root) === root) return { root: start, identity: start };
   }
+}
+
+/** Undefined outside a repository, on a detached head, and where a reftable leaves only `.invalid` in the file. */
+export function branchOf(cwd: string): string | undefined {
+  const branch = valueIn(join(gitFolderAt(projectOf(cwd).root), "HEAD"), "ref: refs/heads/");
+  return branch === ".invalid" ? undefined : branch;
 }
 
 /** A file name that stands for a path. */

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { codeOf, messageOf } from "../text/phrase.ts";
 import { LONGEST_TIMER_MS } from "./async.ts";
-import { collectOutput } from "./command-output.ts";
+import { type Background, createBackground } from "./background.ts";
+import { collectOutput, type Output } from "./command-output.ts";
 import { findBash, processesOf, type RunningProcess } from "./processes.ts";
 import { providerKeys, withoutSecrets } from "./secrets.ts";
 import { type Supervised, supervise } from "./supervisor.ts";
@@ -31,6 +32,8 @@ export interface RunOptions {
   maxOutput?: number;
   /** Ends the background children of a command that fails, which may not have reached its own clean-up. */
   cleanUpOnFailure?: boolean;
+  /** Keeps what the command leaves running in the shell's `background`. */
+  keepBackground?: boolean;
 }
 
 interface CommandResult {
@@ -39,6 +42,8 @@ interface CommandResult {
   output: string;
   timedOut: boolean;
   durationMs: number;
+  /** With `keepBackground`, if the command has left processes running. */
+  backgroundId?: number;
 }
 
 export interface Shell {
@@ -46,6 +51,10 @@ export interface Shell {
   run(command: string, options: RunOptions): Promise<CommandResult>;
   /** What its commands have started and left running. */
   leftRunning?(): RunningProcess[];
+}
+
+export interface ShellWithBackground extends Shell {
+  readonly background: Background;
 }
 
 const MAX_OUTPUT = 30_000;
@@ -86,36 +95,46 @@ function waitFor(job: Supervised, { timeoutMs, signal }: RunOptions): Promise<nu
   });
 }
 
-export function createShell({ cwd, env = process.env, secrets = [], sandbox }: ShellOptions): Shell {
+export function createShell({ cwd, env = process.env, secrets = [], sandbox }: ShellOptions): ShellWithBackground {
   const bash = findBash(env);
   let owner: string | undefined;
+  let commands = 0;
+  const newOutput = (limit = MAX_OUTPUT): Output => collectOutput(limit, [...secrets, ...providerKeys(env)]);
+  const background = createBackground(newOutput);
   const explain = (error: unknown): never => {
     const cause = codeOf(error) === "ENOENT" ? `${existsSync(cwd) ? bash : cwd} does not exist` : messageOf(error);
     throw new Error(`The command could not be started: ${cause}.`, { cause: error });
   };
 
-  async function start(argv: string[], options: RunOptions): Promise<CommandResult> {
+  async function start(command: string, argv: string[], options: RunOptions): Promise<CommandResult> {
     options.signal?.throwIfAborted();
     const variables = withoutSecrets({ ...env, ...NO_ONE_TO_ASK, ...options.env }, secrets);
     for (const name of MISLEADING_VARIABLES) delete variables[name];
-    const output = collectOutput(options.maxOutput ?? MAX_OUTPUT, [...secrets, ...providerKeys(env)]);
+    const output = newOutput(options.maxOutput);
     const started = performance.now();
     owner ??= Math.random().toString(36).slice(2).padEnd(12, "0");
-    const job = supervise({ bash, argv, cwd, env: variables, owner, onOutput: output.add });
+    commands += 1;
+    const mark = `${owner}-${commands}-`;
+    const job = supervise({ bash, argv, cwd, env: variables, owner: mark, onOutput: output.add });
     const exitCode = await waitFor(job, options).catch(explain);
+    let backgroundId: number | undefined;
     if (exitCode === null || (exitCode !== 0 && options.cleanUpOnFailure)) await job.end();
+    else if (options.keepBackground) backgroundId = background.adopt(command, mark, job);
     else job.release();
     options.signal?.throwIfAborted();
     const durationMs = Math.round(performance.now() - started);
-    return { exitCode, output: output.text(), timedOut: exitCode === null, durationMs };
+    return { exitCode, output: output.text(), timedOut: exitCode === null, durationMs, backgroundId };
   }
 
   return {
+    background,
     leftRunning: () => (owner ? processesOf(owner) : []),
     async run(command, options): Promise<CommandResult> {
       rejectUnrunnable(command);
       const argv = [bash, "--norc", "-c", "--", command, "bash"];
-      return sandbox ? sandbox.confine(argv, (confined) => start(confined, options)) : start(argv, options);
+      return sandbox
+        ? sandbox.confine(argv, (confined) => start(command, confined, options))
+        : start(command, argv, options);
     },
   };
 }

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { Socket } from "node:net";
 import { constants } from "node:os";
 import { OWNER_VARIABLE, signalGroup } from "./processes.ts";
 
@@ -23,13 +24,13 @@ exec 3<&-
 const CODE_DIGITS = 3;
 
 /** How long processes have between SIGTERM and SIGKILL. */
-const GRACE_MS = 1000;
+export const GRACE_MS = 1000;
 
 export interface Supervised {
   /** Settles when the program has exited and all that it wrote has been passed on. */
   exited: Promise<number>;
-  /** Leaves the program's background children running, and no longer listens to them. */
-  release(): void;
+  /** Leaves the program's background children running. `listen` gets their later output, for as long as Node runs. */
+  release(listen?: (chunk: Buffer) => void): void;
   /** Ends the whole process group. */
   end(): Promise<void>;
 }
@@ -56,9 +57,11 @@ export function supervise({ bash, argv, cwd, env, owner, onOutput }: Job): Super
   child.stdin.write(`${mark} ${owner}\n`);
 
   let held = Buffer.alloc(0);
+  let sink = onOutput;
+  let hasExited = false;
   const flush = (keep: number): void => {
     const cut = Math.max(0, held.length - keep);
-    onOutput(held.subarray(0, cut));
+    sink(held.subarray(0, cut));
     held = held.subarray(cut);
   };
   const closed = new Promise<void>((resolve) => child.once("close", () => resolve()));
@@ -69,19 +72,23 @@ export function supervise({ bash, argv, cwd, env, owner, onOutput }: Job): Super
       resolve(128 + constants.signals[child.signalCode ?? "SIGKILL"]);
     });
     child.stdout.on("data", (chunk: Buffer) => {
+      if (hasExited) return sink(chunk);
       held = Buffer.concat([held, chunk]);
       const start = held.indexOf(mark);
       const end = start + mark.length + CODE_DIGITS;
       if (start < 0 || end > held.length) return flush(mark.length + CODE_DIGITS);
+      hasExited = true;
       resolve(Number(held.toString("latin1", end - CODE_DIGITS, end)));
       held = Buffer.concat([held.subarray(0, start), held.subarray(end)]);
       flush(0);
     });
   });
 
-  const release = (): void => {
+  const release = (listen?: (chunk: Buffer) => void): void => {
     child.stdin.end("\n");
-    child.stdout.destroy();
+    sink = listen ?? sink;
+    if (listen && child.stdout instanceof Socket) child.stdout.unref();
+    else child.stdout.destroy();
     child.unref();
   };
   return {

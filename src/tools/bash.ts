@@ -2,10 +2,12 @@ import * as z from "zod/mini";
 import type { Shell } from "../system/shell.ts";
 import { defineTool } from "./arguments.ts";
 import type { Tool } from "./tool.ts";
+import { leftInBackground } from "./wording.ts";
 
 const DEFAULT_TIMEOUT_S = 120;
 
-export function bashTool(shell: Shell): Tool {
+/** `hasProcessTool` says whether the model can be pointed to that tool. */
+export function bashTool(shell: Shell, hasProcessTool: () => boolean): Tool {
   return defineTool({
     name: "bash",
     description: "Run a command in a new shell in the workspace. No stdin.",
@@ -18,13 +20,15 @@ export function bashTool(shell: Shell): Tool {
     preview: ({ command }) => ({ kind: "command", command }),
     async run({ command, timeout_s }, { signal }): Promise<string> {
       const seconds = timeout_s || DEFAULT_TIMEOUT_S;
-      const result = await shell.run(command, { timeoutMs: seconds * 1000, signal });
+      const result = await shell.run(command, { timeoutMs: seconds * 1000, signal, keepBackground: true });
       const output = result.output.trimEnd() || "(no output)";
       if (result.timedOut)
         throw new Error(
           `The command timed out after ${seconds} s. Give a larger timeout_s, or start a server in the background with &. Output so far:\n${output}`,
         );
-      return result.exitCode === 0 ? output : `${output}\n(exit code ${result.exitCode})`;
+      const { exitCode, backgroundId: id } = result;
+      const ending = [exitCode !== 0 && `(exit code ${exitCode})`, id && hasProcessTool() && leftInBackground(id)];
+      return [output, ...ending].filter(Boolean).join("\n");
     },
   });
 }

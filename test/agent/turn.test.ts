@@ -183,7 +183,7 @@ test("AGENTS.md is read from the repository's root down, however it was saved", 
   });
   const { agent, requests } = await scriptedAgent([], { ws });
   await agent.run("Go");
-  expect(requests[0]?.system).toMatch(/Root rule\..*用中文注释。$/s);
+  expect(requests[0]?.system).toMatch(/Root rule\..*用中文注释。\n\n/s);
 });
 
 test("an AGENTS.md that links to a secret is left out, with a warning", async () => {
