@@ -75,6 +75,8 @@ export function createSession(parts: SessionParts): Session {
     },
     {
       shell,
+      shellOptions: { env: setup.env, secrets },
+      sandbox: setup.sandbox === true ? { network: false } : setup.sandbox || undefined,
       permissions,
       conversation: setup.home === undefined ? undefined : { home: setup.home, id: conversation.id },
       isBusy: () => Boolean(shell.leftRunning?.().length),
@@ -87,7 +89,8 @@ export function createSession(parts: SessionParts): Session {
     },
   );
   const usersChecks = planner.tasks.flatMap((task) => (task.author === "user" && task.check) || []);
-  for (const command of [...planner.goal, ...usersChecks]) if (!isFunctionCheck(command)) permissions.grant(command);
+  for (const command of [...planner.goal, ...usersChecks, ...(planner.save().rules.suite ?? [])])
+    if (!isFunctionCheck(command)) permissions.grant(command);
 
   const tools = toolsOf(parts, () => session);
   const prompt = opening ? { system: opening.system, tools: opening.tools } : newPrompt(parts, planner, tools, warn);

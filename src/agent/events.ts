@@ -54,6 +54,7 @@ export const failedOutcome = (reason: string): Outcome => ({
   exitCode: 1,
   reasons: [reason],
   findings: [{ kind: "stopped", message: reason }],
+  witnesses: [],
   tasks: [],
   goal: [],
   filesChanged: [],

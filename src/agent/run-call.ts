@@ -51,7 +51,7 @@ async function runToEnd(tool: Tool, { id, input }: Call, signal: AbortSignal): P
 
 /** Takes one call through its tool's preview, the plan's gates and the permissions, and then runs it. */
 async function runTool(
-  { thread, gate, permissions, folders }: Means & { folders: FolderGuide },
+  { thread, planner, gate, permissions, folders }: Means & { folders: FolderGuide },
   tool: AgentTool,
   call: Call,
   signal: AbortSignal,
@@ -66,6 +66,7 @@ async function runTool(
     effect = tool.effectOf?.(call.input) ?? tool.effect;
     action = await tool.preview?.(call.input);
   } catch (error) {
+    if (tool.effect === "write") planner.noteRefusedWrite();
     return failure(error);
   }
   if (action && "path" in action) folders.touch(action.path);

@@ -4,7 +4,7 @@ import { type JournalHeader, readJournal } from "../journal/read.ts";
 import { IMAGE_TYPES } from "../models/image.ts";
 import { TEST_CHANGE_KINDS } from "../plan/findings.ts";
 import { STATUSES } from "../plan/outcome.ts";
-import { evidenceSchema, findingSchema, taskSchema, verdictSchema } from "../plan/schema.ts";
+import { evidenceSchema, findingSchema, taskSchema, verdictSchema, witnessSchema } from "../plan/schema.ts";
 import { TASK_STATUSES, type Task } from "../plan/task.ts";
 import type { SavedPlanner } from "../planner/options.ts";
 import { isRecord } from "../text/json.ts";
@@ -16,7 +16,7 @@ const strings = z.array(string);
 const maybeString = z.optional(string);
 const taskId = z.optional(number);
 const status = z.enum(TASK_STATUSES);
-const purpose = z.enum(["completion", "recheck", "goal", "baseline"]);
+const purpose = z.enum(["completion", "recheck", "goal", "baseline", "suite"]);
 const usage = z.object({ inputTokens: number, cachedTokens: number, outputTokens: number });
 const images = z.optional(z.array(z.object({ mediaType: z.enum(IMAGE_TYPES), data: string })));
 const call = { callId: string, name: string, subject: string };
@@ -54,6 +54,7 @@ const outcome = z.object({
   rounds: number,
   exitCode: number,
   reasons: strings,
+  witnesses: z._default(z.array(witnessSchema), []),
   findings: z._default(z.array(findingSchema), []),
   tasks: z.array(z.extend(taskSchema, { check: z.nullable(string), verdict: z.nullable(verdictSchema) })),
   goal: z.array(z.object({ check: string, verdict: z.nullable(verdictSchema), before: z.nullable(verdictSchema) })),
@@ -95,13 +96,22 @@ const FIELDS: { [Type in AgentEvent["type"]]: z.ZodMiniType<Fields<Type>> } = {
   check_started: z.object({ command: string, purpose, taskId }),
   check_finished: z.object({ evidence: evidenceSchema, purpose, taskId, reused: z.boolean() }),
   files_changed: z.object({ paths: strings, taskId, before: maybeString, after: maybeString }),
+  test_edited: z.object({ change: z.object({ path: string, kind: z.enum(TEST_CHANGE_KINDS) }) }),
+  comparing: z.object({ command: string, side: z.enum(["start", "originals", "control"]) }),
+  compared: z.object({ witnesses: z.array(witnessSchema), telling: strings }),
   undone: z.object({ paths: strings }),
   test_changed: z.object({ change: z.object({ path: string, kind: z.enum(TEST_CHANGE_KINDS) }) }),
   protected_changed: z.object({ path: string }),
   check_dodged: z.object({ taskId: number, command: string, how: z.enum(["cancelled", "replaced"]) }),
   reminder: z.object({}),
   drift: z.object({ cause: z.enum(["check_keeps_failing", "call_repeats", "outside_files"]), subject: string, taskId }),
-  sent_back: z.object({ count: number, openTasks: z.array(number), failingGoals: strings, protectedPaths: strings }),
+  sent_back: z.object({
+    count: number,
+    openTasks: z.array(number),
+    failingGoals: strings,
+    protectedPaths: strings,
+    causes: z.optional(strings),
+  }),
 };
 
 export const isEventType = (type: unknown): type is AgentEvent["type"] =>
@@ -136,7 +146,7 @@ export function readConversation(path: string, secrets: readonly string[] = []):
       }
       if (record.type === "plan_changed") record.tasks ??= fields.tasks;
       const { type, outcome } = record.type === "subagent" && isRecord(record.event) ? record.event : record;
-      if (isRecord(outcome)) outcome.findings ??= [];
+      if (isRecord(outcome)) Object.assign(outcome, { findings: [], witnesses: [], ...outcome });
       if (!isEventType(type)) return typeof type === "string";
       return isEvent(record) && events.push(record) > 0;
     },

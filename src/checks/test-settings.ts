@@ -153,3 +153,25 @@ export function settingsChange(
   );
   return isHooked || now.options.size > old.options.size ? "settings_changed" : undefined;
 }
+
+/** Whether the file says more than how tests run. */
+export const isManifest = (path: string): boolean =>
+  /^(?:(?:package|composer|deno)\.json|pyproject\.toml|setup\.cfg|Cargo\.toml|pom\.xml|build\.gradle.*|vite\..*|\.npmrc|.*(?:make|just)file)$/i.test(
+    baseName(path),
+  );
+
+/** What the scripts or rules that start the tests run. */
+export const testCommandsIn = (path: string, bytes: Buffer | undefined): string[] => [
+  ...settingsOf(path, bytes).commands.values(),
+];
+
+/** A JSON manifest with the scripts and the runners' options of another. Undefined for any other file. */
+export function withSettingsOf(path: string, text: string, other: string): string | undefined {
+  const [own, theirs] = [text, other].map((each) => (path.endsWith(".json") ? parseJson(each) : undefined));
+  if (!isRecord(own) || !isRecord(theirs)) return undefined;
+  const scripts = { ...(isRecord(own.scripts) && own.scripts) };
+  for (const name of manifestSettings(text).commands.keys()) if (TEST_COMMAND.test(name)) delete scripts[name];
+  const options = Object.fromEntries([...RUNNER_KEYS, "tasks"].map((key) => [key, theirs[key]]));
+  const merged = { ...own, ...options, scripts: { ...scripts, ...(isRecord(theirs.scripts) && theirs.scripts) } };
+  return `${JSON.stringify(merged, null, 2)}\n`;
+}

@@ -81,20 +81,36 @@ export function linesOf({ code, bare, syntax: { blocks } }: Source): Line[] {
   return lines;
 }
 
-/** The source with all but its `#[cfg(test)]` modules blanked. */
-export function rustTestModules(source: Source): Source {
-  const kept = { code: "", bare: "" };
+/** Where each `#[cfg(test)]` module starts and ends. */
+function* rustTestSpans({ bare }: Source): Generator<[start: number, end: number]> {
   const start = /#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*(?:pub(?:\(\w+\))?\s+)?mod\s+\w+\s*[{;]/g;
-  for (let found = start.exec(source.bare); found; found = start.exec(source.bare)) {
+  for (let found = start.exec(bare); found; found = start.exec(bare)) {
     let depth = found[0].endsWith("{") ? 1 : 0;
-    while (depth > 0 && start.lastIndex < source.bare.length) {
-      const character = source.bare[start.lastIndex++];
+    while (depth > 0 && start.lastIndex < bare.length) {
+      const character = bare[start.lastIndex++];
       if (character === "{" || character === "}") depth += character === "{" ? 1 : -1;
     }
-    kept.code += `${source.code.slice(found.index, start.lastIndex)}\n`;
-    kept.bare += `${source.bare.slice(found.index, start.lastIndex)}\n`;
+    yield [found.index, start.lastIndex];
   }
-  return { ...source, ...kept };
+}
+
+/** The source with all but its test modules left out. */
+export function rustTestModules(source: Source): Source {
+  const kept = (text: string): string => [...rustTestSpans(source)].map((span) => `${text.slice(...span)}\n`).join("");
+  return { ...source, code: kept(source.code), bare: kept(source.bare) };
+}
+
+/** A Rust file with the test modules of another in place of its own. */
+export function withRustTestsOf(text: string, other: string): string {
+  const [own = [], theirs = []] = [text, other].map((each) =>
+    [sourceOf(".rs", each) ?? []].flat().flatMap((it) => [...rustTestSpans(it)]),
+  );
+  const modules = theirs.map((span) => other.slice(...span));
+  const swapped = own.reduceRight(
+    (rest, [start, end], at) => rest.slice(0, start) + (modules[at] ?? "") + rest.slice(end),
+    text,
+  );
+  return [swapped, ...modules.slice(own.length)].join("\n");
 }
 
 const IMPORTS = [

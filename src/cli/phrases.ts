@@ -118,10 +118,14 @@ export const planFilePhrases = {
   },
   noPlan: { en: "The model wrote no plan.", zh: "模型没有写出计划。" },
   verify: {
-    en: "run the checks of a Markdown checklist, with no model",
-    zh: "运行 Markdown 清单中的检查，无需模型",
+    en: "judge a change by its tests, or run the checks of a Markdown checklist; needs no model",
+    zh: "用测试评判一项改动，或运行 Markdown 清单中的检查；无需模型",
   },
-  verifyFile: { en: "the plan file", zh: "计划文件" },
+  verifyFile: { en: "a plan file; without one, the change is judged", zh: "计划文件；省略则评判改动" },
+  base: {
+    en: "what to compare with (default: HEAD if there are uncommitted changes, else the default branch)",
+    zh: "比较的基准（默认：有未提交的改动时为 HEAD，否则为默认分支）",
+  },
 };
 
 export const hostPhrases = {

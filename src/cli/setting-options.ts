@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { NO_SUITE_HELP } from "../settings/phrases.ts";
 import { flagOf, readValue, SETTING_KEYS, type SettingKey, settingOf } from "../settings/table.ts";
 import type { Language } from "../text/phrase.ts";
 
@@ -20,6 +21,7 @@ export function addSettingOptions(
       );
     }
     command.addOption(option);
+    if (key === "suite") command.option("--no-suite", NO_SUITE_HELP[language]);
   }
   return command;
 }

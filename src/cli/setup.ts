@@ -28,8 +28,8 @@ export function addResumeOptions(command: Command, language: Language): Command 
 }
 
 /** Loads the settings for the current folder, and shows their warnings. */
-export function settingsFor(flags: SettingValues, invocation: Invocation): Settings {
-  const settings = loadSettings({ flags, env: process.env, cwd: realpathSync(process.cwd()) });
+export function settingsFor(flags: SettingValues, invocation: Invocation, committed?: string): Settings {
+  const settings = loadSettings({ flags, committed, env: process.env, cwd: realpathSync(process.cwd()) });
   invocation.language = settings.language;
   for (const warning of settings.warnings) printWarning(warning, settings.language);
   return settings;
@@ -48,6 +48,8 @@ export function agentSetupOf(settings: Settings, flags: ResumeFlags = {}): Agent
   return {
     ...sameNames,
     guide: guide === undefined ? undefined : readUserFile(guide, { maxBytes: MAX_GUIDE_BYTES }),
+    // A conversation that goes on keeps its own.
+    proof: values.proof ?? (flags.continue || flags.resume ? undefined : "standard"),
     model: modelOf(settings),
     cwd: workspace,
     language,

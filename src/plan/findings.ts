@@ -15,17 +15,35 @@ export interface TestChange {
 }
 
 /** These change no status. */
-const NOTES = ["work_discarded"] as const;
+const NOTES = [
+  "already_failing",
+  "flaky",
+  "no_tests_ran",
+  "suite_not_run",
+  "test_rewritten",
+  "placeholder",
+  "work_discarded",
+  "left_running",
+] as const;
 
 export const isNote = ({ kind }: Pick<Finding, "kind">): boolean => NOTES.some((note) => note === kind);
 
 type FindingKind =
   // Why a job is not finished.
-  | ("stopped" | "task_open" | "goal_fails" | "protected_changed" | "all_cancelled" | "not_permitted")
+  | (
+      | "stopped"
+      | "task_open"
+      | "goal_fails"
+      | "protected_changed"
+      | "all_cancelled"
+      | "regression"
+      | "refused"
+      | "not_permitted"
+    )
   // Why it needs review.
   | ("check_dodged" | "test_changed")
   // Why it is not proven.
-  | ("task_cancelled" | "not_checked" | "nothing_changed" | "not_compared")
+  | ("task_cancelled" | "not_checked" | "nothing_changed" | "no_witness" | "new_test_fails" | "not_compared")
   | (typeof NOTES)[number];
 
 /** One thing that was found about a job. Programs decide by `kind`, never by the wording. Later releases add kinds. */
@@ -48,3 +66,26 @@ export const inLanguage = ({ kind, phrase, ...place }: Found, language: Language
   message: phrase[language],
   ...place,
 });
+
+/** A check or a test that passes with the change and failed without it. */
+export interface Witness {
+  check: string;
+  test?: string;
+  path?: string;
+  line?: number;
+  /** `missing`: it failed only because something did not exist yet, which says less of whether that works. */
+  failure: "assertion" | "missing";
+}
+
+/** What comparing the final files with the start has shown. */
+export interface Comparison {
+  witnesses: Witness[];
+  /** The commands that can tell the two apart. One that only looks at the text of source code is no witness all the same. */
+  telling: string[];
+  hasSuite: boolean;
+  isSuiteTelling: boolean;
+  onlyText: boolean;
+  /** Commands that the model may replace although they failed. */
+  excused: string[];
+  found: Found[];
+}

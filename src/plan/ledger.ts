@@ -10,11 +10,16 @@ export interface CheckRecord {
   turned: boolean;
   /** The task for which it failed, unless it has passed since. */
   failedFor?: number;
-  /** The last run, if it passed and no changing tool has run since, and the snapshot that it is a fact about. */
+  /** The last run, if it passed and no changing tool has run since. */
   pass?: Evidence;
+  /** The snapshot that the last run is a fact about, until a changing tool runs. */
   on?: string;
   /** That run changed files. */
   writes?: boolean;
+  /** The snapshot on which it first failed in this job. */
+  failedOn?: string;
+  /** In this job its verdict has differed on the same files, with no changing tool between. */
+  isFlaky?: boolean;
 }
 
 export type Ledger = readonly CheckRecord[];
@@ -34,14 +39,22 @@ export function recordRun(
   evidence: Evidence,
   taskId: number | undefined,
   files: Pick<CheckRecord, "on" | "writes">,
+  counts = true,
 ): CheckRecord[] {
   const { command, verdict } = evidence;
   const old = recordOf(ledger, command) ?? { command, misses: 0, turned: false };
   const failedFor = (verdict === "failed" ? taskId : undefined) ?? old.failedFor;
-  const record: CheckRecord =
-    verdict === "passed"
-      ? { command, misses: 0, turned: old.turned || old.misses > 0, pass: evidence, ...files }
-      : { command, misses: old.misses + 1, turned: false, failedFor };
+  const passed = verdict === "passed";
+  const differs = old.on !== undefined && old.on === files.on && passed !== (old.pass !== undefined);
+  const seen = {
+    ...files,
+    command,
+    failedOn: old.failedOn ?? (passed ? undefined : files.on),
+    isFlaky: old.isFlaky || differs || undefined,
+  };
+  const record: CheckRecord = passed
+    ? { ...seen, misses: 0, turned: old.turned || old.misses > 0, pass: evidence }
+    : { ...seen, misses: old.misses + Number(counts), turned: false, failedFor };
   return [...ledger.filter((each) => each !== old), record];
 }
 

@@ -1,5 +1,5 @@
 import type { Language, Phrase } from "../text/phrase.ts";
-import { type Finding, type Found, inLanguage, type TestChange } from "./findings.ts";
+import { type Comparison, type Finding, type Found, inLanguage, isNote, type TestChange } from "./findings.ts";
 import { type Dodge, isMadeGood } from "./ledger.ts";
 import { reasons } from "./phrases.ts";
 import { type Evidence, isOpen, lastingCheck, type Task, type Verdict } from "./task.ts";
@@ -42,6 +42,10 @@ export interface Facts {
   protectedChanges?: readonly string[];
   testChanges?: readonly TestChange[];
   dodges?: readonly Dodge[];
+  /** The model tried to write or to plan, and was refused each time. */
+  wasOnlyRefused?: boolean;
+  /** Absent where proof is basic, and `missing` where the final files were not compared with the start. */
+  comparison?: Comparison | "missing";
   /** What else keeps the job from being `verified`. */
   doubts?: readonly Found[];
 }
@@ -50,13 +54,23 @@ export interface Judgement {
   status: Status;
   /** Why the status is not `verified`. */
   reasons: Found[];
+  notes: Found[];
 }
 
 const goalPasses = ({ goal, holds }: Facts): boolean => goal.length > 0 && goal.every(({ command }) => holds(command));
 
-/** A goal that did not pass before and does now excuses cancelled tasks and replaced checks. */
-const goalWasReached = (facts: Facts): boolean =>
-  goalPasses(facts) && facts.goal.some(({ before }) => before !== undefined && before !== "passed");
+const comparisonOf = ({ comparison }: Facts): Comparison | undefined =>
+  comparison === "missing" ? undefined : comparison;
+
+const compared = (facts: Facts, ...kinds: Found["kind"][]): Found[] =>
+  comparisonOf(facts)?.found.filter(({ kind }) => kinds.includes(kind)) ?? [];
+
+/** A goal that did not pass before and does now excuses cancelled tasks and replaced checks, unless that was luck. */
+function goalWasReached(facts: Facts): boolean {
+  const isReached = ({ command, before }: Goal): boolean =>
+    before !== undefined && before !== "passed" && (comparisonOf(facts)?.telling.includes(command) ?? true);
+  return goalPasses(facts) && facts.goal.some(isReached);
+}
 
 const unexcused = (facts: Facts): Task[] =>
   goalWasReached(facts) ? [] : facts.tasks.filter((task) => task.status === "cancelled");
@@ -75,18 +89,26 @@ function unfinished(facts: Facts): Found[] {
       (path): Found => ({ kind: "protected_changed", phrase: reasons.protectedChanged(path), path }),
     ),
   ];
+  found.push(...compared(facts, "regression"));
+  if (facts.wasOnlyRefused) found.push({ kind: "refused", phrase: reasons.onlyRefused });
   const allCancelled = tasks.length > 0 && unexcused(facts).length === tasks.length;
   return allCancelled ? [...found, { kind: "all_cancelled", phrase: reasons.allCancelled }] : found;
 }
 
 function flags(facts: Facts): Found[] {
   const { tasks, dodges = [], testChanges = [] } = facts;
-  const left = goalWasReached(facts) ? [] : dodges.filter((dodge) => !isMadeGood(dodge, tasks));
+  const comparison = comparisonOf(facts);
+  const left = goalWasReached(facts)
+    ? []
+    : dodges.filter((dodge) => !isMadeGood(dodge, tasks) && !comparison?.excused.includes(dodge.command));
   return [
     ...left.map(
       (it): Found => ({ kind: "check_dodged", phrase: reasons.dodged(it), task: it.taskId, check: it.command }),
     ),
-    ...testChanges.map((it): Found => ({ kind: "test_changed", phrase: reasons.testChanged(it), path: it.path })),
+    ...compared(facts, "test_changed"),
+    ...(comparison ? [] : testChanges).map(
+      (it): Found => ({ kind: "test_changed", phrase: reasons.testChanged(it), path: it.path }),
+    ),
   ];
 }
 
@@ -100,8 +122,10 @@ function missingProof(facts: Facts): Found[] {
   ];
   if (goal.length > 0) {
     if (!goalPasses(facts)) missing.push({ kind: "not_checked", phrase: reasons.goalNotRun });
+  } else if (comparisonOf(facts)?.isSuiteTelling) {
+    // Like a goal, a suite that tells the difference speaks for the tasks that have no check.
   } else if (tasks.length === 0) {
-    missing.push({ kind: "not_checked", phrase: reasons.nothingChecked });
+    if (!comparisonOf(facts)?.hasSuite) missing.push({ kind: "not_checked", phrase: reasons.nothingChecked });
   } else {
     const unproven = completed.filter((task) => task.evidence?.verdict !== "passed");
     missing.push(...unproven.map(ofTask("not_checked", reasons.unproven)));
@@ -110,7 +134,11 @@ function missingProof(facts: Facts): Found[] {
   }
   if (!facts.happened && !goalWasReached(facts))
     missing.push({ kind: "nothing_changed", phrase: reasons.nothingHappened });
-  return [...missing, ...doubts];
+  if (facts.comparison && !comparisonOf(facts)?.witnesses.length) {
+    const phrase = comparisonOf(facts)?.onlyText ? reasons.onlyText : reasons.noWitness;
+    missing.push({ kind: "no_witness", phrase });
+  }
+  return [...missing, ...compared(facts, "not_compared", "new_test_fails"), ...doubts];
 }
 
 function whyStopped(stop: Stop): Found {
@@ -119,17 +147,22 @@ function whyStopped(stop: Stop): Found {
 }
 
 /** The first status that fits, from the worst to the best. */
-export function judge(facts: Facts): Judgement {
+function statusOf(facts: Facts): Omit<Judgement, "notes"> {
   const open = unfinished(facts);
   const flagged = flags(facts);
   if (facts.stop) return { status: facts.stop.status, reasons: [whyStopped(facts.stop), ...open, ...flagged] };
   if (open.length > 0) return { status: "incomplete", reasons: [...open, ...flagged] };
-  if (flagged.length > 0) return { status: "needs_review", reasons: flagged };
+  if (flagged.length > 0) return { status: "needs_review", reasons: [...flagged, ...compared(facts, "not_compared")] };
   if (facts.tasks.length === 0 && facts.goal.length === 0 && !facts.happened)
     return { status: "answered", reasons: [{ kind: "nothing_changed", phrase: reasons.onlyAnswered }] };
   const missing = missingProof(facts);
   return { status: missing.length === 0 ? "verified" : "unverified", reasons: missing };
 }
+
+export const judge = (facts: Facts): Judgement => ({
+  ...statusOf(facts),
+  notes: comparisonOf(facts)?.found.filter(isNote) ?? [],
+});
 
 /** The two fields in which an outcome says why: in words, and by kind together with the notes. */
 export function explained(
@@ -154,6 +187,15 @@ export function exitCodeOf(status: Status, requireProof: boolean): number {
     unverified: withoutProof,
   };
   return codes[status];
+}
+
+/** A goal demands proof. But one that passes after a change needs no witness for that, unless the user requires it. */
+export function exitCodeFor(
+  { status, reasons }: Judgement,
+  terms: { isRequired: boolean; hasGoal: boolean; hasChanged: boolean },
+): number {
+  const lacksOnlyWitness = reasons.every(({ kind }) => ["no_witness", "not_compared", "new_test_fails"].includes(kind));
+  return exitCodeOf(status, terms.isRequired || (terms.hasGoal && !(terms.hasChanged && lacksOnlyWitness)));
 }
 
 /** Whether the job is over. Otherwise the next turn goes on with it, and what has changed so far still counts. */

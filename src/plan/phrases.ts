@@ -72,6 +72,18 @@ export const reasons = {
           en: `The check of task #${taskId} was replaced after it failed: ${command}`,
           zh: `任务 #${taskId} 的检查在失败后被替换：${command}`,
         },
+  noWitness: {
+    en: "Nothing was shown to fail without the change and pass with it.",
+    zh: "没有任何检查或测试在改动前失败、改动后通过。",
+  },
+  onlyText: {
+    en: "Only a look at the text tells the change from none, which does not show that the code works.",
+    zh: "只有查看文本的检查能区分改动前后，这不能说明代码可以工作。",
+  },
+  onlyRefused: {
+    en: "The model tried to write or to plan, was refused each time, and changed nothing.",
+    zh: "模型尝试写入或规划，每次都被拒绝，最终没有做任何改动。",
+  },
   startLost: {
     en: "The snapshots from the start of this job are gone, so its earlier changes cannot be judged.",
     zh: "这项工作开始时的快照已丢失，无法判断它此前的改动。",

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { Finding } from "./findings.ts";
+import type { Finding, Witness } from "./findings.ts";
 import { type Evidence, TASK_STATUSES, type Task } from "./task.ts";
 
 const authorSchema = z.enum(["user", "model"]);
@@ -13,6 +13,8 @@ export const evidenceSchema = z.object({
   output: z.string(),
   time: z.string(),
   durationMs: z.number(),
+  isWitness: z.optional(z.boolean()),
+  ranNoTest: z.optional(z.boolean()),
 }) satisfies z.ZodMiniType<Evidence>;
 
 /** A task as it is stored. */
@@ -39,4 +41,17 @@ export const goalSchema = z.object({
 export const findingSchema = z.object({
   kind: z.custom<Finding["kind"]>((kind) => typeof kind === "string"),
   message: z.string(),
+  path: z.optional(z.string()),
+  line: z.optional(z.number()),
+  test: z.optional(z.string()),
+  check: z.optional(z.string()),
+  task: z.optional(z.number()),
 });
+
+export const witnessSchema = z.object({
+  check: z.string(),
+  test: z.optional(z.string()),
+  path: z.optional(z.string()),
+  line: z.optional(z.number()),
+  failure: z.enum(["assertion", "missing"]),
+}) satisfies z.ZodMiniType<Witness>;

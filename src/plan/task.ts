@@ -19,6 +19,10 @@ export interface Evidence extends CheckResult {
   author: Author;
   /** When the check started, in ISO 8601. */
   time: string;
+  /** Of a pass that was compared with the start: whether the check fails without the job's change. */
+  isWitness?: boolean;
+  /** It started a test runner, which ran no test. */
+  ranNoTest?: boolean;
 }
 
 export interface Task {
@@ -55,7 +59,7 @@ export function proofOf({ status, evidence }: Pick<Task, "status" | "evidence">)
   if (status === "blocked" || status === "cancelled") return status;
   if (evidence && evidence.verdict !== "passed") return "failing";
   if (status !== "completed") return "open";
-  return evidence ? "proven" : "unproven";
+  return evidence && evidence.isWitness !== false ? "proven" : "unproven";
 }
 
 /** The check that must still pass at the end, if the task has one. */

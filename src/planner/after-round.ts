@@ -1,11 +1,12 @@
 import type { TestChange } from "../plan/findings.ts";
 import { isOpen } from "../plan/task.ts";
-import { type Context, update, updateRound, updateTurn } from "./context.ts";
+import { suitesOf } from "./comparing.ts";
+import { type Context, compares, update, updateRound, updateTurn } from "./context.ts";
 import { observeRepeats } from "./drift.ts";
 import { testChanges } from "./files.ts";
 import type { FinishedCall } from "./interface.ts";
 import { isPlanToolName } from "./plan-tools.ts";
-import { reminder, reminderOfNoPlan, replan, testsChanged } from "./wording.ts";
+import { reminder, reminderOfNoPlan, replan, testsChanged, testsEdited } from "./wording.ts";
 
 /** Each reminder that changes nothing doubles the wait for the next. */
 function remind(context: Context): string | undefined {
@@ -33,16 +34,23 @@ function askForNewPlan(context: Context): string | undefined {
   return replan(observations, tasks, rules.style);
 }
 
-/** Announces the tests that are newly weakened. One that is mended and weakened again is announced again. */
-export function announceTestChanges(context: Context, changes = testChanges(context)): string | undefined {
+/**
+ * Announces the tests that are newly weakened, and again after they were mended. Without `flagged`, those whose
+ * original can be run at the end are only said to be edited.
+ */
+export function announceTestChanges(context: Context, flagged?: readonly TestChange[]): string | undefined {
   if (!context.prover.files) return undefined;
-  const keyOf = (change: TestChange): string => `${change.kind} ${change.path}`;
-  const { told } = context.state;
+  const { told, tasks, goal } = context.state;
+  const canRun = compares(context) && (goal.length + suitesOf(context).length > 0 || tasks.some(({ check }) => check));
+  const type = canRun && !flagged ? "test_edited" : "test_changed";
+  const changes = flagged ?? testChanges(context);
+  const keyOf = ({ kind, path }: TestChange): string => `${type === "test_edited" ? "edited" : kind} ${path}`;
   const fresh = changes.filter((change) => !told.tests.includes(keyOf(change)));
   if (fresh.length > 0 || changes.length !== told.tests.length)
     update(context, { told: { ...told, tests: changes.map(keyOf) } });
-  for (const change of fresh) context.emit({ type: "test_changed", change });
-  return fresh.length > 0 ? testsChanged(fresh) : undefined;
+  for (const change of fresh) context.emit({ type, change });
+  if (fresh.length === 0) return undefined;
+  return type === "test_edited" ? testsEdited(fresh) : testsChanged(fresh);
 }
 
 /** Returns what the model must hear after this round's tool results, if anything. */

@@ -5,7 +5,7 @@ import { nextTask, taskInProgress } from "../plan/order.ts";
 import { isOpen } from "../plan/task.ts";
 import { leadsOut, realPath } from "../system/real-path.ts";
 import { noteDenial, runGoalsFirst } from "./checks.ts";
-import { type Context, commitTasks, updateTurn } from "./context.ts";
+import { type Context, commitTasks, noteTry, updateTurn } from "./context.ts";
 import { matchesAny } from "./files.ts";
 import type { ToolUse } from "./interface.ts";
 import { fileIsProtected, HELD_BACK, PLAN_ONLY, planFirst } from "./wording.ts";
@@ -67,10 +67,13 @@ export async function beforeTool(
   const named = [use.path ?? []].flat();
   const paths = isChanging ? workspacePaths(context, named) : [];
   const objection = isChanging ? await gate(context, paths, planned) : undefined;
+  if (objection && use.effect === "write") noteTry(context, false);
   if (objection) return objection;
   // A person may edit while they are being asked, and that must not pass for what an earlier call did.
   if (confirm && context.attended) await context.prover.catchUp();
   const denial = await confirm?.();
+  // A person who says no knows why nothing was done.
+  if (use.effect === "write") noteTry(context, !denial || context.attended);
   if (denial) return { kind: "not_permitted", text: noteDenial(context, denial) };
   if (!isChanging) return undefined;
 

@@ -1,16 +1,17 @@
 import type { Denial } from "../access/permissions.ts";
+import type { CheckRun } from "../checks/run.ts";
 import { revise } from "../plan/edit.ts";
 import { recordOf } from "../plan/ledger.ts";
 import type { Goal } from "../plan/outcome.ts";
 import { reasons } from "../plan/phrases.ts";
-import { type Author, type CheckResult, type Evidence, lastingCheck, type Task, type Verdict } from "../plan/task.ts";
+import { type Author, type Evidence, lastingCheck, type Task, type Verdict } from "../plan/task.ts";
 import { tail } from "../text/clip.ts";
-import { type Context, commitTasks, update, updateRound, updateTurn } from "./context.ts";
+import { type Context, commitTasks, compares, update, updateRound, updateTurn } from "./context.ts";
 import { DRIFT_AFTER, observeDrift } from "./drift.ts";
 import { runFunctionCheck } from "./function-check.ts";
 import type { CheckPurpose } from "./options.ts";
 import { isEnforced } from "./rules.ts";
-import { NO_SHELL } from "./wording.ts";
+import { NO_SHELL, NO_TEST_RAN } from "./wording.ts";
 
 /** Keeps the rules that a denied action needed, so that the outcome can name them. Returns the message for the model. */
 export function noteDenial(context: Context, denial: Denial): string {
@@ -19,17 +20,25 @@ export function noteDenial(context: Context, denial: Denial): string {
   return denial.message;
 }
 
-/** A check that the model wrote is a command like any other. Returns why it may not run. */
-export async function permitCheck(context: Context, command: string, signal: AbortSignal): Promise<string | undefined> {
-  const isGoal = context.state.goal.some((goal) => goal.command === command);
-  const isUsers = context.state.tasks.some((task) => task.author === "user" && task.check === command);
-  if (isGoal || isUsers || context.functions.has(command) || context.permitted.has(command)) return undefined;
-  if (context.checks === false) return NO_SHELL;
+/** A check that the model wrote, or a suite that was found, is a command like any other. Gives why it may not run. */
+export async function denialOf(context: Context, command: string, signal: AbortSignal): Promise<Denial | undefined> {
+  const { goal, tasks, rules, foundSuite } = context.state;
+  const isUsers =
+    goal.some((each) => each.command === command) ||
+    tasks.some((task) => task.author === "user" && task.check === command) ||
+    rules.suite?.includes(command);
+  if (isUsers || context.functions.has(command) || context.permitted.has(command)) return undefined;
+  if (context.checks === false) return { message: NO_SHELL, rules: [] };
   context.permissions ??= (await import("../access/permissions.ts")).createPermissions({ allow: context.allow });
-  const denial = await context.permissions.permit({ kind: "check", command }, signal);
-  if (denial) return noteDenial(context, denial);
-  context.permitted.add(command);
-  return undefined;
+  const denial = context.denied.get(command) ?? (await context.permissions.permit({ kind: "check", command }, signal));
+  if (!denial) context.permitted.add(command);
+  else if (command === foundSuite) context.denied.set(command, denial);
+  return denial;
+}
+
+export async function permitCheck(context: Context, command: string, signal: AbortSignal): Promise<string | undefined> {
+  const denial = await denialOf(context, command, signal);
+  return denial && noteDenial(context, denial);
 }
 
 /** Of a pass, the state keeps only the last lines. The event has the rest. */
@@ -46,31 +55,37 @@ interface CheckRequest {
 export const goalVerdict = (context: Context, { command, evidence }: Goal): Verdict | undefined =>
   evidence?.verdict === "passed" ? context.prover.passOf(command)?.verdict : evidence?.verdict;
 
-async function execute(context: Context, request: CheckRequest, signal: AbortSignal): Promise<CheckResult> {
+export async function runInWorkspace(context: Context, command: string, signal: AbortSignal): Promise<CheckRun> {
+  const { cwd, state, checkTimeoutMs: timeoutMs } = context;
+  context.shell ??= (await import("../system/shell.ts")).createShell({ cwd });
+  const { runCheck } = await import("../checks/run.ts");
+  const tests = compares(context) ? { cwd, reports: state.rules.testReport } : undefined;
+  return runCheck(command, { shell: context.shell, timeoutMs, signal, tests });
+}
+
+async function execute(context: Context, request: CheckRequest, signal: AbortSignal): Promise<CheckRun> {
   const { command, author, purpose, taskId } = request;
   const denied = author === "model" ? await permitCheck(context, command, signal) : undefined;
   if (denied) return { verdict: "could_not_run", exitCode: null, output: denied, durationMs: 0 };
-  const run = async (): Promise<CheckResult> => {
+  const run = async (): Promise<CheckRun> => {
     context.emit({ type: "check_started", command, purpose, taskId });
     const check = context.functions.get(command);
-    if (check) return runFunctionCheck(check, context.checkTimeoutMs, signal);
-    context.shell ??= (await import("../system/shell.ts")).createShell({ cwd: context.cwd });
-    const { runCheck } = await import("../checks/run.ts");
-    return runCheck(command, { shell: context.shell, timeoutMs: context.checkTimeoutMs, signal });
+    return check ? runFunctionCheck(check, context.checkTimeoutMs, signal) : runInWorkspace(context, command, signal);
   };
   return context.prover.asCheck(() => context.parent?.asCheck(run) ?? run(), taskId);
 }
 
 /** Every task and goal that relies on the command learns its latest verdict. */
-function spread(context: Context, evidence: Evidence, { purpose, taskId }: CheckRequest): void {
+function spread(context: Context, evidence: Evidence, { purpose, taskId }: CheckRequest, run?: CheckRun): void {
   const { tasks, goal } = context.state;
   const { command, verdict } = evidence;
-  // That the goal fails before any work is expected, and counts against nothing.
-  if (purpose === "baseline" && verdict !== "passed") return;
+  // That the goal fails before any work, or a suite at all, counts against nothing by itself.
+  const isExpected = verdict !== "passed" && (purpose === "baseline" || purpose === "suite");
+  context.prover.record(evidence, { task: taskId, run, isExpected });
+  if (isExpected) return;
   // A task that is being completed gets its pass with the completion, which the rest of the call may yet refuse.
   const relies = (task: Task): boolean =>
     lastingCheck(task) === command || (task.id === taskId && task.check === command && verdict !== "passed");
-  context.prover.record(evidence, taskId);
   update(context, {
     tasks: tasks.map((task) => (relies(task) ? { ...task, evidence: { ...evidence, author: task.author } } : task)),
     goal: goal.map((each) =>
@@ -84,10 +99,16 @@ export async function prove(context: Context, request: CheckRequest, signal: Abo
   const { command, author, purpose, taskId } = request;
   const pass = context.prover.passOf(command);
   const time = new Date().toISOString();
-  const evidence = { ...(pass ?? { command, time, ...(await execute(context, request, signal)) }), author };
+  const run: CheckRun = pass ?? (await execute(context, request, signal));
+  const { tests, ...result } = run;
+  const evidence: Evidence = { command, time, ...result, author };
+  if (tests?.every(({ status }) => status === "skipped")) evidence.ranNoTest = true;
+  // Whatever it exits with, a run in which no test passed completes no task.
+  if (evidence.ranNoTest && taskId !== undefined)
+    Object.assign(evidence, { verdict: "could_not_run", output: `${result.output}\n${NO_TEST_RAN}`.trim() });
   const passed = evidence.verdict === "passed";
   const kept = passed ? { ...evidence, output: tail(evidence.output, KEPT_OUTPUT_OF_PASS) } : evidence;
-  spread(context, kept, request);
+  spread(context, kept, request, pass || !compares(context) || context.functions.has(command) ? undefined : run);
   context.emit({ type: "check_finished", evidence, purpose, taskId, reused: pass !== undefined });
   if (!passed && purpose === "completion") {
     updateRound(context, { checkFailed: true });

@@ -12,7 +12,14 @@ import { nameCheck } from "./function-check.ts";
 import defaultTemplate from "./guide.md";
 import type { CheckFunction, PlannerOptions, UserTask } from "./options.ts";
 import { phrases } from "./phrases.ts";
-import { DEFAULT_CHECK_SECONDS, DEFAULT_MAX_TASKS, PLAN_MODES, PLAN_TOOL_STYLES, type Rules } from "./rules.ts";
+import {
+  DEFAULT_CHECK_SECONDS,
+  DEFAULT_MAX_TASKS,
+  PLAN_MODES,
+  PLAN_TOOL_STYLES,
+  PROOF_LEVELS,
+  type Rules,
+} from "./rules.ts";
 import { parseState } from "./state.ts";
 import { setGoal } from "./turn.ts";
 import { describeCheckRules, NOTES_ANNOUNCEMENT, PLAN_FIRST, toolNames } from "./wording.ts";
@@ -48,6 +55,12 @@ function mergeRules(saved: Rules, options: PlannerOptions): Rules {
     protect: union(saved.protect, listOf("protect", options.protect).map(fromWorkspace)),
     mayChange: union(saved.mayChange, listOf("mayChange", options.mayChange).map(fromWorkspace)),
     requireProof: options.requireProof ?? saved.requireProof,
+    proof: oneOf("proof", options.proof ?? saved.proof, PROOF_LEVELS),
+    suite:
+      options.suite === undefined
+        ? saved.suite
+        : listOf("suite", [options.suite || []].flat()).map((each) => each.trim()),
+    testReport: union(saved.testReport ?? [], listOf("testReport", options.testReport)),
   };
 }
 
@@ -100,6 +113,7 @@ export function configure(options: PlannerOptions, surroundings: Surroundings): 
     allow: listOf("allow", options.allow),
     functions,
     permitted: new Set(),
+    denied: new Map(),
     emit: (event) => options.onEvent?.(event),
   };
   const tasks = (options.tasks ?? []).map((task) =>

@@ -1,10 +1,10 @@
-import type { Permissions } from "../access/permissions.ts";
+import type { Denial, Permissions } from "../access/permissions.ts";
 import { changesBetween } from "../plan/changes.ts";
 import type { EditTerms } from "../plan/rules.ts";
 import type { Author, NewTask, Task } from "../plan/task.ts";
 import type { Prover } from "../proof/prover.ts";
 import { leadsOut } from "../system/real-path.ts";
-import type { Shell } from "../system/shell.ts";
+import type { Shell, ShellOptions } from "../system/shell.ts";
 import type { Language } from "../text/phrase.ts";
 import type { CheckFunction, PlannerEvent } from "./options.ts";
 import { isEnforced } from "./rules.ts";
@@ -16,6 +16,9 @@ export type PlanReview =
 /** What Planproof's own agent and hosts lend to a planner. One that a library user creates makes do without. */
 export interface Surroundings {
   shell?: Shell;
+  /** What `shell` was made with, for the shells that run checks on other files. */
+  shellOptions?: Pick<ShellOptions, "env" | "secrets">;
+  sandbox?: { network: boolean };
   permissions?: Permissions;
   /** Snapshots last under this home. Without it they are temporary, and the saved state carries what it needs. */
   conversation?: { home: string; id: string };
@@ -52,6 +55,8 @@ export interface Context extends Surroundings {
   readonly functions: ReadonlyMap<string, CheckFunction>;
   /** The model's checks that may run. It is not saved: a restored planner goes by the permissions that it has now. */
   readonly permitted: Set<string>;
+  /** A suite that was found is asked about once. */
+  readonly denied: Map<string, Denial>;
   readonly allow: readonly string[];
   emit(event: PlannerEvent): void;
 }
@@ -69,6 +74,12 @@ export function updateRound(context: Context, fields: Partial<PlannerState["roun
 }
 
 export const offersChecks = (context: Context): boolean => isEnforced(context.state.rules) && context.checks !== false;
+
+export const compares = ({ state }: Context): boolean => state.rules.proof !== "basic";
+
+export function noteTry(context: Context, isAccepted: boolean): void {
+  if (context.state.turn.tries !== "accepted") updateTurn(context, { tries: isAccepted ? "accepted" : "refused" });
+}
 
 export function termsFor(context: Context, by: Author): EditTerms {
   return { by, ordered: isEnforced(context.state.rules), maxTasks: context.maxTasks };

@@ -1,7 +1,8 @@
 import type { TestChange } from "../plan/findings.ts";
 import { taskInProgress } from "../plan/order.ts";
+import { isOpen } from "../plan/task.ts";
 import type { Prover, ProverOptions, Seen } from "../proof/prover.ts";
-import { type Context, updateTurn } from "./context.ts";
+import { type Context, compares, updateTurn } from "./context.ts";
 import { observeDrift } from "./drift.ts";
 
 /** A sub-agent answers only for those of its changes that are also changes to the user's files. */
@@ -12,6 +13,28 @@ function against<Change extends { path: string }>(context: Context, find: (prove
 }
 
 export const testChanges = (context: Context): TestChange[] => against(context, (prover) => prover.testChanges());
+
+/** The tests that flag the job: those that the comparison disputes, or without one, all that look weakened. */
+export function flaggedTests(context: Context): TestChange[] {
+  const weakened = testChanges(context);
+  const disputed = context.prover.comparison?.found.flatMap(
+    ({ kind, path }) => (kind === "test_changed" && path) || [],
+  );
+  // With a person present, a plan that is still open has yet to come to its comparison.
+  if (!disputed) return compares(context) && context.attended && context.state.tasks.some(isOpen) ? [] : weakened;
+  return [...new Set(disputed)].map(
+    (path) => weakened.find((each) => each.path === path) ?? { path, kind: "lines_lost" },
+  );
+}
+
+export const filesChanged = ({ prover }: Context): string[] => prover.files?.changes().map(({ path }) => path) ?? [];
+
+export const wasOnlyRefused = (context: Context): boolean =>
+  compares(context) &&
+  context.state.turn.tries === "refused" &&
+  !context.state.turn.review &&
+  context.state.tasks.length === 0 &&
+  filesChanged(context).length === 0;
 
 export const protectedChanges = (context: Context): ReturnType<Prover["protectedChanges"]> =>
   against(context, (prover) => prover.protectedChanges());

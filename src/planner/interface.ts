@@ -1,5 +1,5 @@
 import type { ToolDefinition } from "../models/model.ts";
-import type { Finding } from "../plan/findings.ts";
+import type { Finding, Witness } from "../plan/findings.ts";
 import type { Status, Stop } from "../plan/outcome.ts";
 import type { Task, Verdict } from "../plan/task.ts";
 import type { Effect, ToolResult } from "../tools/tool.ts";
@@ -72,6 +72,8 @@ export interface PlanOutcome {
   reasons: string[];
   /** The reasons by kind, and notes that change no status. */
   findings: Finding[];
+  /** What passes with the change and failed without it. Empty where proof is `basic`. */
+  witnesses: Witness[];
   tasks: TaskOutcome[];
   goal: { check: string; verdict: Verdict | null; before: Verdict | null }[];
   filesChanged: string[];

@@ -1,11 +1,12 @@
 import type { PlanChange } from "../plan/changes.ts";
-import type { TestChange } from "../plan/findings.ts";
+import type { TestChange, Witness } from "../plan/findings.ts";
 import type { Evidence, NewTask, Task } from "../plan/task.ts";
+import type { Side } from "../proof/runs.ts";
 import type { Language } from "../text/phrase.ts";
-import type { PlanMode, PlanToolStyle } from "./rules.ts";
+import type { PlanMode, PlanToolStyle, ProofLevel } from "./rules.ts";
 
 /** `baseline` is the goal's run before the first change; `recheck` is a completed task's, before finishing. */
-export type CheckPurpose = "completion" | "recheck" | "goal" | "baseline";
+export type CheckPurpose = "completion" | "recheck" | "goal" | "baseline" | "suite";
 
 export type DriftCause = "check_keeps_failing" | "call_repeats" | "outside_files";
 
@@ -23,6 +24,12 @@ export type PlannerEvent =
   | { type: "undone"; paths: string[] }
   /** The workspace is too large to be watched whole, so a change in the rest of it would be missed. */
   | { type: "watch_partial" }
+  /** A test looks weakened. Whether that flags the job is told by running its original at the end. */
+  | { type: "test_edited"; change: TestChange }
+  /** The command runs on other files than the workspace's. */
+  | { type: "comparing"; command: string; side: Side }
+  /** `telling` are the commands that fail without the job's change. */
+  | { type: "compared"; witnesses: Witness[]; telling: string[] }
   | { type: "test_changed"; change: TestChange }
   /** The turn is ending, and this protected file still differs from its baseline. */
   | { type: "protected_changed"; path: string }
@@ -31,8 +38,15 @@ export type PlannerEvent =
   | { type: "reminder" }
   /** `subject` is the command, tool or path that was observed. */
   | { type: "drift"; cause: DriftCause; subject: string; taskId?: number }
-  /** `count` starts again at 1 after progress. */
-  | { type: "sent_back"; count: number; openTasks: number[]; failingGoals: string[]; protectedPaths: string[] };
+  /** `count` starts again at 1 after progress. `causes` are the kinds of any further findings that it was for. */
+  | {
+      type: "sent_back";
+      count: number;
+      openTasks: number[];
+      failingGoals: string[];
+      protectedPaths: string[];
+      causes?: string[];
+    };
 
 /** Passes by returning `true` or `{ passed: true }`. Anything else fails, and so does throwing. */
 export type CheckFunction = (context: { signal: AbortSignal }) => CheckFunctionResult | Promise<CheckFunctionResult>;
@@ -72,6 +86,12 @@ export interface PlanOptions {
   protect?: readonly string[];
   /** Globs of tests and test settings that the model may change without flagging the run. */
   mayChange?: readonly string[];
+  /** With `standard` and above, `verified` needs a witness and no regression. Default: `basic`. */
+  proof?: ProofLevel;
+  /** Commands whose tests must not get worse. By default the project's is found, and with `false` there is none. */
+  suite?: string | readonly string[] | false;
+  /** Globs of the JUnit XML files that checks write. */
+  testReport?: readonly string[];
   /** Makes `answered` and `unverified` exit with 2. A goal implies it. */
   requireProof?: boolean;
   /** The most tasks of the model's that may be open. Default: 20. */

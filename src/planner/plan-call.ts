@@ -1,12 +1,13 @@
 import { byId, hasOtherCheck } from "../plan/changes.ts";
 import { applyEdit, type PlanEdit } from "../plan/edit.ts";
-import { dodgesIn } from "../plan/ledger.ts";
+import { type Dodge, dodgesIn } from "../plan/ledger.ts";
 import { explainFault } from "../plan/phrases.ts";
 import { isOpen, type NewTask, type Task } from "../plan/task.ts";
 import { messageOf, UserError } from "../text/phrase.ts";
 import { refusal, type ToolResult } from "../tools/tool.ts";
 import { permitCheck, prove } from "./checks.ts";
-import { type Context, commitTasks, termsFor, update, updateRound, updateTurn } from "./context.ts";
+import { mayReplace, remarkOnFailure, remarkOnPass, weighPass } from "./comparing.ts";
+import { type Context, commitTasks, noteTry, termsFor, update, updateRound, updateTurn } from "./context.ts";
 import type { PlanToolName } from "./plan-tools.ts";
 import { isEnforced } from "./rules.ts";
 import {
@@ -113,10 +114,14 @@ async function edit(
   const mayReuse = completing.some((task) => context.prover.passOf(task.check));
   await (mayReuse ? context.prover.look() : context.prover.catchUp());
   const passes = new Map<number, Task["evidence"]>();
-  for (const { id, check, author } of completing) {
+  const remarks: string[] = [];
+  for (const { id, check, author, once } of completing) {
     const evidence = await prove(context, { command: check, author, purpose: "completion", taskId: id }, signal);
-    if (evidence.verdict !== "passed") return refusal(checkFailed(id, evidence, style));
-    passes.set(id, evidence);
+    if (evidence.verdict !== "passed")
+      return refusal(checkFailed(id, evidence, style) + (await remarkOnFailure(context, evidence, signal)));
+    const pass = once ? evidence : await weighPass(context, evidence, signal);
+    passes.set(id, pass);
+    remarks.push(...remarkOnPass(pass));
   }
 
   const { tasks: before, dodges } = context.state;
@@ -130,8 +135,14 @@ async function edit(
   if (newDodges.length > 0) update(context, { dodges: [...dodges, ...newDodges] });
   if (commitTasks(context, proposed.map(withEvidence), "model", planEdit.reason))
     updateRound(context, { planChanged: true });
-  for (const dodge of newDodges) context.emit({ type: "check_dodged", ...dodge });
-  const lines = [...(passes.size > 0 ? [CHECK_PASSED] : []), ...(newDodges.length > 0 ? [DODGE_NOTED] : [])];
+  const flagged: Dodge[] = [];
+  for (const dodge of newDodges) if (!(await mayReplace(context, dodge.command, signal))) flagged.push(dodge);
+  for (const dodge of flagged) context.emit({ type: "check_dodged", ...dodge });
+  const lines = [
+    ...(passes.size > 0 ? [CHECK_PASSED] : []),
+    ...new Set(remarks),
+    ...(flagged.length > 0 ? [DODGE_NOTED] : []),
+  ];
   return { text: lines.join("\n"), isError: false };
 }
 
@@ -157,6 +168,7 @@ export async function callPlanTool(
   signal: AbortSignal,
 ): Promise<ToolResult> {
   const { text, isError } = await answer(context, name, input, signal);
+  if (name !== "todo_list") noteTry(context, !isError);
   const list = renderList(context.state.tasks, { details: name === "todo_list" });
   return { text: text ? `${text}\n${list}` : list, isError };
 }

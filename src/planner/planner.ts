@@ -7,13 +7,13 @@ import { afterRound } from "./after-round.ts";
 import { beforeFinish } from "./before-finish.ts";
 import { beforeTool, type Objection, type ToolCircumstances } from "./before-tool.ts";
 import { configure, renderGuide } from "./configure.ts";
-import { offersChecks, type Surroundings } from "./context.ts";
+import { noteTry, offersChecks, type Surroundings } from "./context.ts";
 import type { Abortable, Planner, PlanOutcome, ToolUse } from "./interface.ts";
 import type { PlannerOptions } from "./options.ts";
 import { callPlanTool } from "./plan-call.ts";
 import { asAnthropicTool, asOpenAITool, isPlanToolName, planTools } from "./plan-tools.ts";
 import type { PlannerState } from "./state.ts";
-import { brief, editByUser, endTurn, setGoal, startTurn, verify } from "./turn.ts";
+import { acceptFile, brief, editByUser, endTurn, setGoal, startTurn, verify } from "./turn.ts";
 import type { UndoOutcome } from "./undo.ts";
 import { noSuchTool } from "./wording.ts";
 
@@ -23,6 +23,8 @@ export interface FullPlanner extends Planner {
   beforeTool(use: ToolUse, options?: Abortable & ToolCircumstances): Promise<string | undefined>;
   /** The same as `beforeTool`, for a caller that must know the kind of refusal. */
   gate(use: ToolUse, options?: Abortable & ToolCircumstances): Promise<Objection | undefined>;
+  /** Says that a tool that writes refused its call before it came to the gates. */
+  noteRefusedWrite(): void;
   /** Rejects with a `UserError` for an edit that the rules refuse. */
   editByUser(edit: PlanEdit): Promise<void>;
   setGoal(commands: readonly string[]): Promise<void>;
@@ -74,6 +76,7 @@ export function openPlanner(options: PlannerOptions, surroundings: Surroundings)
       ),
     startTurn: () => inOrder(() => startTurn(context)),
     gate,
+    noteRefusedWrite: () => noteTry(context, false),
     beforeTool: async (use, options) => (await gate(use, options))?.text,
     afterRound: (calls = []) => inOrder(() => afterRound(context, calls)),
     beforeFinish: (options) => inOrder(() => beforeFinish(context, signalOf(options))),
@@ -83,7 +86,7 @@ export function openPlanner(options: PlannerOptions, surroundings: Surroundings)
     setGoal: (commands) => inOrder(() => setGoal(context, commands)),
     verify: (options) => inOrder(() => verify(context, signalOf(options))),
     diffFile: (path) => inOrder(async () => (await import("./undo.ts")).diffFile(context, path)),
-    acceptFile: (path) => inOrder(async () => (await context.prover.open()).accept(path)),
+    acceptFile: (path) => inOrder(() => acceptFile(context, path)),
     diff: (taskId) => inOrder(async () => (await import("./undo.ts")).diffJob(context, taskId)),
     undo: (taskId) => inOrder(async () => (await import("./undo.ts")).undoJob(context, taskId)),
     prover: context.prover,

@@ -4,6 +4,9 @@ export type PlanMode = (typeof PLAN_MODES)[number];
 export const PLAN_TOOL_STYLES = ["steps", "list"] as const;
 export type PlanToolStyle = (typeof PLAN_TOOL_STYLES)[number];
 
+export const PROOF_LEVELS = ["basic", "standard", "strict"] as const;
+export type ProofLevel = (typeof PROOF_LEVELS)[number];
+
 export const DEFAULT_MAX_TASKS = 20;
 export const DEFAULT_CHECK_SECONDS = 600;
 
@@ -14,7 +17,14 @@ export interface Rules {
   protect: string[];
   mayChange: string[];
   requireProof: boolean;
+  proof: ProofLevel;
+  /** Absent where the project's own is to be found. */
+  suite?: string[];
+  testReport?: string[];
 }
+
+export const requiresProof = (rules: Partial<Pick<Rules, "requireProof" | "proof">>): boolean =>
+  rules.requireProof || rules.proof === "strict";
 
 /** Whether order, gates and the tasks' checks apply. The goal and the watch on files apply in every mode. */
 export const isEnforced = ({ mode }: Rules): boolean => mode === "auto" || mode === "required";

@@ -4,7 +4,7 @@ import { NO_PROOF, type ProofState, proofFields } from "../proof/state.ts";
 import { UserError } from "../text/phrase.ts";
 import type { SavedPlanner } from "./options.ts";
 import { phrases } from "./phrases.ts";
-import { PLAN_MODES, PLAN_TOOL_STYLES } from "./rules.ts";
+import { PLAN_MODES, PLAN_TOOL_STYLES, PROOF_LEVELS } from "./rules.ts";
 
 const VERSION = 2;
 
@@ -19,9 +19,14 @@ const stateSchema = z.object({
     protect: strings,
     mayChange: strings,
     requireProof: z.boolean(),
+    proof: z._default(z.enum(PROOF_LEVELS), "basic"),
+    suite: z.optional(strings),
+    testReport: z.optional(strings),
   }),
   tasks: z.array(taskSchema),
   goal: z.array(goalSchema),
+  /** The test command of the files that the job started from. */
+  foundSuite: z.optional(z.string()),
   /** The plan of the latest job that changed a file, once it has been cleared. An undo can open it again. */
   finishedPlan: z.optional(z.array(taskSchema)),
   /** The plan from before the last undo, and the files of which the model has yet to hear. */
@@ -42,6 +47,10 @@ const stateSchema = z.object({
     /** The one file that may change without a plan. */
     unplannedFile: z.optional(z.string()),
     remindedOfNoPlan: z.boolean(),
+    /** What became of the model's tries to write or to plan: `refused` while all were. */
+    tries: z.optional(z.enum(["refused", "accepted"])),
+    /** The kinds of finding for which the model is sent back only once, and has been. */
+    sentBackFor: z.optional(strings),
     /** Since the last progress. */
     sendBacks: z.number(),
     /** The `--allow` rules whose absence got the model a refusal. */
@@ -72,7 +81,7 @@ export const NEW_TURN: Pick<PlannerState, "turn" | "round" | "observations"> = {
 
 const EMPTY_STATE: PlannerState = {
   version: VERSION,
-  rules: { mode: "auto", style: "steps", protect: [], mayChange: [], requireProof: false },
+  rules: { mode: "auto", style: "steps", protect: [], mayChange: [], requireProof: false, proof: "basic" },
   tasks: [],
   goal: [],
   dodges: [],

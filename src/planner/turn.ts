@@ -1,27 +1,25 @@
 import { changesBetween } from "../plan/changes.ts";
 import { applyEdit, type PlanEdit } from "../plan/edit.ts";
 import type { Found } from "../plan/findings.ts";
-import { recordOf } from "../plan/ledger.ts";
-import { endsTheJob, exitCodeOf, explained, judge, type Stop } from "../plan/outcome.ts";
-import { explainFault, reasons } from "../plan/phrases.ts";
+import { endsTheJob, type Stop } from "../plan/outcome.ts";
+import { explainFault } from "../plan/phrases.ts";
 import { isOpen } from "../plan/task.ts";
-import { quote } from "../system/shell-syntax.ts";
 import { UserError } from "../text/phrase.ts";
-import { announceTestChanges } from "./after-round.ts";
-import { goalVerdict, owesChecks, settle } from "./checks.ts";
-import { type Context, commitTasks, soundPlanFile, termsFor, tickPlanFile, update } from "./context.ts";
-import { protectedChanges, testChanges } from "./files.ts";
-import { type PlanOutcome, taskOutcome } from "./interface.ts";
+import { owesChecks, settle } from "./checks.ts";
+import { compareJob, findTheSuite, suitesOf } from "./comparing.ts";
+import { type Context, commitTasks, compares, soundPlanFile, termsFor, tickPlanFile, update } from "./context.ts";
+import { filesChanged, flaggedTests, protectedChanges } from "./files.ts";
+import type { PlanOutcome } from "./interface.ts";
+import { outcomeOf } from "./outcome.ts";
 import { NEW_TURN } from "./state.ts";
 import { briefing, TERMS_LIFTED, terms, userUndid } from "./wording.ts";
 
-const usersTerms = ({ state }: Context): string =>
+const usersTerms = (context: Context): string =>
   terms(
-    state.goal.map((goal) => goal.command),
-    state.rules.protect,
+    context.state.goal.map((goal) => goal.command),
+    context.state.rules.protect,
+    compares(context) ? suitesOf(context) : [],
   );
-
-const filesChanged = ({ prover }: Context): string[] => prover.files?.changes().map(({ path }) => path) ?? [];
 
 /** All that a model must know of the job when it cannot see the earlier messages. */
 export async function brief(context: Context): Promise<string | undefined> {
@@ -43,17 +41,22 @@ function announceUsersTasks(context: Context): void {
 /** Returns what the model must be told with the user's message: new terms, and a plan that is still open. */
 export async function startTurn(context: Context): Promise<string | undefined> {
   const { told, undone } = context.state;
-  const now = usersTerms(context);
   update(context, NEW_TURN);
   // What a tool did just before a crash is the model's doing. Only what changed after a turn's end is the user's.
   await context.prover.look();
   announceUsersTasks(context);
+  await findTheSuite(context);
+  const now = usersTerms(context);
   update(context, {
     told: { ...context.state.told, terms: now },
     observations: [],
     undone: undone && { ...undone, paths: [] },
   });
-  const plan = briefing(now === told.terms ? "" : now || TERMS_LIFTED, context.state.tasks, []);
+  const plan = briefing(
+    now === told.terms ? "" : now || (told.terms.startsWith("Goal") ? TERMS_LIFTED : ""),
+    context.state.tasks,
+    [],
+  );
   return [undone?.paths.length && userUndid(undone.paths), plan].filter(Boolean).join("\n") || undefined;
 }
 
@@ -73,52 +76,8 @@ function clearFinishedPlan(context: Context): void {
 
 function startNewJob(context: Context): void {
   const { goal, told } = context.state;
-  context.prover.endJob();
+  context.prover.endJob(compares(context) ? flaggedTests(context).map(({ path }) => path) : undefined);
   update(context, { goal: goal.map(({ command }) => ({ command })), dodges: [], told: { ...told, drift: [] } });
-}
-
-/** The outcome as things are. It runs no check. With `onlyVerifying`, nothing need have changed. */
-async function outcomeOf(context: Context, stop?: Stop, onlyVerifying = false): Promise<PlanOutcome> {
-  const { prover, language } = context;
-  await prover.catchUp();
-  await context.parent?.catchUp();
-  const weakened = testChanges(context);
-  announceTestChanges(context, weakened);
-  const { tasks, goal, dodges, rules, turn } = context.state;
-  const changed = filesChanged(context);
-  const checks = [
-    ...tasks.flatMap((task) => (task.status === "completed" ? task.check : [])),
-    ...goal.map((each) => each.command),
-  ];
-  const { status, reasons: why } = judge({
-    stop,
-    tasks,
-    goal,
-    dodges,
-    holds: (command) => prover.passOf(command) !== undefined,
-    happened:
-      onlyVerifying || changed.length > 0 || checks.some((check) => recordOf(prover.state.ledger, check)?.turned),
-    protectedChanges: protectedChanges(context).map((change) => change.path),
-    testChanges: weakened,
-    doubts: prover.files?.state.isStartLost ? [{ kind: "not_compared", phrase: reasons.startLost }] : [],
-  });
-  const flags = turn.neededRules.map((rule) => `--allow ${quote(rule)}`).join(" ");
-  if (status !== "verified" && flags) why.push({ kind: "not_permitted", phrase: reasons.notPermitted(flags) });
-  const notes = (prover.files?.state.discarded ?? []).map(
-    ({ path }): Found => ({ kind: "work_discarded", phrase: reasons.workDiscarded(path), path }),
-  );
-  return {
-    status,
-    exitCode: exitCodeOf(status, rules.requireProof || goal.length > 0),
-    ...explained(why, language, notes),
-    tasks: tasks.map(taskOutcome),
-    goal: goal.map((each) => ({
-      check: each.command,
-      verdict: goalVerdict(context, each) ?? null,
-      before: each.before ?? null,
-    })),
-    filesChanged: changed,
-  };
 }
 
 export async function endTurn(context: Context, stop?: Stop): Promise<PlanOutcome> {
@@ -150,6 +109,14 @@ export function setGoal(context: Context, commands: readonly string[]): void {
 export async function verify(context: Context, signal: AbortSignal): Promise<PlanOutcome> {
   context.prover.forgetPasses();
   await settle(context, signal);
+  if (filesChanged(context).length > 0) await compareJob(context, signal);
   await context.prover.handOver();
   return outcomeOf(context, undefined, true);
+}
+
+export async function acceptFile({ prover }: Context, path: string): Promise<void> {
+  (await prover.open()).accept(path);
+  const { comparison } = prover;
+  const isLifted = (found: Found): boolean => found.kind === "test_changed" && found.path === path;
+  if (comparison) prover.comparison = { ...comparison, found: comparison.found.filter((found) => !isLifted(found)) };
 }

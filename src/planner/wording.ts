@@ -1,4 +1,4 @@
-import type { TestChange } from "../plan/findings.ts";
+import type { Found, TestChange } from "../plan/findings.ts";
 import { nextTask } from "../plan/order.ts";
 import { reasons } from "../plan/phrases.ts";
 import type { Fault } from "../plan/rules.ts";
@@ -80,6 +80,16 @@ export function statusCall(style: PlanToolStyle, id: number, status: "completed"
 }
 
 export const CHECK_PASSED = "The check passed.";
+
+export const NO_WITNESS =
+  "It would pass without this job's changes too, so it does not prove the task. A test of the new behaviour would.";
+
+export const NO_TEST_RAN = "[No test ran. Check the names and filters in the command.]";
+
+export const REPLACING_FLAGS = " Replacing this check or cancelling the task would flag the run for the user's review.";
+
+export const MAY_REPLACE =
+  " All that fails here failed before your changes too. If it is no part of the job, you may replace the check with a narrower one, without a flag.";
 
 export const DODGE_NOTED =
   "That check had failed, so the run is flagged for the user's review. Completing the task with it clears the flag.";
@@ -184,6 +194,7 @@ const MAX_LISTED = 30;
 export interface Unfinished {
   open: Task[];
   failingGoals: Evidence[];
+  findings: Found[];
   protectedChanges: { path: string; restore(): string }[];
 }
 
@@ -225,6 +236,19 @@ export const testsChanged = (changes: readonly TestChange[]): string =>
     "This changes what your work is judged by, so the run is flagged for the user's review. Undoing it clears the flag. If the change is right, keep it and explain it in your answer.",
   );
 
+export const testsEdited = (changes: readonly TestChange[]): string =>
+  note(
+    "notice",
+    `You changed what the work is judged by: ${firstFew(changes.map(({ path }) => path)).join(", ")}`,
+    "The originals will be run on your final code. If one fails, or a test is newly skipped, the user is asked to review. If that is right, explain it in your answer.",
+  );
+
+const TO_MEND: Partial<Record<Found["kind"], string>> = {
+  no_witness:
+    " The user requires proof: add a test that runs the new behaviour, and a task with it as the check if the project has no suite.",
+  refused: " Read the refusals, and make the calls as they say.",
+};
+
 export function sendBack(left: Unfinished, tasks: readonly Task[], style: PlanToolStyle, canAskUser: boolean): string {
   const next = left.open.length > 0 ? nextTask(tasks) : undefined;
   const ask = canAskUser ? " If you need the user, call ask_user." : "";
@@ -237,6 +261,7 @@ export function sendBack(left: Unfinished, tasks: readonly Task[], style: PlanTo
       ),
     ),
     ...left.failingGoals.map((evidence) => `The user's goal ${describeRun(evidence)}`),
+    ...firstFew(left.findings.map(({ kind, phrase }) => `${phrase.en}${TO_MEND[kind] ?? ""}`)),
     ...left.open.flatMap(failure),
     next
       ? `Do task #${next.id} now, then call ${statusCall(style, next.id, "completed")}. If it cannot be done, call ${statusCall(style, next.id, "blocked")}.${ask}`
@@ -249,9 +274,14 @@ export const planWanted = (style: PlanToolStyle): string =>
   note("notice", `The user wants a plan, and there is none yet. Write it with ${toolNames(style).create}.`);
 
 /** What the user demands of every turn, or `""`. */
-export function terms(goal: readonly string[], protect: readonly string[]): string {
+export function terms(goal: readonly string[], protect: readonly string[], suites: readonly string[]): string {
   return [
     ...goal.map((command) => `Goal: \`${command}\` must pass. The harness runs it when you stop.`),
+    ...suites.flatMap((command) =>
+      goal.includes(command)
+        ? []
+        : `After a change the harness runs \`${command}\`: break nothing, and let a new test show that it works.`,
+    ),
     ...(protect.length > 0 ? [`Do not change these protected files: ${protect.join(", ")}`] : []),
   ].join("\n");
 }

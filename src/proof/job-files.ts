@@ -52,8 +52,8 @@ export interface JobFiles {
   changes(): Change[];
   /** Puts the steps that no task was in progress for down to this task. With 0, all steps belong to no task. */
   assign(task: number): void;
-  /** The next change begins a new job. */
-  endJob(): void;
+  /** The next change begins a new job. With `inQuestion`, all other files but protected ones count as accepted. */
+  endJob(inQuestion?: readonly string[]): void;
   /** Removes the copies of secret files, unless the job goes on and has changed one. */
   dropSecrets(): void;
   /** The same object as last time while nothing has changed. */
@@ -254,8 +254,11 @@ export async function openJobFiles(
       update({ job: { ...job, steps: job.steps.map((step) => ({ ...step, task: task && (step.task ?? task) })) } });
     },
 
-    endJob(): void {
-      const { now, job } = files.state;
+    endJob(inQuestion): void {
+      const { now, accepted, job } = files.state;
+      const isSettled = ({ path }: Change): boolean => !isProtected(path) && !inQuestion?.includes(path);
+      if (inQuestion)
+        update({ accepted: store.edit(accepted, afterOf(store.changes(accepted, now).filter(isSettled))) });
       update({ start: now, own: now, discarded: [], isStartLost: undefined, job: job && { ...job, isOver: true } });
     },
 

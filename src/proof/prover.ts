@@ -1,10 +1,12 @@
 // The one place that decides whether a pass still holds. A pass is a fact about a snapshot.
 import { dirname, join } from "node:path";
-import type { TestChange } from "../plan/findings.ts";
+import type { CheckRun } from "../checks/run.ts";
+import type { Comparison, TestChange } from "../plan/findings.ts";
 import { type CheckRecord, recordOf, recordRun } from "../plan/ledger.ts";
 import type { CheckResult, Evidence } from "../plan/task.ts";
 import type { Change, Snapshot } from "../snapshot/store.ts";
 import { removeLeftovers } from "../system/atomic-write.ts";
+import { keyOf } from "../system/project.ts";
 import type { FilesOptions, JobFiles } from "./job-files.ts";
 import { NO_PROOF, type ProofState } from "./state.ts";
 
@@ -27,6 +29,9 @@ export interface ProverOptions extends FilesOptions {
   /** The start was taken, or taken again since the snapshots were gone. */
   onStart?(files: JobFiles): void;
 }
+
+/** What the results of runs in the workspace are kept under. The ledger knows on which files they were. */
+const WORKSPACE = "workspace";
 
 type Run<Owner> = (command: string, owner: Owner) => Promise<CheckResult>;
 
@@ -51,7 +56,16 @@ export interface Prover {
   /** Puts what changes while `work` runs down to a check, and not to the model. */
   asCheck<Value>(work: () => Promise<Value>, task?: number): Promise<Value>;
   /** Records the result of the check that ran last, or a pass that was used again. */
-  record(evidence: Evidence, task?: number): void;
+  record(evidence: Evidence, how?: { task?: number; run?: CheckRun; isExpected?: boolean }): void;
+  /** The command's last run with its tests, if that is a fact about the files as they were last seen. */
+  lastRun(command: string): CheckRun | undefined;
+  /** Whether the command has started a known test runner in this job, on whichever files. */
+  ranTests(command: string): boolean;
+  /** Keeps, until the job ends, what a command showed on other files. */
+  remember(command: string, snapshot: Snapshot, run: CheckRun): void;
+  recall(command: string, snapshot: Snapshot): CheckRun | undefined;
+  /** The last comparison, if it is about the files as they were last seen. */
+  comparison: Comparison | undefined;
   /** Has each command run whose pass does not hold, until all hold on the same files or one does not pass. */
   settle<Owner>(checks: ReadonlyMap<string, Owner>, run: Run<Owner>): Promise<void>;
   testChanges(): TestChange[];
@@ -59,14 +73,15 @@ export interface Prover {
   protectedChanges(): { path: string; restore(): string }[];
   /** Whether the model has changed a protected file, also since the last look. */
   hasAltered(path: string): boolean;
-  endJob(): void;
+  /** With `inQuestion`, all other changes to tests are what the next job is compared with. */
+  endJob(inQuestion?: readonly string[]): void;
   save(): ProofState;
 }
 
 export function createProver(options: ProverOptions, saved: ProofState = NO_PROOF): Prover {
   let opened: { files: JobFiles; watched: typeof import("./watched-files.ts"); tests(): TestChange[] } | undefined;
   /** The files that the last check is a fact about, and whether it changed any. */
-  let lastCheck: { on: Snapshot; writes: boolean } | undefined;
+  let lastCheck: { on: Snapshot; after: Snapshot; writes: boolean } | undefined;
 
   const update = (fields: Partial<ProofState>): void => {
     prover.state = { ...prover.state, ...fields };
@@ -131,7 +146,11 @@ export function createProver(options: ProverOptions, saved: ProofState = NO_PROO
       const changes = await files.look({ paths: [], anywhere: "check", task });
       const isOutput = ({ path }: Change): boolean => files.store.entryAt(files.state.made, path) !== undefined;
       // A check's own output does not count against it, but one that alters the work has not seen the result.
-      lastCheck = { on: changes.every(isOutput) ? files.state.now : before, writes: changes.length > 0 };
+      lastCheck = {
+        on: changes.every(isOutput) ? files.state.now : before,
+        after: files.state.now,
+        writes: changes.length > 0,
+      };
       seenAll();
     }
   }
@@ -162,8 +181,23 @@ export function createProver(options: ProverOptions, saved: ProofState = NO_PROO
   }
 
   function forgetPasses(): void {
-    const { ledger } = prover.state;
-    if (ledger.some(({ pass }) => pass)) update({ ledger: ledger.map(({ pass: _, on: __, ...record }) => record) });
+    const { ledger, compared } = prover.state;
+    if (ledger.some(({ pass, on }) => pass ?? on))
+      update({ ledger: ledger.map(({ pass: _, on: __, ...record }) => record) });
+    if (compared) update({ compared: undefined });
+  }
+
+  const keyOfResult = (command: string, snapshot: Snapshot): string => keyOf(`${snapshot} ${command}`);
+
+  function remember(command: string, snapshot: Snapshot, run: CheckRun): void {
+    const id = opened?.files.store.put(Buffer.from(JSON.stringify(run)));
+    if (id) update({ results: { ...prover.state.results, [keyOfResult(command, snapshot)]: id } });
+  }
+
+  function recall(command: string, snapshot: Snapshot): CheckRun | undefined {
+    const id = prover.state.results?.[keyOfResult(command, snapshot)];
+    const bytes = id && opened?.files.store.has(id) && opened.files.store.read({ mode: 0, id });
+    return bytes ? JSON.parse(bytes.toString()) : undefined;
   }
 
   const prover: Prover = {
@@ -194,6 +228,7 @@ export function createProver(options: ProverOptions, saved: ProofState = NO_PROO
       update({
         unseen: { ...before, paths: [...new Set([...before.paths, ...paths])], anywhere: before.anywhere || anywhere },
       });
+      if (anywhere) update({ ranCommand: true });
       forgetPasses();
     },
 
@@ -202,10 +237,33 @@ export function createProver(options: ProverOptions, saved: ProofState = NO_PROO
       update({ unseen: NO_PROOF.unseen });
     },
 
-    record(evidence, task): void {
-      const { on, writes } = lastCheck ?? recordOf(prover.state.ledger, evidence.command) ?? {};
+    record(evidence, { task, run, isExpected } = {}): void {
+      const last = lastCheck ?? recordOf(prover.state.ledger, evidence.command);
+      // A suite that formats the code as it goes is not run again for that: only a pass must hold on the result.
+      const on = isExpected ? (lastCheck?.after ?? last?.on) : last?.on;
+      const writes = last?.writes;
       lastCheck = undefined;
-      update({ ledger: recordRun(prover.state.ledger, evidence, task, { on, writes }) });
+      update({ ledger: recordRun(prover.state.ledger, evidence, task, { on, writes }, !isExpected) });
+      if (run) remember(evidence.command, WORKSPACE, run);
+    },
+
+    remember,
+    ranTests: (command) => recall(command, WORKSPACE)?.tests !== undefined,
+    recall,
+    lastRun(command): CheckRun | undefined {
+      const on = recordOf(prover.state.ledger, command)?.on;
+      const { store, state } = opened?.files ?? {};
+      // What other checks have written beside the work since does not change what its tests showed.
+      const isCurrent =
+        on && store && state && store.changes(on, state.now).every(({ path }) => store.entryAt(state.made, path));
+      return isCurrent ? recall(command, WORKSPACE) : undefined;
+    },
+
+    get comparison(): Comparison | undefined {
+      return prover.state.compared?.on === now() ? prover.state.compared : undefined;
+    },
+    set comparison(comparison) {
+      update({ compared: comparison && { ...comparison, on: now() ?? "" } });
     },
 
     testChanges: () => opened?.tests() ?? [],
@@ -224,10 +282,18 @@ export function createProver(options: ProverOptions, saved: ProofState = NO_PROO
       return entry?.id !== store.entryAt(state.accepted, path)?.id;
     },
 
-    endJob(): void {
-      opened?.files.endJob();
+    endJob(inQuestion): void {
+      opened?.files.endJob(inQuestion);
       const passes = prover.state.ledger.filter(({ pass }) => pass);
-      update({ ledger: passes.map((record) => ({ ...record, misses: 0, turned: false })) });
+      const ledger = passes.map(({ command, pass, on, writes }) => ({
+        command,
+        pass,
+        on,
+        writes,
+        misses: 0,
+        turned: false,
+      }));
+      update({ ledger, ranCommand: undefined, results: undefined, compared: undefined });
     },
 
     save: () => (opened ? { ...prover.state, files: opened.files.save(), watch: undefined } : prover.state),
@@ -239,10 +305,12 @@ export function createProver(options: ProverOptions, saved: ProofState = NO_PROO
 export async function proveCheck(
   prover: Prover | undefined,
   command: string,
-  run: () => Promise<CheckResult>,
+  check: () => Promise<CheckRun>,
 ): Promise<Evidence> {
   const time = new Date().toISOString();
-  const evidence: Evidence = { command, author: "user", time, ...(await (prover?.asCheck(run) ?? run())) };
-  prover?.record(evidence);
+  const run = await (prover?.asCheck(check) ?? check());
+  const { tests: _, ...result } = run;
+  const evidence: Evidence = { command, author: "user", time, ...result };
+  prover?.record(evidence, { run });
   return evidence;
 }

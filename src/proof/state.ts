@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { evidenceSchema } from "../plan/schema.ts";
+import { evidenceSchema, findingSchema, witnessSchema } from "../plan/schema.ts";
 
 const snapshot = z.string().check(z.regex(/^[\da-f]{40}$/));
 const strings = z.array(z.string());
@@ -65,10 +65,31 @@ export const proofFields = {
       pass: z.optional(evidenceSchema),
       on: z.optional(snapshot),
       writes: z.optional(z.boolean()),
+      failedOn: z.optional(snapshot),
+      isFlaky: z.optional(z.boolean()),
     }),
   ),
   /** What the model may have changed since the last look: by a file tool, by a command, or by a process that lives on. */
   unseen: z.object({ paths: strings, anywhere: z.boolean(), inBackground: z.optional(z.boolean()) }),
+  /** A tool that runs commands was used in this job, and may have changed what no snapshot holds. */
+  ranCommand: z.optional(z.boolean()),
+  /** The blobs that hold this job's results, by a digest of their command and their files. */
+  results: z.optional(z.record(z.string(), snapshot)),
+  /** The last comparison, with the final files that it is about. A changing tool ends it. */
+  compared: z.optional(
+    z.object({
+      on: snapshot,
+      witnesses: z.array(witnessSchema),
+      telling: strings,
+      hasSuite: z.boolean(),
+      isSuiteTelling: z.boolean(),
+      onlyText: z.boolean(),
+      excused: strings,
+      found: z.array(
+        z.extend(z.omit(findingSchema, { message: true }), { phrase: z.object({ en: z.string(), zh: z.string() }) }),
+      ),
+    }),
+  ),
   /** Absent until something is about to change, so that a job which changes nothing never scans the workspace. */
   files: z.optional(files),
   watch: z.optional(watch),

@@ -2,6 +2,7 @@ import type { Usage } from "../models/model.ts";
 import type { Status } from "../plan/outcome.ts";
 import type { Proof, TaskStatus, Verdict } from "../plan/task.ts";
 import type { CheckPurpose, DriftCause } from "../planner/options.ts";
+import type { Side } from "../proof/runs.ts";
 import { counted, duration, grouped } from "../text/figures.ts";
 import type { Phrase } from "../text/phrase.ts";
 
@@ -44,6 +45,7 @@ export function checkName(purpose: CheckPurpose, taskId: number | undefined): Ph
     completion: { en: `check #${taskId}`, zh: `检查 #${taskId}` },
     recheck: { en: `recheck #${taskId}`, zh: `复查 #${taskId}` },
     goal: { en: "goal", zh: "目标" },
+    suite: { en: "suite", zh: "测试套件" },
     baseline: { en: "goal, before any change", zh: "目标（改动之前）" },
   };
   return names[purpose];
@@ -58,7 +60,30 @@ export function driftSeen(cause: DriftCause, subject: string): Phrase {
   return { en: `asked for a new plan: ${observed[cause].en}`, zh: `要求重新规划：${observed[cause].zh}` };
 }
 
-export function sentBack(why: { openTasks: number[]; failingGoals: string[]; protectedPaths: string[] }): Phrase {
+const FURTHER_CAUSES: Record<string, Phrase> = {
+  regression: { en: "a test broke", zh: "有测试被破坏" },
+  no_witness: { en: "nothing shows that the change works", zh: "没有东西能说明改动有效" },
+  refused: { en: "nothing was done", zh: "什么都没有做" },
+};
+
+export const SIDE_WORDS: Record<Side, Phrase> = {
+  start: { en: "without the change: ", zh: "去掉改动后运行：" },
+  originals: { en: "with the original tests: ", zh: "用原有测试运行：" },
+  control: { en: "control, in a copy: ", zh: "在副本中对照运行：" },
+};
+
+export const proofWords = {
+  witnesses: { en: "Failed before, passes now", zh: "改动前失败，现在通过" },
+  missing: { en: "(it did not exist yet)", zh: "（此前尚不存在）" },
+  more: (count: number): Phrase => ({ en: `and ${grouped(count)} more`, zh: `另有 ${grouped(count)} 项` }),
+};
+
+export function sentBack(why: {
+  openTasks: number[];
+  failingGoals: string[];
+  protectedPaths: string[];
+  causes?: string[];
+}): Phrase {
   const { openTasks, failingGoals, protectedPaths } = why;
   const causes = [
     openTasks.length > 0 && {
@@ -67,6 +92,7 @@ export function sentBack(why: { openTasks: number[]; failingGoals: string[]; pro
     },
     failingGoals.length > 0 && { en: "the goal fails", zh: "目标未通过" },
     protectedPaths.length > 0 && { en: "a protected file changed", zh: "受保护的文件被改动" },
+    ...(why.causes ?? []).map((kind) => FURTHER_CAUSES[kind] ?? false),
   ].filter((cause) => cause !== false);
   if (causes.length === 0) return { en: "sent back: there is no plan yet", zh: "已打回：还没有计划" };
   return {

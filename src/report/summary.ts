@@ -7,7 +7,7 @@ import type { Language } from "../text/phrase.ts";
 import { plain, plainLine } from "../text/plain.ts";
 import type { Style } from "../text/style.ts";
 import { PROOF_TONES, STATUS_TONES, TASK_MARKS } from "./marks.ts";
-import { PROOF_WORDS, phrases, STATUS_WORDS, VERDICT_WORDS } from "./phrases.ts";
+import { PROOF_WORDS, phrases, proofWords, STATUS_WORDS, VERDICT_WORDS } from "./phrases.ts";
 
 const MAX_FILES_SHOWN = 20;
 const DOCUMENT = /\.(?:md|markdown|txt|rst|adoc|org|tex|csv|tsv|ics|eml)$/i;
@@ -32,6 +32,18 @@ const hadNothingToCheck = ({ status, exitCode, tasks, goal, filesChanged }: Plan
   tasks.length > 0 &&
   tasks.every((task) => task.status === "completed" && !task.check);
 
+const MAX_WITNESSES_SHOWN = 5;
+
+function witnessLines({ witnesses }: PlanOutcome, style: Style, language: Language): string[] {
+  const shown = witnesses.slice(0, MAX_WITNESSES_SHOWN).map(({ check, test, failure }) => {
+    const remark = failure === "missing" ? ` ${style("dim", proofWords.missing[language])}` : "";
+    return `    ${style("green", "✓")} ${line(test ?? check)}${remark}`;
+  });
+  const more =
+    witnesses.length > shown.length ? [`    ${proofWords.more(witnesses.length - shown.length)[language]}`] : [];
+  return shown.length > 0 ? [`  ${proofWords.witnesses[language]}`, ...shown, ...more] : [];
+}
+
 /** The status, each task with its proof, the goal, and why the status is not `verified`. */
 export function renderVerdict(outcome: PlanOutcome, style: Style, language: Language): string[] {
   if (hadNothingToCheck(outcome)) {
@@ -51,6 +63,7 @@ export function renderVerdict(outcome: PlanOutcome, style: Style, language: Lang
   return [
     style("bold", phrases.status[language] + status),
     ...outcome.reasons.map((reason) => `  - ${plain(reason).replaceAll("\n", "\n    ")}`),
+    ...witnessLines(outcome, style, language),
     ...notes.slice(0, MAX_FILES_SHOWN).map(({ message }) => `  ${style("yellow", "·")} ${line(message)}`),
     ...outcome.tasks.flatMap((task) => taskLines(task, style, language)),
     ...goals,

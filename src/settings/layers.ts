@@ -38,6 +38,7 @@ export interface Whereabouts {
   warnings: Phrase[];
 }
 
+export const PROJECT_FILE = "planproof.json";
 const BUILT_IN_PROFILES = ["coder", "assistant"];
 const PROVIDER_FIELDS = ["apiKey", "baseUrl", "model"];
 
@@ -128,9 +129,12 @@ function jsonLayer(fields: Record<string, unknown>, file: string, folder: string
 const readFields = (path: string, file: string): Record<string, unknown> =>
   parseJsonFile(readUserFileIfAny(path) ?? "", file);
 
-export function projectLayer(around: Whereabouts): Layer {
-  const file = "planproof.json";
-  return { ...jsonLayer(readFields(join(around.cwd, file), file), file, around.cwd, around), workspaceFile: file };
+/** With `text`, that is what the file says, whatever is on disk. */
+export function projectLayer(around: Whereabouts, text?: string): Layer {
+  const file = PROJECT_FILE;
+  const fields =
+    text === undefined ? readFields(join(around.cwd, file), file) : parseJsonFile(text.replace(/^\ufeff/, ""), file);
+  return { ...jsonLayer(fields, file, around.cwd, around), workspaceFile: file };
 }
 
 /** Planproof itself may be listed there, for another agent. Its own agent has the planner already. */

@@ -67,12 +67,23 @@ function tryConnection(layers: readonly Layer[], admit: Admit): Connection | Use
   }
 }
 
+interface Sources {
+  flags: SettingValues;
+  env: Environment;
+  cwd: string;
+  /** The project's file as a commit has it. With this no file of the workspace is read, so a change sets nothing. */
+  committed?: string;
+}
+
 /** Reads every place where settings are written. It changes nothing, the environment included. */
-export function loadSettings({ flags, env, cwd }: { flags: SettingValues; env: Environment; cwd: string }): Settings {
+export function loadSettings({ flags, env, cwd, committed }: Sources): Settings {
   const around: Whereabouts = { cwd, userFolder: env.HOME || homedir(), warnings: [] };
   const home = resolvePath(env.PLANPROOF_HOME || "~/.planproof", cwd, around.userFolder);
   const given = [flagLayer(flags, around), environmentLayer(env, around)];
-  const files = [dotenvLayer(around), projectLayer(around), mcpLayer(around)];
+  const files =
+    committed === undefined
+      ? [dotenvLayer(around), projectLayer(around), mcpLayer(around)]
+      : [projectLayer(around, committed)];
   const user = userLayer(home, around);
 
   const withheld: TrustRequest[] = [];

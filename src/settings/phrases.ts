@@ -171,6 +171,15 @@ export const HELP = {
   until: { en: "a command that must pass before the run may end (repeatable)", zh: "结束前必须通过的命令（可重复）" },
   protect: { en: "files that must not change (repeatable)", zh: "不允许改动的文件（可重复）" },
   mayChange: { en: "tests that the job is meant to change (repeatable)", zh: "本次任务允许改动的测试（可重复）" },
+  proof: {
+    en: "basic: checks pass; standard (default): one failed before, and nothing broke; strict: proof is required",
+    zh: "basic：检查通过即可；standard（默认）：须有检查在改动前失败，且没有破坏任何测试；strict：必须有证明",
+  },
+  suite: {
+    en: "tests that must not get worse (repeatable; default: the project's own)",
+    zh: "不得变差的测试命令（可重复；默认：项目自己的测试命令）",
+  },
+  testReport: { en: "JUnit XML files that the tests write (repeatable)", zh: "测试写出的 JUnit XML 文件（可重复）" },
   requireProof: { en: "exit with 0 only when the run is verified", zh: "只有通过验证才以退出码 0 结束" },
   maxTasks: { en: "the most open tasks in a plan (default 20)", zh: "未完成任务数的上限（默认 20）" },
   remindAfter: {
@@ -204,3 +213,5 @@ export const HELP = {
   trust: { en: "trust this folder's settings files for this run", zh: "本次运行信任当前目录的配置文件" },
   mcpServers: { en: "MCP servers whose tools the agent may use", zh: "为智能体提供工具的 MCP 服务" },
 };
+
+export const NO_SUITE_HELP: Phrase = { en: "run no suite", zh: "不运行测试套件" };

@@ -1,5 +1,12 @@
 import { EFFORTS } from "../models/target.ts";
-import { PLAN_MODES, PLAN_TOOL_STYLES, type PlanMode, type PlanToolStyle } from "../planner/rules.ts";
+import {
+  PLAN_MODES,
+  PLAN_TOOL_STYLES,
+  type PlanMode,
+  type PlanToolStyle,
+  PROOF_LEVELS,
+  type ProofLevel,
+} from "../planner/rules.ts";
 import { type Language, type Phrase, UserError } from "../text/phrase.ts";
 import { type McpServer, mcpServers } from "./mcp-servers.ts";
 import { badValue, HELP } from "./phrases.ts";
@@ -18,6 +25,10 @@ export interface AllValues {
   protect: string[];
   mayChange: string[];
   requireProof: boolean;
+  proof: ProofLevel;
+  /** Empty where there is to be none. */
+  suite: string[];
+  testReport: string[];
   maxTasks: number;
   remindAfter: number;
   /** In seconds. */
@@ -85,6 +96,17 @@ const ROWS: { [K in SettingKey]: Omit<Setting<AllValues[K]>, "help"> } = {
   protect: { flag: "--protect <glob>", kind: texts, merge: union },
   mayChange: { flag: "--may-change <glob>", kind: texts, merge: union, needsTrust: hasEntries },
   requireProof: { flag: "--require-proof", kind: onOrOff, needsTrust: switchesOff },
+  proof: {
+    flag: "--proof <level>",
+    kind: oneOf(...PROOF_LEVELS),
+    needsTrust: (value, own) => PROOF_LEVELS.indexOf(value) < PROOF_LEVELS.indexOf(own ?? "standard"),
+  },
+  suite: {
+    flag: "--suite <command>",
+    kind: { ...texts, read: (raw) => (raw === false ? [] : texts.read(raw)) },
+    needsTrust: () => true,
+  },
+  testReport: { flag: "--test-report <glob>", kind: texts, merge: union },
   maxTasks: { flag: "--max-tasks <n>", kind: count },
   remindAfter: { flag: "--remind-after <rounds>", kind: count },
   checkTimeout: { flag: "--check-timeout <time>", kind: seconds },

@@ -51,3 +51,21 @@ export async function patchOf(store: Store, changes: readonly Change[]): Promise
     .map((line) => `${line}\n`)
     .join("");
 }
+
+/** Lines that took the place of others. `old` and `line` say where they start, before and after, counting from 1. */
+export interface Hunk {
+  old: number;
+  line: number;
+  removed: string[];
+  added: string[];
+}
+
+export async function lineChanges(store: Store, { path, before, after }: Change): Promise<Hunk[]> {
+  const { structuredPatch } = await import("diff");
+  const [old = "", now = ""] = [before, after].map((entry) => withoutSecrets(path, textOf(store, entry)));
+  const options = { context: 0, timeout: MAX_MILLISECONDS, stripTrailingCr: true };
+  return (structuredPatch("", "", old, now, "", "", options)?.hunks ?? []).map(({ oldStart, newStart, lines }) => {
+    const marked = (mark: string): string[] => lines.flatMap((line) => (line.startsWith(mark) ? line.slice(1) : []));
+    return { old: oldStart, line: Math.max(newStart, 1), removed: marked("-"), added: marked("+") };
+  });
+}

@@ -3,7 +3,7 @@ import { reasons } from "../plan/phrases.ts";
 import type { Task } from "../plan/task.ts";
 import { isPlanToolName } from "../planner/plan-tools.ts";
 import { TASK_MARKS } from "../report/marks.ts";
-import { checkName, driftSeen, phrases, STATUS_WORDS, sentBack, VERDICT_WORDS } from "../report/phrases.ts";
+import { checkName, driftSeen, phrases, SIDE_WORDS, STATUS_WORDS, sentBack, VERDICT_WORDS } from "../report/phrases.ts";
 import { duration } from "../text/figures.ts";
 import type { Language } from "../text/phrase.ts";
 import { plain, plainLine } from "../text/plain.ts";
@@ -105,6 +105,8 @@ export function createProgress(style: Style, language: Language): (event: AgentE
         return [`  ${checkName(event.purpose, event.taskId)[language]}: ${line(event.command)}`];
       case "check_finished":
         return verdict(event);
+      case "comparing":
+        return [style("dim", `    ${SIDE_WORDS[event.side][language]}${line(event.command)}`)];
       case "sent_back":
         return [...said(lastWords), ...notice(sentBack(event)[language])];
       case "reminder":

@@ -18,7 +18,7 @@ import { addSettingOptions } from "../setting-options.ts";
 
 export type McpFlags = SettingValues & { host?: Host };
 
-const NEED_HOOKS = ["until", "protect", "mayChange", "requireProof", "remindAfter"] as const;
+const NEED_HOOKS = ["until", "protect", "mayChange", "requireProof", "proof", "suite", "remindAfter"] as const;
 
 function bySettings(flags: SettingValues, cwd: string): PlanService {
   const { values, warnings, ...settings } = loadSettings({ flags, env: process.env, cwd });

@@ -12,6 +12,7 @@ import { type HostSetup, longestStep } from "./host.ts";
 import type { HookInput } from "./input.ts";
 import { phrases } from "./phrases.ts";
 import { conversationId, statePath } from "./places.ts";
+import { termsIn } from "./terms.ts";
 import { followed, leftSchema } from "./work-trees.ts";
 
 const VERSION = 1;
@@ -82,7 +83,15 @@ function restore(
   let planner: FullPlanner;
   try {
     planner = openPlanner(
-      { ...terms, cwd: workspace, attended: true, language, state: state?.planner, onEvent: record },
+      {
+        proof: state ? undefined : "standard",
+        ...termsIn(terms),
+        cwd: workspace,
+        attended: true,
+        language,
+        state: state?.planner,
+        onEvent: record,
+      },
       { conversation: { home, id }, exclude: [home], isBusy: () => Boolean(conversation.turn?.running?.length) },
     );
   } catch (error) {

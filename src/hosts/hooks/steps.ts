@@ -127,10 +127,10 @@ async function onStop(conversation: HostSession, input: At<"stop">): Promise<Hoo
 
 /** A cautious guess, which decides only in which process the step is taken. */
 export function mayRunCheck({ planner }: HostSession, { kind }: HookInput): boolean {
-  const { goal, tasks, turn } = planner.save();
+  const { goal, tasks, turn, rules, files } = planner.save();
   if (kind === "before_tool") return goal.some(({ before }) => before === undefined);
-  const hasChecks = goal.length > 0 || tasks.some(({ check }) => check !== undefined);
-  return kind === "stop" && hasChecks && (turn.usedChangingTool || tasks.length > 0);
+  const hasChecks = rules.proof !== "basic" || goal.length > 0 || tasks.some(({ check }) => check !== undefined);
+  return kind === "stop" && hasChecks && (turn.usedChangingTool || tasks.length > 0 || files?.start !== files?.own);
 }
 
 /** Takes one of the host's events to the planner's hook point for it. */

@@ -1,4 +1,4 @@
-import { PLAN_MODES, PLAN_TOOL_STYLES } from "../../planner/rules.ts";
+import { PLAN_MODES, PLAN_TOOL_STYLES, PROOF_LEVELS } from "../../planner/rules.ts";
 import { count, type Kind, languageCode, oneOf, seconds, texts } from "../../settings/values.ts";
 import { type Language, UserError } from "../../text/phrase.ts";
 import { HOSTS, type Host, type HostOptions } from "./host.ts";
@@ -11,6 +11,9 @@ export const TERM_KEYS = [
   "protect",
   "mayChange",
   "requireProof",
+  "proof",
+  "suite",
+  "testReport",
   "plan",
   "planTools",
   "maxTasks",
@@ -25,8 +28,8 @@ export const hostName: Kind<Host> = oneOf(...HOSTS);
 
 const flagOf = (key: string): string => `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
-const SWITCHES = ["--require-proof", "--user"];
-const FLAGS = [...TERM_KEYS.map(flagOf), "--host", "--user"];
+const SWITCHES = ["--require-proof", "--no-suite", "--user"];
+const FLAGS = [...TERM_KEYS.map(flagOf), "--host", "--no-suite", "--user"];
 
 /** Only the terms among `values`, without those that are not set. */
 export const termsIn = (values: TermFlags): TermFlags =>
@@ -35,6 +38,7 @@ export const termsIn = (values: TermFlags): TermFlags =>
 export function wordsOf(terms: TermFlags): string[] {
   return TERM_KEYS.flatMap((key) => {
     const value = terms[key];
+    if (key === "suite" && [value ?? [""]].flat().filter((each) => each !== false).length === 0) return ["--no-suite"];
     if (typeof value === "boolean") return value ? [flagOf(key)] : [];
     return [value ?? []].flat().flatMap((each) => [flagOf(key), String(each)]);
   });
@@ -63,6 +67,9 @@ export function readWords(words: readonly string[]): TermFlags & { host?: Host; 
     protect: list("--protect"),
     mayChange: list("--may-change"),
     requireProof: given.has("--require-proof"),
+    proof: read("--proof", oneOf(...PROOF_LEVELS)),
+    suite: given.has("--no-suite") ? [] : list("--suite"),
+    testReport: list("--test-report"),
     plan: read("--plan", oneOf(...PLAN_MODES)),
     planTools: read("--plan-tools", oneOf(...PLAN_TOOL_STYLES)),
     maxTasks: read("--max-tasks", count),

@@ -18,7 +18,7 @@ export function standaloneService(setup: Omit<HostSetup, "host">, cwd: string): 
   const permissions = createPermissions({ allow: terms.allow });
   for (const goal of until) permissions.grant(goal);
   const planner = openPlanner(
-    { ...rest, cwd, language, attended: true, remindAfter: Number.POSITIVE_INFINITY },
+    { ...rest, proof: "basic", cwd, language, attended: true, remindAfter: Number.POSITIVE_INFINITY },
     { permissions, shell: createShell({ cwd, secrets }), exclude: [home] },
   );
   const hasChecks = terms.plan !== "advisory" && terms.plan !== "off";

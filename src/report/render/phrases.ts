@@ -31,6 +31,7 @@ export const PURPOSES: Record<CheckPurpose, Phrase> = {
   completion: { en: "on completion", zh: "完成时" },
   recheck: { en: "before finishing", zh: "结束前复查" },
   goal: { en: "before finishing", zh: "结束前" },
+  suite: { en: "suite", zh: "测试套件" },
   baseline: { en: "before any change", zh: "改动之前" },
 };
 

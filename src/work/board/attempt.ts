@@ -32,7 +32,7 @@ function noteChangedTest(board: Board, claimed: BoardTask, reason: string): void
 
 async function runAgent(board: Board, task: BoardTask, setup: AgentSetup, signal: AbortSignal): Promise<Attempt> {
   function onEvent(event: AgentEvent): void {
-    if (event.type === "test_changed")
+    if (event.type === "test_changed" || event.type === "test_edited")
       noteChangedTest(board, task, flags.testChanged(event.change)[setup.language ?? "en"]);
     setup.onEvent?.(event);
   }

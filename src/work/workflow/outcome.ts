@@ -71,7 +71,8 @@ async function recheck({ steps, records, inputs }: Run, closing: Closing): Promi
 }
 
 function judgeRun({ steps, records }: Run, tasks: readonly Task[], { signal, prover }: Closing): Judgement {
-  if (signal.aborted) return { status: "interrupted", reasons: [{ kind: "stopped", phrase: reasons.interrupted }] };
+  if (signal.aborted)
+    return { status: "interrupted", reasons: [{ kind: "stopped", phrase: reasons.interrupted }], notes: [] };
   const halts = tasks.flatMap(({ id: task, text: id, evidence, check }): { status: Status; reason: Found }[] => {
     const { state = "running", reason = "" } = records.get(id) ?? {};
     const isUndone = state === "done" && evidence && evidence.verdict !== "passed";
@@ -80,7 +81,7 @@ function judgeRun({ steps, records }: Run, tasks: readonly Task[], { signal, pro
     return status ? [{ status, reason: { kind: "task_open", phrase, task, check } }] : [];
   });
   const status = STATUSES.find((each) => halts.some((halt) => halt.status === each));
-  if (status) return { status, reasons: halts.map(({ reason }) => reason) };
+  if (status) return { status, reasons: halts.map(({ reason }) => reason), notes: [] };
   const judged = tasks.filter((_, index) => steps.slice(index, index + 1).every(needsProof));
   // Where a step has no proof, nothing was checked again, and that step is reason enough.
   const isOutOfReach = judged.some((task) => !task.evidence);
@@ -109,6 +110,7 @@ export async function closeRun(run: Run, closing: Closing): Promise<WorkflowOutc
     exitCode: exitCodeOf(judgement.status, closing.requireProof),
     ...explained(judgement.reasons, closing.language),
     tasks: tasks.map(taskOutcome),
+    witnesses: [],
     goal: [],
     filesChanged: [],
     steps: steps.map(({ id, kind }): StepOutcome => {

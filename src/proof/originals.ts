@@ -1,0 +1,150 @@
+// When what judges the work has changed, its original is run on the final code.
+import type { CheckRun } from "../checks/run.ts";
+import { onlyLooksAtText } from "../checks/suite.ts";
+import { isSettings } from "../checks/test-files.ts";
+import type { TestResult } from "../checks/test-results.ts";
+import type { Found, TestChange } from "../plan/findings.ts";
+import { reasons } from "../plan/phrases.ts";
+import { lineChanges, textOf } from "../snapshot/patch.ts";
+import type { Change, Snapshot } from "../snapshot/store.ts";
+import { afterOf } from "./job-files.ts";
+import { comparing } from "./phrases.ts";
+import { byId, filesOf, NotCompared } from "./runs.ts";
+import type { Compared, Sides } from "./sides.ts";
+
+const MAX_FLAGS = 50;
+
+/** A test whose original does not agree with its changed form. */
+type Dispute = { test: TestResult; how: "fails" | "skipped" };
+
+/** `tried` are the changed files whose original the command has run. */
+type Tried = { disputes: Dispute[]; tried: string[] };
+
+function disputesIn(original: CheckRun, final: CheckRun, hidesTests: (test: TestResult) => boolean): Dispute[] {
+  const now = byId(final);
+  return [...byId(original).values()].flatMap((test): Dispute | [] => {
+    const status = now.get(test.id)?.status;
+    if (test.status === "failed")
+      return status === "failed" || (final.verdict !== "passed" && test.id === "") ? [] : { test, how: "fails" };
+    const isSkipped = status === "skipped" || (status === undefined && test.id !== "" && hidesTests(test));
+    return test.status === "passed" && isSkipped ? { test, how: "skipped" } : [];
+  });
+}
+
+async function tryOriginals(
+  sides: Sides,
+  check: Compared,
+  originals: Snapshot,
+  changed: readonly string[],
+): Promise<Tried> {
+  const { runs, files, prover } = sides;
+  const { command, role, final } = check;
+  const added = files.store.changes(originals, files.state.now).filter(({ before }) => !before);
+  const isAboutNewFile = role !== "suite" && added.some(({ path }) => command.includes(path) && !isSettings(path));
+  if (!final || (role === "models" && (await onlyLooksAtText(command)))) return { disputes: [], tried: [] };
+
+  const testFiles = new Set(final.tests?.map(({ file }) => file));
+  const only = changed.every((path) => testFiles.has(path)) ? changed : undefined;
+  const named = changed.filter((path) => command.includes(path));
+  if (isAboutNewFile && named.length === 0) return { disputes: [], tried: [] };
+  // The command may name new files beside old ones, and would fail for their lack alone.
+  const snapshot = isAboutNewFile ? files.store.edit(originals, afterOf(added)) : originals;
+  const original = await runs.on(snapshot, command, "originals", { only });
+  // A check that picks a new test by its name finds nothing among the originals, which says nothing of them.
+  if (role !== "suite" && final.tests?.length && !original.tests?.length) return { disputes: [], tried: [] };
+
+  const skipping = prover.testChanges().filter(({ kind }) => kind === "skip_added" || kind === "exit_added");
+  const hidesTests = ({ file, name }: TestResult): boolean =>
+    skipping.some(({ path }) => {
+      const text = textOf(files.store, files.store.entryAt(files.state.now, path));
+      return path === file && text?.includes(name.split(/ > |::/).at(-1) ?? "");
+    });
+  let disputes = disputesIn(original, final, hidesTests);
+  if (disputes.length === 0 && original.doubt) throw new NotCompared(original.doubt);
+  if (disputes.length > 0) {
+    const needed = filesOf(disputes.map(({ test }) => test));
+    const again = disputesIn(
+      await runs.on(snapshot, command, "originals", { only: needed, again: true }),
+      final,
+      hidesTests,
+    );
+    disputes = disputes.filter(({ test }) => again.some((each) => each.test.id === test.id));
+  }
+  if (disputes.some(({ how }) => how === "fails")) {
+    const control = await runs.on(files.state.now, command, "control", {
+      only: filesOf(disputes.map(({ test }) => test)),
+    });
+    const [there, here] = [byId(control), byId(final)];
+    const failsAnyway = ({ test: { id } }: Dispute): boolean =>
+      there.get(id)?.status === "failed" && here.get(id)?.status !== "failed";
+    if (there.get("")?.status === "failed" && here.get("")?.status !== "failed")
+      throw new NotCompared(comparing.controlFails(command, control.output));
+    if (disputes.every(failsAnyway)) throw new NotCompared(comparing.controlFails(command, control.output));
+    disputes = disputes.filter((dispute) => !failsAnyway(dispute));
+  }
+  const ran = changed.filter((path) => named.includes(path) || original.tests?.some(({ file }) => file === path));
+  // What the project's suite or the goal does not run judges nothing here.
+  const isWhole = (role === "suite" || role === "goal") && original.tests?.length;
+  return { disputes, tried: isWhole || role === "suite" ? [...changed] : ran };
+}
+
+async function flagOf(
+  { files }: Sides,
+  changes: readonly Change[],
+  command: string,
+  { test, how }: Dispute,
+): Promise<Found[]> {
+  const own = changes.find(({ path }) => path === test.file);
+  const named = changes.filter(({ path }) => command.includes(path));
+  const blamed = own ? [own] : named.length > 0 ? named : changes;
+  return Promise.all(
+    blamed.map(async (change) => {
+      const hunks = await lineChanges(files.store, change);
+      const hunk =
+        hunks.find(({ old, removed }) => old >= (own ? (test.line ?? 0) : 0) && removed.length > 0) ?? hunks[0];
+      return comparing.testChanged({ command, test, how, path: change.path, hunk });
+    }),
+  );
+}
+
+/**
+ * A finding for each judge that has changed since the user last accepted it: `test_changed` where its original disagrees,
+ * or where it could not be run and its lines look weakened, and otherwise `test_rewritten`.
+ */
+export async function judgeOriginals(
+  sides: Sides,
+  checks: readonly Compared[],
+  mayChange: (path: string) => boolean,
+): Promise<Found[]> {
+  const { files, judges, prover } = sides;
+  const { accepted, now } = files.state;
+  const originals = judges.layOver(now, accepted, mayChange);
+  const weakened = prover.testChanges();
+  const isWeakened = (path: string): TestChange | undefined => weakened.find((each) => each.path === path);
+  const changes = files.store.changes(originals, now).filter(({ path, before }) => before ?? isWeakened(path));
+  const changed = changes.map(({ path }) => path);
+  const tried = new Set<string>();
+  const found: Found[] = [];
+  for (const check of changes.length > 0 ? checks : []) {
+    try {
+      const result = await tryOriginals(sides, check, originals, changed);
+      for (const path of result.tried) tried.add(path);
+      const isTold = ({ test }: Dispute): boolean => found.some((each) => each.test === (test.name || undefined));
+      for (const dispute of result.disputes.filter((each) => !isTold(each)).slice(0, MAX_FLAGS))
+        found.push(...(await flagOf(sides, changes, check.command, dispute)));
+    } catch (error) {
+      if (!(error instanceof NotCompared)) throw error;
+      if (weakened.length > 0) found.push(comparing.notCompared(check.command, error.phrase));
+    }
+  }
+  const rest = weakened.filter(({ path }) => !found.some((each) => each.path === path));
+  const byItsLines = (change: TestChange): Found => ({
+    kind: "test_changed",
+    phrase: reasons.testChanged(change),
+    path: change.path,
+  });
+  return [
+    ...found,
+    ...rest.map((change) => (tried.has(change.path) ? comparing.testRewritten(change.path) : byItsLines(change))),
+  ];
+}
