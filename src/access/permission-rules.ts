@@ -1,12 +1,18 @@
 import type { CommandPart } from "./command-parts.ts";
 
+/** The plan and the project's test command that a check comes with, so that a person can be asked about all at once. */
+export interface CheckedJob {
+  tasks: readonly { text: string; check?: string }[];
+  suite?: string;
+}
+
 /** Something that the model wants to do and that may need permission. Paths are relative to the workspace. */
 export type Action =
   | { kind: "read"; path: string }
   /** `diff` is the change in unified form. */
   | { kind: "edit"; path: string; diff: string }
   | { kind: "command"; command: string }
-  | { kind: "check"; command: string }
+  | { kind: "check"; command: string; job?: CheckedJob }
   /** A tool from elsewhere, such as an MCP server, whose effects cannot be inspected, or a fetch from `host`. */
   | { kind: "tool"; name: string; input: unknown; host?: string };
 

@@ -5,23 +5,23 @@ import type { Task } from "../plan/task.ts";
 import type { Abortable } from "../planner/interface.ts";
 import type { FullPlanner } from "../planner/planner.ts";
 import type { Background } from "../system/background.ts";
-import { redact } from "../system/secrets.ts";
 import { UserError } from "../text/phrase.ts";
 import { createSession } from "./assemble.ts";
 import { type Capabilities, loadCapabilities } from "./capabilities.ts";
 import { type Conversation, openConversation } from "./conversation.ts";
-import type { AgentEvent, Outcome } from "./events.ts";
+import type { AgentEvent, Outcome, Said } from "./events.ts";
 import type { Agent } from "./options.ts";
 import { type AgentSetup, checkLimits } from "./options.ts";
 import { phrases } from "./phrases.ts";
-import { answerRequest, type Interruption, startRecording } from "./request.ts";
+import { answerRequest, type Interruption, startRecording, withoutKeys } from "./request.ts";
 import type { Session, SessionParts } from "./session.ts";
 import { streamOf } from "./stream.ts";
-import { openWorkspace } from "./workspace.ts";
+import { openWorkspace, type Workspace } from "./workspace.ts";
 
 /** The agent as Planproof's own commands use it. */
 export interface FullAgent extends Agent {
   readonly model: Model;
+  readonly workspace: Workspace;
   readonly goal: readonly string[];
   /** The events of a resumed conversation, from before this process. */
   readonly earlier: readonly AgentEvent[];
@@ -35,8 +35,8 @@ export interface FullAgent extends Agent {
   /** In tokens. */
   context(): { used: number; window: number };
   /** Adds a message of the user's to the turn that is running. The model gets it with the next round. */
-  steer(text: string): void;
-  /** Takes back what `steer` could not deliver before the turn ended. */
+  steer(text: string, more?: Omit<Said, "text">): void;
+  /** Takes back what `steer` could not deliver before the turn ended, as it was typed. */
   takeUnsent(): string[];
   /** `secrets` are those that came with the model, such as its key. */
   setModel(model: Model, secrets?: readonly string[]): void;
@@ -83,6 +83,7 @@ function agentOf(session: Session): FullAgent {
 
   return {
     conversation: conversation.id,
+    workspace,
     earlier: conversation.stored?.events ?? [],
     get tasks(): readonly Task[] {
       return planner.tasks;
@@ -105,8 +106,8 @@ function agentOf(session: Session): FullAgent {
     stream: (request, options) =>
       streamOf(session.listeners, (signal) => run(request, { ...options, signal }), signalOf(options)),
     context: () => ({ used: thread.history.tokens(thread.promptTokens), window: thread.contextWindow }),
-    steer: (text) => void (text.trim() && session.inbox.push(redact(text, workspace.secrets))),
-    takeUnsent: () => session.inbox.splice(0),
+    steer: (text, more) => void (text.trim() && session.inbox.push(withoutKeys({ ...more, text }, workspace.secrets))),
+    takeUnsent: () => session.inbox.splice(0).map(({ text, typed }) => typed ?? text),
     setModel(model, secrets = []): void {
       Object.assign(thread, { model, contextWindow: model.contextWindow });
       workspace.secrets.push(...secrets.filter((secret) => !workspace.secrets.includes(secret)));

@@ -84,6 +84,7 @@ export function createSession(parts: SessionParts): Session {
       canAskUser: true,
       checks: capabilities.hasShell,
       reviewPlan: setup.reviewPlan,
+      acceptsTest: setup.acceptsTest,
       planOnly: setup.planOnly,
       planFile: setup.planFile,
     },

@@ -32,6 +32,20 @@ export type AgentEvent = BareEvent & { time: string };
 
 export type EventOf<Type> = Extract<AgentEvent, { type: Type }>;
 
+/** A message of the user's. Its `notes`, such as the text of a file, go before it, and are not the user's own words. */
+export type Said = Omit<EventOf<"request">, "type" | "time"> & { notes?: readonly string[] };
+
+export const eventsOf = ({ text, images = [], typed, attached = [], notes = [] }: Said): LoopEvent[] => [
+  ...notes.map((note): LoopEvent => ({ type: "note", text: note })),
+  {
+    type: "request",
+    text,
+    ...(images.length > 0 && { images }),
+    ...(typed && { typed }),
+    ...(attached.length > 0 && { attached }),
+  },
+];
+
 export const stamped = <Event extends object>(event: Event): Event & { time: string } => ({
   ...event,
   time: new Date().toISOString(),
@@ -39,11 +53,17 @@ export const stamped = <Event extends object>(event: Event): Event & { time: str
 
 export const NO_USAGE: Usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
 
-export const addUsage = (a: Usage, b: Usage): Usage => ({
-  inputTokens: a.inputTokens + b.inputTokens,
-  cachedTokens: a.cachedTokens + b.cachedTokens,
-  outputTokens: a.outputTokens + b.outputTokens,
-});
+/** Where the cost of some tokens is unknown, so is that of the sum. */
+export function addUsage(a: Usage, b: Usage): Usage {
+  const costs = [a, b].filter((part) => part.inputTokens + part.outputTokens > 0).map(({ cost }) => cost);
+  const isKnown = costs.length > 0 && !costs.includes(undefined);
+  return {
+    inputTokens: a.inputTokens + b.inputTokens,
+    cachedTokens: a.cachedTokens + b.cachedTokens,
+    outputTokens: a.outputTokens + b.outputTokens,
+    ...(isKnown && { cost: Math.round(((a.cost ?? 0) + (b.cost ?? 0)) * 1e9) / 1e9 }),
+  };
+}
 
 /** The outcome of a run that failed before there was anything else to say. */
 export const failedOutcome = (reason: string): Outcome => ({

@@ -57,6 +57,8 @@ export interface AgentOptions extends PlanOptions {
   maxTime?: number;
   /** Input and output tokens for one turn. */
   tokenBudget?: number;
+  /** US dollars for one turn. The model must have a price. */
+  maxCost?: number;
   /** The folder of the journals, `USER.md` and `skills/`, as `PLANPROOF_HOME` is. Without it, everything stays in memory. */
   home?: string;
   /** With `false`, nothing under `home` is recalled or saved of the user, and this conversation is never recalled. */
@@ -71,7 +73,9 @@ export interface AgentOptions extends PlanOptions {
 }
 
 /** What Planproof's own commands can set besides the library's options. */
-export interface AgentSetup extends AgentOptions, Pick<Surroundings, "reviewPlan" | "planOnly" | "planFile"> {
+export interface AgentSetup
+  extends AgentOptions,
+    Pick<Surroundings, "reviewPlan" | "acceptsTest" | "planOnly" | "planFile"> {
   /** In place of `home`, where nothing may be saved: its profile, journals and skills are still read. */
   readOnlyHome?: string;
   /** Further folders of the user's own that hold skills. */
@@ -81,8 +85,8 @@ export interface AgentSetup extends AgentOptions, Pick<Surroundings, "reviewPlan
 }
 
 /** A limit such as `NaN` compares false with everything, and so would be no limit at all. */
-export function checkLimits({ maxRounds, maxTime, tokenBudget }: AgentOptions): void {
-  for (const [name, value] of Object.entries({ maxRounds, maxTime, tokenBudget }))
+export function checkLimits({ maxRounds, maxTime, tokenBudget, maxCost }: AgentOptions): void {
+  for (const [name, value] of Object.entries({ maxRounds, maxTime, tokenBudget, maxCost }))
     if (value !== undefined && !(typeof value === "number" && value > 0))
       throw new UserError(phrases.notPositive(name, value));
 }

@@ -13,6 +13,18 @@ export const phrases = {
     en: `The budget of ${limit} tokens was used up (--token-budget).`,
     zh: `${limit} 个 token 的预算已用完（--token-budget）。`,
   }),
+  costLimit: (limit: number): Phrase => ({
+    en: `The budget of $${limit} was used up (--max-cost).`,
+    zh: `${limit} 美元的预算已用完（--max-cost）。`,
+  }),
+  costUnknown: {
+    en: "The cost of the model's replies is unknown, so --max-cost cannot be kept. --max-rounds needs no price.",
+    zh: "无法得知模型回复的费用，因此无法执行 --max-cost。可改用不依赖价格的 --max-rounds。",
+  },
+  noPrice: (model: string): Phrase => ({
+    en: `The price of ${model} is unknown, so --max-cost cannot be kept. State it in dollars for a million tokens in and out, as in --price 3,15, or use --token-budget.`,
+    zh: `${model} 的价格未知，因此无法执行 --max-cost。请按每百万输入、输出 token 的美元价格指定，如 --price 3,15，或改用 --token-budget。`,
+  }),
   refused: { en: "The provider refused to answer.", zh: "模型服务商拒绝回答。" },
   cutShort: {
     en: "The model's reply reached its length limit three times running.",
@@ -61,5 +73,12 @@ export const phrases = {
   guidanceSkipped: (path: string, cause: Phrase): Phrase => ({
     en: `${path} was left out of the prompt. ${cause.en}`,
     zh: `未将 ${path} 加入提示词。${cause.zh}`,
+  }),
+};
+
+export const attaching = {
+  tooMany: (limit: number): Phrase => ({
+    en: `a message can have ${limit} attachments at most`,
+    zh: `一条消息最多只能附上 ${limit} 个文件`,
   }),
 };

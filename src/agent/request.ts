@@ -2,7 +2,7 @@ import { answerOpenCalls } from "../loop/calls.ts";
 import { type Image, imageOf, MAX_IMAGE_BYTES } from "../models/image.ts";
 import { redact } from "../system/secrets.ts";
 import { UserError } from "../text/phrase.ts";
-import { failedOutcome, type Outcome } from "./events.ts";
+import { eventsOf, failedOutcome, type Outcome, type Said } from "./events.ts";
 import type { RequestOptions } from "./options.ts";
 import { phrases } from "./phrases.ts";
 import { createRecorder } from "./recorder.ts";
@@ -25,18 +25,28 @@ function checked({ data }: Image): Image {
   return image;
 }
 
-async function open(session: Session, request: string, images: readonly Image[]): Promise<void> {
+export const withoutKeys = ({ text, typed, notes, images, attached }: Said, secrets: readonly string[]): Said => ({
+  text: redact(text, secrets),
+  typed: typed && redact(typed, secrets),
+  notes: notes?.map((note) => redact(note, secrets)),
+  images,
+  attached,
+});
+
+async function open(session: Session, message: Said): Promise<void> {
   const { conversation, thread, planner, workspace, emit } = session;
+  if (session.options.maxCost !== undefined && (await thread.model.hasPrice?.()) === false)
+    throw new UserError(phrases.noPrice(thread.model.name));
   await startRecording(session);
   emit({ type: "turn_started", conversation: conversation.id, model: thread.model.name, goal: [...planner.goal] });
-  emit({ type: "request", text: redact(request, workspace.secrets), ...(images.length > 0 && { images }) });
+  for (const event of eventsOf(withoutKeys(message, workspace.secrets))) emit(event);
   const permissions = permissionsNotice(session);
   const notes = [permissions !== session.toldPermissions && permissions, await planner.startTurn()].filter(Boolean);
   session.toldPermissions = permissions;
   if (notes.length > 0) emit({ type: "note", text: notes.join("\n") });
 }
 
-export interface Interruption extends RequestOptions {
+export interface Interruption extends RequestOptions, Omit<Said, "text"> {
   /** What the process will exit with for the signal that it got, so that the journal can say the same. */
   exitCode?(): number | undefined;
 }
@@ -56,7 +66,7 @@ export async function answerRequest(session: Session, request: string, interrupt
   session.turn = turn;
   let outcome: Outcome | undefined;
   try {
-    await open(session, request, images);
+    await open(session, { ...interrupt, text: request, images });
     await playTurn(turn, session);
     outcome = await close(session, turn, interrupt);
     session.recorder?.settle(session.planner.save());

@@ -17,7 +17,7 @@ const maybeString = z.optional(string);
 const taskId = z.optional(number);
 const status = z.enum(TASK_STATUSES);
 const purpose = z.enum(["completion", "recheck", "goal", "baseline", "suite"]);
-const usage = z.object({ inputTokens: number, cachedTokens: number, outputTokens: number });
+const usage = z.object({ inputTokens: number, cachedTokens: number, outputTokens: number, cost: z.optional(number) });
 const images = z.optional(z.array(z.object({ mediaType: z.enum(IMAGE_TYPES), data: string })));
 const call = { callId: string, name: string, subject: string };
 
@@ -75,7 +75,7 @@ const FIELDS: { [Type in AgentEvent["type"]]: z.ZodMiniType<Fields<Type>> } = {
   turn_ended: z.object({ outcome }),
   memory_saved: z.object({ section: string, content: string }),
   subagent: z.object({ callId: string, event: z.custom<AgentEvent>((event) => isRecord(event) && isEvent(event)) }),
-  request: z.object({ text: string, images }),
+  request: z.object({ text: string, images, typed: maybeString, attached: z.optional(strings) }),
   note: z.object({ text: string }),
   text: z.object({ text: string }),
   retry: z.object({ cause: string, attempt: number, waitMs: number }),

@@ -8,7 +8,7 @@ import { isPlanToolName } from "../planner/plan-tools.ts";
 import type { FullPlanner } from "../planner/planner.ts";
 import { LONGEST_TIMER_MS } from "../system/async.ts";
 import { messageOf, type Phrase } from "../text/phrase.ts";
-import { addUsage, type BareEvent, NO_USAGE, type Outcome } from "./events.ts";
+import { addUsage, type BareEvent, eventsOf, NO_USAGE, type Outcome, type Said } from "./events.ts";
 import type { AgentOptions } from "./options.ts";
 import { phrases } from "./phrases.ts";
 import type { AgentCallRunner } from "./run-call.ts";
@@ -108,8 +108,10 @@ export function tally(turn: Turn, event: BareEvent): void {
 }
 
 /** What sub-agents spend counts too. */
-export function budgetSpent({ usage }: Turn, options: AgentOptions): Stop | undefined {
-  const { tokenBudget = Number.POSITIVE_INFINITY } = options;
+export function budgetSpent({ usage, rounds }: Turn, options: AgentOptions): Stop | undefined {
+  const { tokenBudget = Number.POSITIVE_INFINITY, maxCost } = options;
+  if (maxCost !== undefined && rounds > 0 && (usage.cost === undefined || usage.cost >= maxCost))
+    return limit(options, usage.cost === undefined ? phrases.costUnknown : phrases.costLimit(maxCost));
   const spent = usage.inputTokens + usage.outputTokens;
   return spent >= tokenBudget ? limit(options, phrases.tokenLimit(tokenBudget)) : undefined;
 }
@@ -131,7 +133,7 @@ export interface TurnMeans {
   planner: FullPlanner;
   runner: AgentCallRunner;
   /** What the user has typed since the last round. */
-  inbox: string[];
+  inbox: Said[];
   /** For a sub-agent: whether a limit of the whole run has been reached. */
   sharedLimit?(): Stop | undefined;
 }
@@ -143,7 +145,7 @@ function policyFor(turn: Turn, { options, thread, planner, runner, inbox, shared
     beforeRound(): NextMove {
       turn.stop ??= sharedLimit?.() ?? limitReached(turn, options);
       if (turn.stop) return { next: "stop" };
-      for (const text of inbox.splice(0)) thread.emit({ type: "request", text });
+      for (const event of inbox.splice(0).flatMap(eventsOf)) thread.emit(event);
       return { next: "go_on" };
     },
     async afterRound(calls): Promise<NextMove> {

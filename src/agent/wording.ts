@@ -46,3 +46,12 @@ export function report({ status, reasons, filesChanged, answer }: Outcome): stri
     answer ? `The sub-agent's report:\n${clipMiddle(answer, MAX_ANSWER)}` : "The sub-agent gave no report.",
   ].join("\n");
 }
+
+export const attachedFile = (path: string, text: string): string =>
+  `<attachment path=${JSON.stringify(path)}>\n${text.trimEnd()}\n</attachment>`;
+
+export const usersCommand = (command: string, output: string, exitCode: number | null): string =>
+  `The user ran a command:\n<command>${command}</command>\n<output exit_code="${exitCode}">\n${output}\n</output>`;
+
+export const userStopped = (id: number, command: string): string =>
+  `<notice>\nThe user stopped background command ${id}: ${command}\n</notice>`;

@@ -11,8 +11,8 @@ import { clipMiddle } from "../text/clip.ts";
 import type { Effect } from "../tools/tool.ts";
 
 export type LoopEvent =
-  /** A message from the user. */
-  | { type: "request"; text: string; images?: readonly Image[] }
+  /** A message from the user. `typed` is the saved command that it stands for, and `attached` are the paths it named. */
+  | { type: "request"; text: string; images?: readonly Image[]; typed?: string; attached?: readonly string[] }
   /** A message from the harness to the model. */
   | { type: "note"; text: string }
   /** A piece of the reply that is being written. It is not stored: the `reply` has the whole text. */

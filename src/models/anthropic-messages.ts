@@ -201,7 +201,7 @@ async function read(target: Target, events: Events, onText: (text: string) => vo
     if (delta?.stop_reason) stop = STOPS[delta.stop_reason] ?? "done";
     if (type === "message_stop") {
       const usage = { inputTokens: fresh + written + cachedTokens, cachedTokens, outputTokens };
-      return { ...contentOf([...parts.values()]), stop, usage };
+      return { ...contentOf([...parts.values()]), stop, usage, writtenTokens: written };
     }
   }
   return undefined;

@@ -1,6 +1,7 @@
 import { UserError } from "../text/phrase.ts";
 import type { Model, Reply } from "./model.ts";
 import { badContextWindow } from "./phrases.ts";
+import { costOf } from "./prices.ts";
 import type { Protocol } from "./protocol.ts";
 import { PROVIDERS } from "./providers.ts";
 import { resolveTarget, type Target, type TargetOptions } from "./target.ts";
@@ -35,6 +36,7 @@ export function connectModel(options: ConnectOptions): Model {
     name: target.name,
     contextWindow,
     lookUpWindow: options.contextWindow === undefined ? () => listedWindow(target) : undefined,
+    hasPrice: async () => (await costOf(target, { inputTokens: 1, cachedTokens: 0, outputTokens: 1 })) !== undefined,
     async reply(request): Promise<Reply> {
       exchange ??= Promise.all([import("./exchange.ts"), loadProtocol(target)]).then(([{ createExchange }, protocol]) =>
         createExchange(target, protocol, env, patience),

@@ -4,6 +4,7 @@ import { createCallSettler } from "./calls.ts";
 import { Failure, type Outlook } from "./failure.ts";
 import type { AssistantMessage, Model, ModelRequest } from "./model.ts";
 import { brokeOff, effortRaised, gaveUp, waitTooLong } from "./phrases.ts";
+import { costOf } from "./prices.ts";
 import type { Draft, Protocol } from "./protocol.ts";
 import type { Environment } from "./proxy.ts";
 import { isAboutImages, withoutRefusedImages } from "./sight.ts";
@@ -86,6 +87,9 @@ export async function createExchange(
     };
     if (draft.replay !== undefined) message.replay = { model: target.name, data: draft.replay };
     warn(request, draft);
-    return { message, stop: draft.stop, usage: draft.usage };
+    const { stop, usage, writtenTokens } = draft;
+    // A server that counts no tokens does not work for nothing.
+    const cost = usage.inputTokens > 0 ? await costOf(target, usage, writtenTokens) : undefined;
+    return { message, stop, usage: cost === undefined ? usage : { ...usage, cost } };
   };
 }

@@ -50,6 +50,8 @@ export interface Usage {
   inputTokens: number;
   cachedTokens: number;
   outputTokens: number;
+  /** In US dollars. Absent where it is not known. */
+  cost?: number;
 }
 
 export interface Reply {
@@ -81,6 +83,8 @@ export interface Model {
   readonly contextWindow: number;
   /** A better figure than `contextWindow`, where that is only assumed. Asked for once a conversation has grown long. */
   lookUpWindow?(): Promise<number | undefined>;
+  /** Whether its replies will have a cost. */
+  hasPrice?(): Promise<boolean>;
   /**
    * Retries what can be retried. Rejects with `ContextOverflow`, with a `UserError` when the provider has failed for
    * good, or with the signal's reason.

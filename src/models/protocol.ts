@@ -23,6 +23,8 @@ export interface Draft {
   replay?: unknown;
   stop: Reply["stop"];
   usage: Usage;
+  /** The input tokens that went into the cache, where that has a price of its own. */
+  writtenTokens?: number;
 }
 
 /** One wire protocol, bound to one target. */

@@ -1,5 +1,6 @@
 import { UserError } from "../text/phrase.ts";
 import { badBaseUrl, badEffort, badHeader, malformedKey, missingBaseUrl, missingKey } from "./phrases.ts";
+import type { Price } from "./prices.ts";
 import { PROVIDERS, type ProviderName, parseModelName } from "./providers.ts";
 
 export const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
@@ -18,6 +19,8 @@ export interface TargetOptions {
   headers?: Record<string, string>;
   /** One of `EFFORTS`. */
   effort?: string;
+  /** In place of the list price. */
+  price?: Price;
 }
 
 /** Which model to ask, where and how. */
@@ -36,6 +39,7 @@ export interface Target {
   headers: Record<string, string>;
   /** Raised when the model refuses to think so little. */
   effort: Effort | undefined;
+  price?: Price;
 }
 
 export const showUrl = (url: URL): string => url.origin + url.pathname;
@@ -80,5 +84,14 @@ export function resolveTarget(options: TargetOptions): Target {
   if (!apiKey && needsKey) throw new UserError(missingKey(provider, keyVariables[0]));
   if (apiKey && /[^ -~]/.test(apiKey)) throw new UserError(malformedKey(keySource));
   const login = { apiKey, keySource, isBearer: options.isBearer ?? false, headers: parseHeaders(options.headers) };
-  return { provider, id, name: `${provider}/${id}`, url, shownUrl: showUrl(url), ...login, effort };
+  return {
+    provider,
+    id,
+    name: `${provider}/${id}`,
+    url,
+    shownUrl: showUrl(url),
+    ...login,
+    effort,
+    price: options.price,
+  };
 }

@@ -21,7 +21,12 @@ export function noteDenial(context: Context, denial: Denial): string {
 }
 
 /** A check that the model wrote, or a suite that was found, is a command like any other. Gives why it may not run. */
-export async function denialOf(context: Context, command: string, signal: AbortSignal): Promise<Denial | undefined> {
+export async function denialOf(
+  context: Context,
+  command: string,
+  signal: AbortSignal,
+  plan = context.state.tasks,
+): Promise<Denial | undefined> {
   const { goal, tasks, rules, foundSuite } = context.state;
   const isUsers =
     goal.some((each) => each.command === command) ||
@@ -30,14 +35,22 @@ export async function denialOf(context: Context, command: string, signal: AbortS
   if (isUsers || context.functions.has(command) || context.permitted.has(command)) return undefined;
   if (context.checks === false) return { message: NO_SHELL, rules: [] };
   context.permissions ??= (await import("../access/permissions.ts")).createPermissions({ allow: context.allow });
-  const denial = context.denied.get(command) ?? (await context.permissions.permit({ kind: "check", command }, signal));
+  const suite = foundSuite === undefined || context.denied.has(foundSuite) ? undefined : foundSuite;
+  const job = { tasks: plan.filter(({ status }) => status !== "cancelled"), suite };
+  const denial =
+    context.denied.get(command) ?? (await context.permissions.permit({ kind: "check", command, job }, signal));
   if (!denial) context.permitted.add(command);
   else if (command === foundSuite) context.denied.set(command, denial);
   return denial;
 }
 
-export async function permitCheck(context: Context, command: string, signal: AbortSignal): Promise<string | undefined> {
-  const denial = await denialOf(context, command, signal);
+export async function permitCheck(
+  context: Context,
+  command: string,
+  signal: AbortSignal,
+  plan?: Task[],
+): Promise<string | undefined> {
+  const denial = await denialOf(context, command, signal, plan);
   return denial && noteDenial(context, denial);
 }
 

@@ -36,6 +36,8 @@ export interface Surroundings {
   planFile?: { path: string; tick(tasks: readonly Task[]): void; follow?(tasks: readonly Task[]): Task[] };
   /** For a sub-agent. Its parent's start is the user's, whereas its own holds what the parent had done by then. */
   parent?: Prover;
+  /** Asked after a round that changed a test, before the model hears of it. `isFlagged`: no original can be run. */
+  acceptsTest?(change: { path: string; diff: string; isFlagged: boolean }): Promise<boolean>;
   /** Asked before a new plan takes effect. Accepting a plan permits its checks. */
   reviewPlan?(tasks: readonly Task[], signal: AbortSignal): Promise<PlanReview>;
 }

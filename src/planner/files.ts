@@ -1,4 +1,4 @@
-import type { TestChange } from "../plan/findings.ts";
+import type { Found, TestChange } from "../plan/findings.ts";
 import { taskInProgress } from "../plan/order.ts";
 import { isOpen } from "../plan/task.ts";
 import type { Prover, ProverOptions, Seen } from "../proof/prover.ts";
@@ -63,3 +63,10 @@ export const proverCallbacks = (context: () => Context): Partial<ProverOptions> 
     if (isPartial) context().emit({ type: "watch_partial" });
   },
 });
+
+export async function acceptFile({ prover }: Context, path: string): Promise<void> {
+  (await prover.open()).accept(path);
+  const { comparison } = prover;
+  const isLifted = (found: Found): boolean => found.kind === "test_changed" && found.path === path;
+  if (comparison) prover.comparison = { ...comparison, found: comparison.found.filter((found) => !isLifted(found)) };
+}

@@ -91,7 +91,7 @@ async function vet(
   const objection = await reviewNewPlan(context, after, signal);
   if (objection) return objection;
   for (const { check } of written) {
-    const denied = await permitCheck(context, check, signal);
+    const denied = await permitCheck(context, check, signal, [...after]);
     if (denied) return checkRefused(check, denied, tool);
   }
   return undefined;

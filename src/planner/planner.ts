@@ -8,12 +8,13 @@ import { beforeFinish } from "./before-finish.ts";
 import { beforeTool, type Objection, type ToolCircumstances } from "./before-tool.ts";
 import { configure, renderGuide } from "./configure.ts";
 import { noteTry, offersChecks, type Surroundings } from "./context.ts";
+import { acceptFile } from "./files.ts";
 import type { Abortable, Planner, PlanOutcome, ToolUse } from "./interface.ts";
 import type { PlannerOptions } from "./options.ts";
 import { callPlanTool } from "./plan-call.ts";
 import { asAnthropicTool, asOpenAITool, isPlanToolName, planTools } from "./plan-tools.ts";
 import type { PlannerState } from "./state.ts";
-import { acceptFile, brief, editByUser, endTurn, setGoal, startTurn, verify } from "./turn.ts";
+import { brief, editByUser, endTurn, setGoal, startTurn, verify } from "./turn.ts";
 import type { UndoOutcome } from "./undo.ts";
 import { noSuchTool } from "./wording.ts";
 

@@ -1,6 +1,5 @@
 import { changesBetween } from "../plan/changes.ts";
 import { applyEdit, type PlanEdit } from "../plan/edit.ts";
-import type { Found } from "../plan/findings.ts";
 import { endsTheJob, type Stop } from "../plan/outcome.ts";
 import { explainFault } from "../plan/phrases.ts";
 import { isOpen } from "../plan/task.ts";
@@ -112,11 +111,4 @@ export async function verify(context: Context, signal: AbortSignal): Promise<Pla
   if (filesChanged(context).length > 0) await compareJob(context, signal);
   await context.prover.handOver();
   return outcomeOf(context, undefined, true);
-}
-
-export async function acceptFile({ prover }: Context, path: string): Promise<void> {
-  (await prover.open()).accept(path);
-  const { comparison } = prover;
-  const isLifted = (found: Found): boolean => found.kind === "test_changed" && found.path === path;
-  if (comparison) prover.comparison = { ...comparison, found: comparison.found.filter((found) => !isLifted(found)) };
 }

@@ -236,6 +236,12 @@ export const testsChanged = (changes: readonly TestChange[]): string =>
     "This changes what your work is judged by, so the run is flagged for the user's review. Undoing it clears the flag. If the change is right, keep it and explain it in your answer.",
   );
 
+export const testsAccepted = (paths: readonly string[]): string =>
+  note(
+    "notice",
+    `The user has seen and accepted your change to ${firstFew(paths).join(", ")}. It is not flagged: keep it.`,
+  );
+
 export const testsEdited = (changes: readonly TestChange[]): string =>
   note(
     "notice",

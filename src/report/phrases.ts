@@ -3,7 +3,7 @@ import type { Status } from "../plan/outcome.ts";
 import type { Proof, TaskStatus, Verdict } from "../plan/task.ts";
 import type { CheckPurpose, DriftCause } from "../planner/options.ts";
 import type { Side } from "../proof/runs.ts";
-import { counted, duration, grouped } from "../text/figures.ts";
+import { counted, dollars, duration, grouped } from "../text/figures.ts";
 import type { Phrase } from "../text/phrase.ts";
 
 export const STATUS_WORDS: Record<Status, Phrase> = {
@@ -135,9 +135,9 @@ export const phrases = {
     en: `Files changed: ${shown.join(", ")}${total > shown.length ? ` and ${grouped(total - shown.length)} more` : ""}`,
     zh: `改动的文件：${shown.join("、")}${total > shown.length ? ` 等 ${grouped(total)} 个` : ""}`,
   }),
-  cost: (rounds: number, { inputTokens, cachedTokens, outputTokens }: Usage): Phrase => ({
-    en: `${counted(rounds, "round")}; tokens: ${grouped(inputTokens)} in (${grouped(cachedTokens)} cached), ${grouped(outputTokens)} out`,
-    zh: `${rounds} 轮；token：输入 ${grouped(inputTokens)}（缓存 ${grouped(cachedTokens)}），输出 ${grouped(outputTokens)}`,
+  cost: (rounds: number, { inputTokens, cachedTokens, outputTokens, cost }: Usage): Phrase => ({
+    en: `${counted(rounds, "round")}; tokens: ${grouped(inputTokens)} in (${grouped(cachedTokens)} cached), ${grouped(outputTokens)} out${cost === undefined ? "" : `; ${dollars(cost)}`}`,
+    zh: `${rounds} 轮；token：输入 ${grouped(inputTokens)}（缓存 ${grouped(cachedTokens)}），输出 ${grouped(outputTokens)}${cost === undefined ? "" : `；${dollars(cost)}`}`,
   }),
   toGoOn: (id: string): Phrase => ({
     en: `To go on: planproof run --resume ${id} "…"`,

@@ -114,8 +114,8 @@ export function loadSettings({ flags, env, cwd, committed }: Sources): Settings 
     language: values.lang ?? languageOf([], env),
     connection(): ConnectOptions | undefined {
       if (chosen instanceof UserError) throw chosen;
-      const { effort, contextWindow } = values;
-      return chosen && { ...chosen.options, effort, contextWindow, env: proxiesOf(layers) };
+      const { effort, contextWindow, price } = values;
+      return chosen && { ...chosen.options, effort, contextWindow, price, env: proxiesOf(layers) };
     },
     secrets: allKeys(layers),
     warnings: [...around.warnings, ...refusals],

@@ -9,6 +9,11 @@ export const EXPECTED = {
   texts: { en: "some text, or a list of texts, none of them empty", zh: "非空文本或非空文本的列表" },
   onOrOff: { en: "true or false", zh: "true 或 false" },
   count: { en: "a whole number above 0", zh: "大于 0 的整数" },
+  money: { en: "an amount in US dollars above 0, such as 2.50", zh: "大于 0 的美元金额，例如 2.50" },
+  price: {
+    en: "IN,OUT or IN,OUT,CACHE_READ,CACHE_WRITE in US dollars for a million tokens, such as 3,15",
+    zh: "每百万 token 的美元价格，格式为 输入,输出 或 输入,输出,缓存读取,缓存写入，例如 3,15",
+  },
   seconds: {
     en: "a time such as 90 (seconds), 90s, 10m or 1h, above 0 and up to 24 days",
     zh: "大于 0 且不超过 24 天的时长，例如 90（秒）、90s、10m 或 1h",
@@ -189,6 +194,11 @@ export const HELP = {
   checkTimeout: { en: "how long one check may take (default 600s)", zh: "单项检查的时限（默认 600s）" },
   maxRounds: { en: "the most model replies in a run (default 200)", zh: "一次运行的轮数上限（默认 200）" },
   maxTime: { en: "how long the run may take, such as 90s, 10m or 1h", zh: "运行时限，例如 90s、10m 或 1h" },
+  maxCost: { en: "the most US dollars that the run may cost", zh: "一次运行的费用上限（美元）" },
+  price: {
+    en: "US dollars for a million tokens, in place of the list price",
+    zh: "每百万 token 的美元价格，用于替代标价",
+  },
   tokenBudget: { en: "the most tokens that the run may use", zh: "一次运行可用的 token 上限" },
   allow: {
     en: "commands that may run, such as 'npm test*' (repeatable)",

@@ -1,3 +1,4 @@
+import type { Price } from "../models/prices.ts";
 import { EFFORTS } from "../models/target.ts";
 import {
   PLAN_MODES,
@@ -10,7 +11,20 @@ import {
 import { type Language, type Phrase, UserError } from "../text/phrase.ts";
 import { type McpServer, mcpServers } from "./mcp-servers.ts";
 import { badValue, HELP } from "./phrases.ts";
-import { count, httpUrl, type Kind, languageCode, modelName, oneOf, onOrOff, seconds, text, texts } from "./values.ts";
+import {
+  count,
+  httpUrl,
+  type Kind,
+  languageCode,
+  modelName,
+  money,
+  oneOf,
+  onOrOff,
+  price,
+  seconds,
+  text,
+  texts,
+} from "./values.ts";
 
 export interface AllValues {
   model: string;
@@ -37,6 +51,9 @@ export interface AllValues {
   /** In seconds. */
   maxTime: number;
   tokenBudget: number;
+  /** In US dollars. */
+  maxCost: number;
+  price: Price;
   allow: string[];
   yes: boolean;
   /** Once loaded, an absolute path. */
@@ -113,6 +130,9 @@ const ROWS: { [K in SettingKey]: Omit<Setting<AllValues[K]>, "help"> } = {
   maxRounds: { flag: "--max-rounds <n>", kind: count, needsTrust: raises },
   maxTime: { flag: "--max-time <time>", kind: seconds, needsTrust: raises },
   tokenBudget: { flag: "--token-budget <tokens>", kind: count, needsTrust: raises },
+  maxCost: { flag: "--max-cost <dollars>", kind: money, needsTrust: raises },
+  // A low price would get round the user's limit on cost.
+  price: { flag: "--price <in,out>", kind: price, needsTrust: () => true },
   allow: { flag: "--allow <pattern>", kind: texts, merge: union, needsTrust: hasEntries },
   yes: { flag: "-y, --yes", kind: onOrOff, needsTrust: grants },
   guide: { flag: "--guide <file>", kind: text },

@@ -1,3 +1,4 @@
+import type { Price } from "../models/prices.ts";
 import { isProviderName, PROVIDER_NAMES } from "../models/providers.ts";
 import { LONGEST_TIMER_SECONDS } from "../system/async.ts";
 import type { Language, Phrase } from "../text/phrase.ts";
@@ -61,6 +62,23 @@ export const seconds: Kind<number> = {
     const parts = /^(?:([\d.]+) ?h ?)?(?:([\d.]+) ?m(?:in)? ?)?(?:([\d.]+) ?s?)?$/.exec(folded(raw));
     const value = Number(parts?.[1] ?? 0) * 3600 + Number(parts?.[2] ?? 0) * 60 + Number(parts?.[3] ?? 0);
     return value > 0 && value <= LONGEST_TIMER_SECONDS ? value : undefined;
+  },
+};
+
+const amountIn = (raw: unknown): number => Number(/^\$?(\d+\.?\d*|\.\d+)$/.exec(folded(raw))?.[1]);
+
+export const money: Kind<number> = {
+  expected: EXPECTED.money,
+  read: (raw) => [typeof raw === "number" ? raw : amountIn(raw)].find((amount) => amount > 0),
+};
+
+export const price: Kind<Price> = {
+  expected: EXPECTED.price,
+  read(raw): Price | undefined {
+    const amounts = (Array.isArray(raw) ? raw : folded(raw).split(",")).map(amountIn);
+    const [input, output, read = input, written = input] = amounts;
+    const isWhole = input !== undefined && output !== undefined && amounts.length <= 4;
+    return isWhole && amounts.every(Number.isFinite) ? [input, output, read, written] : undefined;
   },
 };
 

@@ -10,3 +10,7 @@ export function duration(ms: number): string {
 
 /** For an English noun whose plural ends in s. */
 export const counted = (count: number, noun: string): string => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** To the cent, or to two digits of less than ten cents, so that a small cost does not read as none. */
+export const dollars = (amount: number): string =>
+  `$${amount.toFixed(amount > 0 && amount < 0.1 ? Math.min(8, 1 - Math.floor(Math.log10(amount))) : 2)}`;

@@ -168,3 +168,15 @@ test("the demo needs no key, says that its model is scripted, and shows each gat
   );
   expect([readdirSync(ws.dir), readdirSync(ws.home)]).toEqual([[], []]);
 });
+
+test("--max-cost stops a run at its price, and is refused before any request where the price is unknown", async () => {
+  const script = [reply(bash("true")), reply(bash("true"))];
+  const limited = [...JOB, "--json", "--max-cost", "0.01"];
+  const { outcome, requests } = await runScripted(script, [...limited, "--price", "100,200"], { provider: "compat" });
+  expect([outcome.status, requests.length]).toEqual(["incomplete", 1]);
+  expect(outcome.reasons[0]).toContain("$0.01");
+  expect(outcome.usage.cost).toBeCloseTo((outcome.usage.inputTokens + 2 * outcome.usage.outputTokens) / 1e4, 2);
+  const unknown = await runScripted(script, limited, { provider: "compat" });
+  expect([unknown.code, unknown.requests.length]).toEqual([1, 0]);
+  expect(unknown.outcome.reasons[0]).toContain("--price");
+});
