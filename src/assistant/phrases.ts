@@ -69,3 +69,15 @@ export const mcpPhrases = {
     zh: `它需要变量 ${name}，但该变量未设置，或其中是模型服务商的密钥。`,
   }),
 };
+
+export const commandPhrases = {
+  skipped: (path: string, cause: Phrase): Phrase => ({
+    en: `The command ${path} was skipped. ${cause.en}`,
+    zh: `已跳过命令 ${path}。${cause.zh}`,
+  }),
+  empty: { en: "It has no text to send.", zh: "其中没有可发送的正文。" },
+  leadsOutside: {
+    en: "It is a symbolic link to something other than a Markdown file in the workspace.",
+    zh: "它是符号链接，且指向的不是工作区内的 Markdown 文件。",
+  },
+};

@@ -12,6 +12,7 @@ import { defineTool } from "../tools/arguments.ts";
 import type { Tool } from "../tools/tool.ts";
 import { readFrontMatter } from "./front-matter.ts";
 import { skillPhrases } from "./phrases.ts";
+import { skillText } from "./wording.ts";
 
 const MAX_BYTES = 256 * 1024;
 const MAX_SKILLS = 300;
@@ -43,14 +44,17 @@ function skillFilesIn(folder: string, warn: Warn): string[] {
   }
 }
 
-/** Gives nothing for a skill that asks not to be offered to a model. */
-async function readSkill(path: string, opensFolder: boolean): Promise<Skill | undefined> {
+type Caller = "model" | "person";
+
+/** Gives nothing for a skill that asks not to be offered to this caller. */
+async function readSkill(path: string, opensFolder: boolean, caller: Caller): Promise<Skill | undefined> {
   const { fields, body } = await readFrontMatter(readUserFile(path, { maxBytes: MAX_BYTES }));
   if (!fields) throw new UserError(skillPhrases.noFrontMatter);
   const { name = basename(dirname(path)), description } = fields;
   if (typeof name !== "string" || !/^[^/\\\p{Cc}]{1,64}$/u.test(name.trim())) throw new UserError(skillPhrases.badName);
   if (typeof description !== "string" || !description.trim()) throw new UserError(skillPhrases.noDescription);
-  if (fields["disable-model-invocation"] === "true") return undefined;
+  if (caller === "model" ? fields["disable-model-invocation"] === "true" : fields["user-invocable"] === "false")
+    return undefined;
   const folder = realPath(dirname(path));
   return { name: name.trim(), description: oneLine(description, MAX_DESCRIPTION), path, body, folder, opensFolder };
 }
@@ -70,7 +74,12 @@ function isAmongSkills(paths: Paths, path: string): boolean {
 }
 
 /** The workspace's skills, then those in the user's own folders. Of two with one name, the first counts. */
-export async function findSkills(paths: Paths, usersFolders: readonly string[], warn: Warn): Promise<Skill[]> {
+export async function findSkills(
+  paths: Paths,
+  usersFolders: readonly string[],
+  warn: Warn,
+  caller: Caller = "model",
+): Promise<Skill[]> {
   const usersFiles = usersFolders.flatMap((folder) => skillFilesIn(folder, warn));
   const usersOwn = new Set(usersFiles.map((path) => realPath(dirname(path))));
   const files = [...skillFoldersIn(paths.root).flatMap((folder) => skillFilesIn(folder, warn)), ...usersFiles];
@@ -85,7 +94,7 @@ export async function findSkills(paths: Paths, usersFolders: readonly string[], 
     if (seen.has(folder)) continue;
     seen.add(folder);
     try {
-      const skill = await readSkill(path, usersOwn.has(folder) || isAmongSkills(paths, path));
+      const skill = await readSkill(path, usersOwn.has(folder) || isAmongSkills(paths, path), caller);
       if (skill && !skills.has(skill.name)) skills.set(skill.name, skill);
     } catch (error) {
       warn(
@@ -131,7 +140,7 @@ export const loadSkillTool = (skills: readonly Skill[], paths: Paths): Tool =>
     example: { name: skills[0]?.name ?? "" },
     run({ name }): string {
       const skill = open(skills, name, paths);
-      if (skill) return `The skill's own files are in ${skill.folder}/ and its paths start there.\n\n${skill.body}`;
+      if (skill) return skillText(skill.folder, skill.body);
       const names = skills.map((each) => each.name).join(", ");
       throw new Error(
         `There is no skill named ${JSON.stringify(oneLine(name, 80))}. Call load_skill with one of: ${names}.`,

@@ -34,6 +34,18 @@ export function askGit(cwd: string, args: readonly string[], env: NodeJS.Process
   });
 }
 
+/** For the user's own repository, at their request. */
+export function runGit(
+  cwd: string,
+  args: readonly string[],
+  input?: Buffer | string,
+  env: NodeJS.ProcessEnv = {},
+): { isDone: boolean; output: Buffer; complaint: string } {
+  const options = { cwd, input, env: environment(env), maxBuffer: MAX_OUTPUT_BYTES };
+  const { status, stdout, stderr, error } = spawnSync(program() ?? "git", args, options);
+  return { isDone: status === 0, output: stdout ?? Buffer.alloc(0), complaint: error?.message ?? String(stderr) };
+}
+
 /** The fields of what git prints with `-z`. */
 export const fieldsOf = (output: string | undefined): string[] => output?.split("\0").slice(0, -1) ?? [];
 

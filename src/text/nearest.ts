@@ -19,3 +19,15 @@ export function nearest(typed: string, known: readonly string[]): string {
     editDistance(letters(typed), letters(name)) / Math.max(letters(typed).length, name.length);
   return known.reduce((best, name) => (distance(name) < distance(best) ? name : best));
 }
+
+/** The nearest name, if `typed` can be a slip for it: a letter off, two in a long name, letters swapped, or its start. */
+export function likelyMeant(typed: string, known: readonly string[]): string | undefined {
+  const word = letters(typed);
+  const sorted = (text: string): string => [...text].sort().join("");
+  const near = known.filter((name) => {
+    const other = letters(name);
+    const allowed = word.length >= 7 || sorted(word) === sorted(other) ? 2 : 1;
+    return editDistance(word, other) <= allowed || (word.length >= 3 && other.startsWith(word));
+  });
+  return near.length > 0 ? nearest(typed, near) : undefined;
+}

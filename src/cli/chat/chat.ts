@@ -1,5 +1,6 @@
 import { NO_USAGE } from "../../agent/events.ts";
 import type { Settings } from "../../settings/load.ts";
+import { createSequence } from "../../system/async.ts";
 import { messageOf, UserError } from "../../text/phrase.ts";
 import { styleFor } from "../../text/style.ts";
 import { requestBlock, textBlock } from "../../ui/chat/blocks.ts";
@@ -8,12 +9,15 @@ import { phrases as screenPhrases } from "../../ui/chat/phrases.ts";
 import { openScreen } from "../../ui/chat/screen.ts";
 import type { Live } from "../../ui/chat/view.ts";
 import { onSignals } from "../interrupt.ts";
-import { commandHints, commandIn, type Desk } from "./commands.ts";
+import { nameLeftRunning } from "./background.ts";
+import { commandHints, savedNamed, slashIn } from "./commands.ts";
 import { type ChatFlags, type ChatSession, openConversation } from "./conversation.ts";
+import type { Desk } from "./desk.ts";
 import { chooseModel } from "./models.ts";
 import { agreeOnSettings, showBanner } from "./opening.ts";
 import { personAt } from "./person.ts";
 import { commandPhrases, phrases } from "./phrases.ts";
+import { fileLister, messageFrom, runOwnCommand } from "./saying.ts";
 
 /** Holds the chat until the person leaves. Returns the exit code, or that they would rather watch the demo. */
 export async function chat(request: string, found: Settings, given: ChatFlags): Promise<number | "demo"> {
@@ -27,6 +31,8 @@ export async function chat(request: string, found: Settings, given: ChatFlags): 
   let work: { stop: AbortController; done: Promise<void> } | undefined;
   /** What was sent before there was a conversation to take it. */
   const early = request ? [request] : [];
+  /** Reading a message's files takes a moment, and the next message must not overtake it. */
+  const inOrder = createSequence();
 
   const interrupt = (): void => (conversation ? work?.stop.abort() : quit());
   const signals = onSignals({ quit, interrupt: () => (work ? interrupt() : quit()) });
@@ -34,7 +40,8 @@ export async function chat(request: string, found: Settings, given: ChatFlags): 
     look,
     live,
     controls: { submit, interrupt, quit },
-    commands: commandHints(language),
+    commands: () => commandHints(language, conversation?.commands ?? []),
+    files: fileLister(workspace),
     folder: workspace,
   });
   const person = personAt(view, look);
@@ -42,13 +49,12 @@ export async function chat(request: string, found: Settings, given: ChatFlags): 
 
   /** What was typed too late for the work is the next request, unless the person stopped that work. */
   function afterWork(wasStopped: boolean): void {
-    const unsent = conversation?.agent.takeUnsent().join("\n\n");
+    const unsent = conversation?.agent.takeUnsent() ?? [];
     work = undefined;
     live.activities.clear();
     Object.assign(live, { busySince: undefined, waiting: [] });
-    if (unsent && wasStopped) view.giveBack(unsent);
-    else if (unsent) send(unsent);
-    for (const text of early.splice(0)) submit(text);
+    if (unsent.length > 0 && wasStopped) view.giveBack(unsent.splice(0).join("\n\n"));
+    for (const text of [...unsent, ...early.splice(0)]) submit(text);
     conversation?.sync();
   }
 
@@ -64,28 +70,19 @@ export async function chat(request: string, found: Settings, given: ChatFlags): 
     view.refresh();
   }
 
-  function send(text: string): void {
-    const open = conversation;
-    if (!open) return;
-    if (work) {
-      live.waiting.push(text);
-      open.agent.steer(text);
-    } else begin((signal) => open.run(text, signal));
+  function takeLeaveOf(old: ChatSession): void {
+    const id = old.savedAs();
+    nameLeftRunning(person, old.agent);
+    if (id) view.show(textBlock(phrases.toGoOn(id)[language], look, "dim"));
   }
 
   /** The old conversation is closed only once the new one is open, so a failure leaves the person where they were. */
-  async function startAgain(old: ChatSession, signal: AbortSignal): Promise<void> {
-    const id = old.savedAs();
-    view.clear();
-    showBanner(person, workspace);
-    if (id) view.show(textBlock(phrases.toGoOn(id)[language], look, "dim"));
-    conversation = await openConversation(
-      person,
-      live,
-      settings,
-      { ...flags, continue: false, resume: undefined },
-      signal,
-    );
+  async function switchTo(old: ChatSession, resume: string | undefined, signal: AbortSignal): Promise<void> {
+    conversation = await openConversation(person, live, settings, { ...flags, continue: false, resume }, signal, () => {
+      view.clear();
+      showBanner(person, workspace);
+      takeLeaveOf(old);
+    });
     early.push(...old.agent.takeUnsent());
     await old.agent.close();
   }
@@ -93,30 +90,60 @@ export async function chat(request: string, found: Settings, given: ChatFlags): 
   const deskAt = (open: ChatSession, signal: AbortSignal): Desk => ({
     ...person,
     agent: open.agent,
+    session: open,
+    settings,
     signal,
     quit,
-    startAgain: () => startAgain(open, signal),
+    switchTo: (id) => switchTo(open, id, signal),
     async changeModel(name): Promise<void> {
       const chosen = await chooseModel(person, name, { settings, flags }, signal);
       [settings, flags] = [chosen.settings, chosen.flags];
-      open.setModel(chosen.model, settings.secrets);
-      view.show(textBlock(commandPhrases.modelIs(chosen.model.name)[language], look));
+      open.agent.setModel(chosen.model, settings.secrets);
     },
   });
 
+  /** A message that cannot be sent as it was meant returns to the input. */
+  async function send(text: string, open: ChatSession, saved?: Parameters<typeof messageFrom>[2]): Promise<void> {
+    const message = await messageFrom(deskAt(open, leaving.signal), text, saved).catch((error) => {
+      view.giveBack(text);
+      throw error;
+    });
+    const present = conversation ?? open;
+    if (!work) return begin((signal) => present.run(message, signal));
+    live.waiting.push(text);
+    present.agent.steer(message.text, message);
+  }
+
+  function alone(name: string, open: ChatSession, job: (desk: Desk) => void | Promise<void>): void {
+    if (work) throw new UserError(commandPhrases.notNow(name));
+    begin((signal) => job(deskAt(open, signal)));
+  }
+
   async function obey(text: string, open: ChatSession): Promise<void> {
-    const { command, argument = "" } = commandIn(text) ?? {};
-    if (!command) return send(text);
-    if (command.name !== "exit") view.show(requestBlock(text, look));
-    if (!command.isExclusive) return command.run(deskAt(open, leaving.signal), argument);
-    if (work) throw new UserError(commandPhrases.notNow(command.name));
-    begin((signal) => command.run(deskAt(open, signal), argument));
+    const echo = (): void => view.show({ ...requestBlock(text, look), endsInSteps: true });
+    if (/^[!！]/.test(text)) {
+      echo();
+      return alone("!", open, (desk) => runOwnCommand(desk, text.slice(1).trim()));
+    }
+    const { word, command, argument = "" } = slashIn(text) ?? {};
+    if (!word) return send(text, open);
+    if (!command) {
+      await open.rereadCommands();
+      const saved = savedNamed(word, open.commands);
+      return send(text, open, saved && { command: saved, argument });
+    }
+    if (command.name !== "exit") echo();
+    if (command.isExclusive) return alone(`/${command.name}`, open, (desk) => command.run(desk, argument));
+    // It may have to wait for a check, and what is typed next must not.
+    void (async () => command.run(deskAt(open, leaving.signal), argument))()
+      .catch(complain)
+      .then(() => conversation?.sync());
   }
 
   function submit(text: string): void {
     if (leaving.signal.aborted) return;
     if (conversation) {
-      void obey(text, conversation)
+      void inOrder(() => conversation && obey(text, conversation))
         .catch(complain)
         .then(() => conversation?.sync());
     } else {
@@ -136,8 +163,7 @@ export async function chat(request: string, found: Settings, given: ChatFlags): 
     afterWork(false);
     if (!leaving.signal.aborted) await new Promise((resolve) => leaving.signal.addEventListener("abort", resolve));
     await work?.done;
-    const id = conversation.savedAs();
-    if (id) view.show(textBlock(phrases.toGoOn(id)[language], look, "dim"));
+    takeLeaveOf(conversation);
   } catch (error) {
     if (!leaving.signal.aborted) throw error;
   } finally {

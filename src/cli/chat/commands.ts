@@ -1,34 +1,25 @@
-import type { FullAgent } from "../../agent/agent.ts";
-import { PROVIDER_NAMES, PROVIDERS } from "../../models/providers.ts";
+import type { SavedCommand } from "../../assistant/commands.ts";
 import type { PlanEdit } from "../../plan/edit.ts";
-import { nearest } from "../../text/nearest.ts";
+import { likelyMeant } from "../../text/nearest.ts";
 import { type Language, type Phrase, UserError } from "../../text/phrase.ts";
 import { codeBlock, joined, planBlock, tableBlock, textBlock } from "../../ui/chat/blocks.ts";
 import { verdictBlock } from "../../ui/chat/event-blocks.ts";
 import type { CommandHint } from "../../ui/chat/view.ts";
-import type { Person } from "./person.ts";
+import { jobs } from "./background.ts";
+import { commit, diff, undo } from "./changes.ts";
+import { type Desk, say } from "./desk.ts";
+import { model, resume, usualModels } from "./lists.ts";
 import { ABOUT, commandPhrases, KEYS } from "./phrases.ts";
-
-/** What a command can reach. */
-export interface Desk extends Person {
-  agent: FullAgent;
-  signal: AbortSignal;
-  /** `setup` asks for a provider and its key first. */
-  changeModel(name: string): Promise<void>;
-  startAgain(): Promise<void>;
-  quit(): void;
-}
 
 export interface SlashCommand {
   name: keyof typeof ABOUT;
+  alias?: string;
   takes?: string;
   options?: readonly string[];
   /** It cannot run during a turn, and Esc stops it. */
   isExclusive?: boolean;
   run(desk: Desk, argument: string): void | Promise<void>;
 }
-
-const say = ({ view, look }: Desk, phrase: Phrase): void => view.show(textBlock(phrase[look.language], look));
 
 function readTodo(argument: string): { edit: PlanEdit; done: Phrase } {
   const [, verb = "", rest = ""] = /^(\S+)\s*([\s\S]*)$/.exec(argument) ?? [];
@@ -76,17 +67,6 @@ async function verify(desk: Desk): Promise<void> {
   view.show(verdictBlock({ ...outcome, tasks: [] }, look));
 }
 
-async function model(desk: Desk, name: string): Promise<void> {
-  try {
-    if (name) return await desk.changeModel(name);
-  } catch (error) {
-    if (!(error instanceof UserError) || desk.signal.aborted) throw error;
-    desk.view.show(textBlock(error.phrase[desk.look.language], desk.look, "red"));
-  }
-  say(desk, commandPhrases.modelIs(desk.agent.model.name));
-  say(desk, commandPhrases.modelUsage);
-}
-
 async function compact(desk: Desk): Promise<void> {
   if (!(await desk.agent.compact({ signal: desk.signal }))) say(desk, commandPhrases.nothingToCompact);
 }
@@ -99,46 +79,74 @@ function memory({ agent, view, look }: Desk): void {
   view.show(joined(textBlock(held.path, look, "dim"), textBlock(profile, look), textBlock(count, look, "dim")));
 }
 
+const rowOf = (command: SavedCommand): [string, string] => [
+  `/${typedName(command)} ${command.takes ?? ""}`.trim(),
+  command.description,
+];
+
 function skills(desk: Desk): void {
-  const rows = desk.agent.skills.map(({ name, description }): [string, string] => [name, description]);
+  const own = desk.session.commands.filter(({ skill }) => skill);
+  const modelsOnly = desk.agent.skills.filter(({ name }) => !own.some((each) => each.name === name));
+  const rows = [...own.map(rowOf), ...modelsOnly.map(({ name, description }): [string, string] => [name, description])];
   if (rows.length === 0) say(desk, commandPhrases.noSkills);
   else desk.view.show(tableBlock(rows, desk.look));
 }
 
-function help({ view, look }: Desk): void {
+function help({ view, look, session }: Desk): void {
   const { language } = look;
   const commands = COMMANDS.map(({ name, takes }): [string, string] => [
     `/${name} ${takes ?? ""}`.trim(),
     ABOUT[name][language],
   ]);
   const keys = KEYS.map(([key, effect]): [string, string] => [key, effect[language]]);
+  const saved = session.commands.filter(({ skill }) => !skill).map(rowOf);
+  if (saved.length > 0) view.show(tableBlock(saved, look));
   view.show(tableBlock([...commands, ["", ""], ...keys], look));
 }
 
-const usualModels = PROVIDER_NAMES.map((name) => `${name}/${PROVIDERS[name].defaultModel ?? ""}`);
-
 const COMMANDS: readonly SlashCommand[] = [
-  { name: "todo", takes: "[add|cancel|reopen]", options: ["add", "cancel", "reopen"], run: todo },
+  { name: "todo", alias: "plan", takes: "[add|cancel|reopen]", options: ["add", "cancel", "reopen"], run: todo },
   { name: "goal", takes: "[CMD|off]", run: goal },
   { name: "verify", isExclusive: true, run: verify },
+  { name: "diff", takes: "[TASK]", run: diff },
+  { name: "undo", takes: "[TASK]", isExclusive: true, run: undo },
+  { name: "commit", takes: "[SUBJECT]", isExclusive: true, run: commit },
+  { name: "jobs", takes: "[ID|stop ID]", options: ["stop"], run: jobs },
+  { name: "output", run: ({ view }) => view.unfold() },
   { name: "model", takes: "[PROVIDER/ID|setup]", options: ["setup", ...usualModels], isExclusive: true, run: model },
+  { name: "resume", takes: "[ID|WORDS]", isExclusive: true, run: resume },
   { name: "compact", isExclusive: true, run: compact },
-  { name: "clear", isExclusive: true, run: (desk) => desk.startAgain() },
+  { name: "clear", isExclusive: true, run: (desk) => desk.switchTo() },
   { name: "memory", run: memory },
   { name: "skills", run: skills },
   { name: "help", run: help },
-  { name: "exit", run: (desk) => desk.quit() },
+  { name: "exit", alias: "quit", run: (desk) => desk.quit() },
 ];
 
-export const commandHints = (language: Language): CommandHint[] =>
-  COMMANDS.map(({ name, options }) => ({ name, options, description: ABOUT[name][language] }));
+const builtIn = (word: string): SlashCommand | undefined =>
+  COMMANDS.find(({ name, alias }) => [name, alias].includes(word.toLowerCase()));
 
-/** Undefined for a message, such as one that starts with a path. Throws for a command that does not exist. */
-export function commandIn(text: string): { command: SlashCommand; argument: string } | undefined {
-  const [, word, argument = ""] = /^[/／]([a-z]+)(?:\s+([\s\S]*))?$/i.exec(text) ?? [];
-  if (!word) return undefined;
-  const name = word.toLowerCase() === "quit" ? "exit" : word.toLowerCase();
-  const command = COMMANDS.find((each) => each.name === name);
-  if (!command) throw new UserError(commandPhrases.unknown(word, nearest(name, Object.keys(ABOUT))));
-  return { command, argument };
+/** No file can take the place of a command of the chat's own: it is then called as in `/project:commit`. */
+const typedName = ({ name, from }: SavedCommand): string => (builtIn(name) ? `${from}:${name}` : name);
+
+export const commandHints = (language: Language, saved: readonly SavedCommand[]): CommandHint[] => [
+  ...COMMANDS.flatMap(({ name, alias, options }) =>
+    [name, ...(alias ? [alias] : [])].map((each) => ({ name: each, options, description: ABOUT[name][language] })),
+  ),
+  ...saved.map((command) => ({ name: typedName(command), description: command.description })),
+];
+
+/** Undefined for a message, such as one that starts with a path. */
+export function slashIn(text: string): { word: string; argument: string; command?: SlashCommand } | undefined {
+  const [, word, argument = ""] = /^[/／]([\p{L}\p{N}][\p{L}\p{N}_.:-]*)(?:\s+([\s\S]*))?$/u.exec(text) ?? [];
+  return word ? { word, argument, command: builtIn(word) } : undefined;
+}
+
+/** Throws for a word that can only be a slip. Undefined for one that may begin a message, such as `/a.txt`. */
+export function savedNamed(word: string, saved: readonly SavedCommand[]): SavedCommand | undefined {
+  const wanted = word.toLowerCase();
+  const found = saved.find(({ name, from }) => [name, `${from}:${name}`].some((each) => each.toLowerCase() === wanted));
+  if (found || !/^[\w:-]+$/.test(word)) return found;
+  const names = commandHints("en", saved).map(({ name }) => name);
+  throw new UserError(commandPhrases.unknown(word, likelyMeant(word, names)));
 }

@@ -1,18 +1,26 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { createPaths } from "../../access/paths.ts";
+import type { Decision } from "../../access/permissions.ts";
 import { type FullAgent, openAgent } from "../../agent/agent.ts";
-import { type AgentEvent, NO_USAGE } from "../../agent/events.ts";
-import type { Model, Reply } from "../../models/model.ts";
+import { type AgentEvent, addUsage, NO_USAGE, type Said } from "../../agent/events.ts";
+import { commandFolderIn, findCommands, type SavedCommand } from "../../assistant/commands.ts";
+import { skillFoldersIn } from "../../assistant/skills.ts";
+import { testsAccepted } from "../../planner/wording.ts";
 import type { Settings } from "../../settings/load.ts";
 import type { SettingValues } from "../../settings/table.ts";
+import type { Phrase, Warn } from "../../text/phrase.ts";
 import { textBlock } from "../../ui/chat/blocks.ts";
 import { verdictBlock } from "../../ui/chat/event-blocks.ts";
 import { createNarrator } from "../../ui/chat/narrator.ts";
 import type { Live } from "../../ui/chat/view.ts";
 import { type PlanFileFlags, withPlanFile } from "../plan-file.ts";
 import { agentSetupOf, type ResumeFlags } from "../setup.ts";
+import { stillRunning } from "./background.ts";
+import { createConsent } from "./consent.ts";
 import { introduce } from "./opening.ts";
 import type { Person } from "./person.ts";
 import { reviewPlan } from "./plan-review.ts";
-import { askPermission, reviewFlagged } from "./questions.ts";
 
 export type ChatFlags = SettingValues & ResumeFlags & PlanFileFlags & { board?: boolean };
 
@@ -21,11 +29,27 @@ export interface ChatSession {
   agent: FullAgent;
   /** The id to resume it by, once there is something to come back to. */
   savedAs(): string | undefined;
-  run(request: string, signal: AbortSignal): Promise<void>;
-  setModel(model: Model, secrets: readonly string[]): void;
+  /** All that has happened in the conversation, but for the pieces of replies. */
+  readonly events: readonly AgentEvent[];
+  readonly commands: readonly SavedCommand[];
+  /** Reads the saved commands again, since one may just have been written. */
+  rereadCommands(): Promise<void>;
+  /** Keeps a note for the model until the next request. */
+  share(note: string): void;
+  run(message: Said, signal: AbortSignal): Promise<void>;
   /** Brings the screen up to date with the agent. */
   sync(): void;
 }
+
+const savedCommandsOf = ({ home, workspace }: Settings, warn: Warn): Promise<SavedCommand[]> =>
+  findCommands(
+    createPaths(workspace),
+    {
+      commands: [join(home, "commands"), commandFolderIn(homedir())],
+      skills: [join(home, "skills"), ...skillFoldersIn(homedir())],
+    },
+    warn,
+  );
 
 export async function openConversation(
   person: Person,
@@ -33,6 +57,7 @@ export async function openConversation(
   settings: Settings,
   flags: ChatFlags,
   signal: AbortSignal,
+  onOpen?: () => void,
 ): Promise<ChatSession> {
   const { view, look } = person;
   const narrator = createNarrator(view, live, look);
@@ -44,24 +69,22 @@ export async function openConversation(
   const board = flags.board ? (await import("../../work/board/tools.ts")).boardTools({ home, cwd, secrets }) : [];
   let hasJournal = setup.resume !== undefined;
   let hasEnded = false;
+  const events: AgentEvent[] = [];
+  const shared: string[] = [];
 
+  const consent = createConsent(person, () => agent);
+  let turnSignal = signal;
+
+  /** What is still flagged when the turn is over. Accepting a change makes it the baseline, which lifts the flag. */
   async function reviewFlags(signal: AbortSignal): Promise<void> {
     for (const path of flagged) {
       flagged.delete(path);
-      await reviewFlagged(person, agent, path, signal);
+      const diff = await agent.withPlanner((planner) => planner.diffFile(path));
+      if (!(await consent.acceptsTest({ path, diff }, true, signal))) continue;
+      await agent.withPlanner((planner) => planner.acceptFile(path));
+      shared.push(testsAccepted([path]));
     }
   }
-
-  /** The next round waits for the person's word on a flagged test, so that it counts before the turn is judged. */
-  const heldForReview = (model: Model): Model => ({
-    name: model.name,
-    contextWindow: model.contextWindow,
-    async reply(request): Promise<Reply> {
-      // With --yes the person may have walked away, so they are asked when the turn is over.
-      if (!setup.yes) await reviewFlags(request.signal);
-      return model.reply(request);
-    },
-  });
 
   function sync(): void {
     Object.assign(live, { tasks: agent.tasks, goal: agent.goal, model: agent.model.name, context: agent.context() });
@@ -73,39 +96,61 @@ export async function openConversation(
     hasEnded ||= event.type === "turn_ended";
     if (event.type === "test_changed") flagged.add(event.change.path);
     if (event.type === "request") live.waiting.shift();
+    if (event.type !== "text") events.push(event);
     narrator.tell(event);
     if (event.type === "text") view.refresh();
     else sync();
   }
 
-  const agent = await openAgent({
+  const agent: FullAgent = await openAgent({
     ...setup,
     signal,
     attended: true,
     tools: [...(setup.tools ?? []), ...board],
-    model: heldForReview(setup.model),
     onEvent,
-    ask: (request, signal) =>
-      person.inTurn(() => {
-        if (request.action.kind === "edit") narrator.sawDiff(request.action.diff);
-        return askPermission(person, request, signal);
-      }, signal),
+    ask(request, signal): Promise<Decision> {
+      if (request.action.kind === "edit") narrator.sawDiff(request.action.diff);
+      return consent.ask(request, signal);
+    },
+    // With --yes the person may have walked away, so they are asked when the turn is over.
+    acceptsTest: (change) => consent.acceptsTest(change, change.isFlagged && !setup.yes, turnSignal),
     reviewPlan: settings.values.reviewPlan
       ? (tasks, signal) => person.inTurn(() => reviewPlan(person, tasks, signal), signal)
       : undefined,
   });
+  onOpen?.();
+  const warn = (warning: Phrase): void => view.show(textBlock(warning[language], look, "yellow"));
+  let commands = await savedCommandsOf(settings, warn);
   introduce(person, agent, narrator);
-  live.usage = NO_USAGE;
+  for (const event of agent.earlier) events.push(event);
+  live.usage = events
+    .map((event) => (event.type === "subagent" ? event.event : event))
+    .reduce((sum, event) => ("usage" in event ? addUsage(sum, event.usage) : sum), NO_USAGE);
+  // The model will go straight to the files of a skill that the person called earlier.
+  const called = events.flatMap((event) => (event.type === "request" && event.typed?.slice(1).split(/\s/)[0]) || []);
+  for (const { name, skill } of commands)
+    if (skill?.opensFolder && called.includes(name)) agent.workspace.paths.allowReading(skill.folder);
   sync();
 
   return {
     agent,
-    sync,
+    sync(): void {
+      // Finding them reads the table of processes, which is too slow for every event.
+      live.inBackground = stillRunning(agent).length;
+      sync();
+    },
+    events,
+    get commands(): SavedCommand[] {
+      return commands;
+    },
+    async rereadCommands(): Promise<void> {
+      commands = await savedCommandsOf(settings, () => {});
+    },
+    share: (note) => void shared.push(note),
     savedAs: () => (hasJournal && setup.home !== undefined ? agent.conversation : undefined),
-    setModel: (model, keys) => agent.setModel(heldForReview(model), keys),
-    async run(request, signal): Promise<void> {
-      hasEnded = false;
-      const outcome = await agent.run(request, { signal });
+    async run({ text, notes = [], ...rest }, signal): Promise<void> {
+      [hasEnded, turnSignal] = [false, signal];
+      const outcome = await agent.run(text, { ...rest, notes: [...shared.splice(0), ...notes], signal });
       narrator.settle();
       // A turn that could not begin, for want of a journal say, has no event to tell of it.
       if (!hasEnded) view.show(verdictBlock(outcome, look));

@@ -26,7 +26,7 @@ export async function chooseModel(
     : readValue(modelName, name, "/model");
   const isSameServer = !isSetUp && providerOf(model) === providerOf(values.model);
   const dropped = isSameServer ? {} : { baseUrl: undefined, header: undefined, contextWindow: undefined };
-  const flags = { ...present.flags, ...dropped, model, trust: values.trust };
+  const flags = { ...present.flags, ...dropped, model, price: undefined, trust: values.trust };
   const settings = settingsIn(workspace, flags);
   return { settings, flags, model: modelOf(settings) };
 }

@@ -67,7 +67,7 @@ export function introduce({ view, look }: Person, agent: FullAgent, narrator: Na
     view.show(textBlock(phrases.remembering(sections, memory.conversations)[language], look, "dim"));
   }
   const requests = agent.earlier.filter((event) => event.type === "request");
-  for (const { text } of requests) view.remember(text);
+  for (const { text, typed } of requests) view.remember(typed ?? text);
   const leftOut = Math.max(0, requests.length - MAX_MESSAGES_REPLAYED);
   const first = requests[leftOut];
   if (!first) return;

@@ -1,5 +1,6 @@
 import type { Action } from "../../access/permission-rules.ts";
 import type { ProviderName } from "../../models/providers.ts";
+import { named } from "../../proof/phrases.ts";
 import { counted } from "../../text/figures.ts";
 import type { Phrase } from "../../text/phrase.ts";
 
@@ -43,7 +44,10 @@ export function aboutAction(action: Action): { heading: Phrase; question: Phrase
       return { heading: { en: "Tool", zh: "工具" }, question: run };
     case "check":
       return {
-        heading: { en: "A check that the model wrote", zh: "模型写的检查" },
+        heading:
+          action.command === action.job?.suite
+            ? asking.suite
+            : { en: "A check that the model wrote", zh: "模型写的检查" },
         question: { en: "May this check run?", zh: "允许运行这项检查吗？" },
       };
   }
@@ -57,6 +61,14 @@ export const asking = {
   note: { en: "What should the model do instead? (Enter for no note)", zh: "希望模型怎么做？（直接回车则不留言）" },
   allowed: { en: "allowed", zh: "已允许" },
   refused: { en: "refused", zh: "已拒绝" },
+  suite: { en: "The project's tests, which run before a job ends", zh: "项目的测试（在工作结束前运行）" },
+  checks: { en: "May these checks run?", zh: "允许运行这些检查吗？" },
+  allChecks: { en: "Yes, exactly these commands, in this chat", zh: "允许，本次对话中可运行这些命令（须完全一致）" },
+  eachCheck: { en: "Ask about each", zh: "逐项询问" },
+  editsTest: {
+    en: "This changes what the work is judged by. Yes also accepts the change, so it raises no flag.",
+    zh: "这会改变评判工作的依据。允许即表示接受这项改动，之后不会再标记。",
+  },
   proposedPlan: { en: "The model's plan", zh: "模型拟定的计划" },
   editedPlan: { en: "Your version of the plan", zh: "你修改后的计划" },
   reviewPlan: { en: "Go ahead with this plan?", zh: "按这个计划进行吗？" },
@@ -66,8 +78,8 @@ export const asking = {
   turnDown: { en: "Turn it down, with a note for the model", zh: "否决，并给模型留言" },
   planAccepted: { en: "plan accepted", zh: "计划已接受" },
   editorFailed: (editor: string, end: string): Phrase => ({
-    en: `The editor, ${editor}, ended with ${end}, so the plan is unchanged. Set EDITOR to choose another.`,
-    zh: `编辑器 ${editor} 异常结束（${end}），计划未改动。可通过 EDITOR 指定其他编辑器。`,
+    en: `The editor, ${editor}, ended with ${end}, so nothing was changed. Set EDITOR to choose another.`,
+    zh: `编辑器 ${editor} 异常结束（${end}），内容未改动。可通过 EDITOR 指定其他编辑器。`,
   }),
   flagged: (path: string): Phrase => ({ en: `Accept this change to ${path}?`, zh: `接受对 ${path} 的这项改动吗？` }),
   keepFlag: { en: "No, keep it flagged", zh: "不接受，保留标记" },
@@ -121,10 +133,16 @@ export const firstStart = {
 };
 
 export const ABOUT = {
-  todo: { en: "show the plan, or change it by hand", zh: "查看计划，或手动修改" },
+  todo: { en: "show the plan, or change it by hand (also /plan)", zh: "查看计划，或手动修改（也可用 /plan）" },
   goal: { en: "set a command that must pass; off removes it", zh: "设置必须通过的目标命令；off 表示取消" },
   verify: { en: "run the checks and the goal again", zh: "重新运行各项检查和目标" },
-  model: { en: "show or change the model", zh: "查看或更换模型" },
+  diff: { en: "show what the latest job changed, or one task", zh: "查看最近一项工作或某个任务的改动" },
+  undo: { en: "take back the latest job, or from a task on", zh: "撤销最近一项工作，或从某个任务起撤销" },
+  commit: { en: "commit the model's changes, with the proof", zh: "提交模型的改动，并附上证明" },
+  jobs: { en: "list, read or stop background processes", zh: "列出、查看或停止后台进程" },
+  output: { en: "show folded output whole", zh: "完整显示被折叠的输出" },
+  model: { en: "choose another model", zh: "更换模型" },
+  resume: { en: "go back to an earlier conversation", zh: "回到之前的某段对话" },
   compact: { en: "summarise the history, to make room", zh: "把对话历史压缩为摘要，腾出上下文" },
   clear: { en: "start a new conversation", zh: "开始新的对话" },
   memory: { en: "show what is remembered", zh: "查看已记住的内容" },
@@ -138,18 +156,26 @@ export const KEYS: readonly [string, Phrase][] = [
   ["Ctrl-J, \\ Enter", { en: "new line", zh: "换行" }],
   ["↑ ↓", { en: "earlier messages", zh: "翻看发过的消息" }],
   ["Tab", { en: "complete a command or a path", zh: "补全命令或路径" }],
+  ["@path", { en: "attach a file, a folder's list or an image", zh: "附上文件、文件夹列表或图片" }],
+  ["!command", { en: "run it, and share its output with the model", zh: "运行命令，并把输出交给模型" }],
+  ["Ctrl-O", { en: "show all output, or fold it again", zh: "展开或折叠全部输出" }],
   ["Esc, Ctrl-C", { en: "stop the turn and keep the plan", zh: "停止当前工作，保留计划" }],
   ["Ctrl-D", { en: "leave", zh: "退出" }],
 ];
 
 export const commandPhrases = {
-  unknown: (name: string, nearest: string): Phrase => ({
-    en: `There is no /${name}. Did you mean /${nearest}? /help lists the commands.`,
-    zh: `没有 /${name} 这个命令。是想用 /${nearest} 吗？/help 可列出全部命令。`,
+  unknown: (name: string, near: string | undefined): Phrase => ({
+    en: `There is no /${name}. ${near ? `Did you mean /${near}? ` : ""}/help lists the commands.`,
+    zh: `没有 /${name} 这个命令。${near ? `是想用 /${near} 吗？` : ""}/help 可列出全部命令。`,
   }),
   notNow: (name: string): Phrase => ({
-    en: `/${name} has to wait for the present work. Esc or Ctrl-C stops that.`,
-    zh: `/${name} 需要等当前工作结束。按 Esc 或 Ctrl-C 可停止当前工作。`,
+    en: `${name} has to wait for the present work. Esc or Ctrl-C stops that.`,
+    zh: `${name} 需要等当前工作结束。按 Esc 或 Ctrl-C 可停止当前工作。`,
+  }),
+  shellUsage: { en: "Write the command after it, as in: !git status", zh: "请在后面写上命令，例如：!git status" },
+  notAttached: (path: string, cause: Phrase): Phrase => ({
+    en: `Not sent, since @${path} cannot be attached: ${cause.en}. Without the @ it is only a name.`,
+    zh: `消息未发送，因为无法附上 @${path}：${cause.zh}。去掉 @ 则只会当作文字。`,
   }),
   todoUsage: {
     en: "Write /todo add TEXT, /todo add TEXT check: COMMAND, /todo cancel ID [REASON] or /todo reopen ID.",
@@ -180,4 +206,72 @@ export const commandPhrases = {
     en: "No skills were found. A skill is a folder with a SKILL.md, under .agents/skills or .claude/skills.",
     zh: "没有找到技能。技能是 .agents/skills 或 .claude/skills 下含有 SKILL.md 的文件夹。",
   },
+};
+
+export const changePhrases = {
+  taskUsage: (name: string): Phrase => ({
+    en: `Write /${name}, or with a task's number, /${name} 2.`,
+    zh: `用法：/${name}，或带上任务编号，如 /${name} 2。`,
+  }),
+  noChange: { en: "There are no changes by the model.", zh: "没有模型做的改动。" },
+  nothingToCommit: {
+    en: "Nothing to commit: the model's changes are committed, undone or ignored by git.",
+    zh: "没有可提交的内容：模型的改动已提交、已撤销，或被 git 忽略。",
+  },
+  files: { en: "Files", zh: "文件" },
+  message: { en: "Message", zh: "提交说明" },
+  usersEdits: {
+    left_out: { en: "your own edits in it stay uncommitted", zh: "其中你自己的改动不会提交" },
+    included: { en: "with your own edits, which overlap the model's", zh: "包含你自己的改动（与模型的改动重叠）" },
+  },
+  question: { en: "Commit this?", zh: "要提交吗？" },
+  commit: { en: "Yes, commit", zh: "提交" },
+  doNotCommit: { en: "No", zh: "不提交" },
+  notCommitted: { en: "Nothing was committed.", zh: "没有提交。" },
+  changedMeanwhile: {
+    en: "The files changed while the question was open, so nothing was committed. Use /commit again.",
+    zh: "等待确认期间文件发生了变化，因此没有提交。请重新使用 /commit。",
+  },
+  usualSubject: { en: "Update files", zh: "更新文件" },
+  editedSince: (paths: readonly string[]): Phrase => ({
+    en: `Changed since the checks ran: ${named(paths)}`,
+    zh: `检查运行之后又有改动：${named(paths, "、")}`,
+  }),
+  checkedWithEdits: (paths: readonly string[]): Phrase => ({
+    en: `Checked together with edits that are not in this commit: ${named(paths)}`,
+    zh: `检查时以下文件还含有未纳入本次提交的改动：${named(paths, "、")}`,
+  }),
+};
+
+export const listPhrases = {
+  notSaving: { en: "With --no-save, no conversation can be resumed.", zh: "使用 --no-save 时无法恢复对话。" },
+  noOther: { en: "There is no other conversation in this folder.", zh: "当前文件夹没有其他对话。" },
+  noneMatches: (words: string): Phrase => ({
+    en: `No other conversation in this folder has "${words}" in its id or its first message.`,
+    zh: `当前文件夹中，没有其他对话的编号或首条消息含有“${words}”。`,
+  }),
+  whichConversation: (older: number): Phrase => ({
+    en: `Which conversation? Esc stays here.${older > 0 ? ` /resume WORDS also finds the ${older} older.` : ""}`,
+    zh: `回到哪段对话？按 Esc 留在当前对话。${older > 0 ? `还有 ${older} 段更早的，可用 /resume 关键词 查找。` : ""}`,
+  }),
+  whichModel: { en: "Which model?", zh: "使用哪个模型？" },
+  inUse: { en: " (in use)", zh: "（当前）" },
+  anotherModel: { en: "Another, by its name", zh: "输入其他模型名" },
+  setUp: { en: "Set up a provider and its key", zh: "配置提供方及其密钥" },
+  modelName: { en: "The model, as PROVIDER/ID", zh: "模型名，格式为 提供方/模型名" },
+};
+
+export const jobPhrases = {
+  none: { en: "The model's commands have left nothing running.", zh: "模型的命令没有留下后台进程。" },
+  usage: {
+    en: "/jobs ID shows the output of one that /jobs lists. /jobs stop ID or /jobs stop all ends them.",
+    zh: "/jobs 编号 可查看其输出；/jobs stop 编号 或 /jobs stop all 可停止。",
+  },
+  running: (pids: readonly number[]): Phrase => ({
+    en: `running (pid ${pids.join(" ")})`,
+    zh: `运行中（pid ${pids.join(" ")}）`,
+  }),
+  ended: { en: "ended", zh: "已结束" },
+  silent: { en: "(no output since it went into the background)", zh: "（转入后台之后没有输出）" },
+  left: { en: "Still running. `kill PID` ends a process.", zh: "以下进程仍在运行，可用 `kill PID` 结束。" },
 };

@@ -1,38 +1,18 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { applyEdit } from "../../plan/edit.ts";
 import { explainFault } from "../../plan/phrases.ts";
 import type { NewTask, Task } from "../../plan/task.ts";
 import type { PlanReview } from "../../planner/context.ts";
-import { readUserFile } from "../../system/user-file.ts";
 import { messageOf, UserError } from "../../text/phrase.ts";
 import { plain } from "../../text/plain.ts";
 import { joined, linesBlock, proposalBlock, textBlock } from "../../ui/chat/blocks.ts";
 import { brief } from "../../ui/chat/layout.ts";
 import type { Block, Choice } from "../../ui/chat/view.ts";
+import { editText, usersEditor } from "./editor.ts";
 import { NO, type Person, YES } from "./person.ts";
 import { asking } from "./phrases.ts";
 import { noteForModel, showAnswer } from "./questions.ts";
 
 const FILE_NAME = "PLAN.md";
-
-/** `editor` is a shell command, as it is for git: it may have arguments of its own. */
-async function editText(text: string, editor: string, signal: AbortSignal): Promise<string> {
-  const folder = mkdtempSync(join(tmpdir(), "planproof-plan-"));
-  const path = join(folder, FILE_NAME);
-  try {
-    writeFileSync(path, text);
-    const child = spawn("/bin/sh", ["-c", `${editor} "$1"`, "editor", path], { stdio: "inherit", signal });
-    const [code, killer] = await once(child, "exit");
-    if (code !== 0) throw new UserError(asking.editorFailed(editor, String(code ?? killer)));
-    return readUserFile(path);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
-}
 
 /** Throws for a plan that the rules would refuse, while the person can still mend it. */
 async function tasksIn(markdown: string): Promise<NewTask[]> {
@@ -47,7 +27,7 @@ async function tasksIn(markdown: string): Promise<NewTask[]> {
 export async function reviewPlan(person: Person, proposed: readonly Task[], signal: AbortSignal): Promise<PlanReview> {
   const { view, look } = person;
   const { language, style } = look;
-  const editor = process.env.VISUAL || process.env.EDITOR || "vi";
+  const editor = usersEditor();
   const titled = (title: string, tasks: readonly NewTask[]): Block => ({
     ...joined(linesBlock([style("yellow", title)]), proposalBlock(tasks, look)),
     endsInSteps: true,
@@ -70,7 +50,7 @@ export async function reviewPlan(person: Person, proposed: readonly Task[], sign
     }
     try {
       const before: string = markdown ?? plain((await import("../../plan-file/render.ts")).renderPlan(proposed));
-      markdown = await view.lend(() => editText(before, editor, signal));
+      markdown = await view.lend(() => editText(before, FILE_NAME, signal));
       if (markdown !== before) edited = await tasksIn(markdown);
       about = markdown !== before && edited ? titled(asking.editedPlan[language], edited) : undefined;
     } catch (error) {

@@ -1,9 +1,9 @@
-import type { Action } from "../../access/permission-rules.ts";
+import type { Action, CheckedJob } from "../../access/permission-rules.ts";
 import type { Decision, PermissionRequest } from "../../access/permissions.ts";
-import type { FullAgent } from "../../agent/agent.ts";
 import type { TrustRequest } from "../../settings/trust.ts";
+import type { Phrase } from "../../text/phrase.ts";
 import type { Look } from "../../text/style.ts";
-import { codeBlock, diffBlock, joined, linesBlock } from "../../ui/chat/blocks.ts";
+import { codeBlock, diffBlock, joined, linesBlock, proposalBlock, textBlock } from "../../ui/chat/blocks.ts";
 import { brief, spelledOut } from "../../ui/chat/layout.ts";
 import type { Block, Choice } from "../../ui/chat/view.ts";
 import { NO, type Person, YES } from "./person.ts";
@@ -39,10 +39,12 @@ export async function noteForModel(person: Person, signal: AbortSignal): Promise
   return note || undefined;
 }
 
+/** `remark` is what else a yes means. */
 export async function askPermission(
   person: Person,
   { action, rules }: PermissionRequest,
   signal: AbortSignal,
+  remark?: Phrase,
 ): Promise<Decision> {
   const { view, look } = person;
   const { language } = look;
@@ -53,36 +55,58 @@ export async function askPermission(
     ...(rules.length > 0 ? [always] : []),
     { label: asking.no[language], value: "no", words: NO },
   ];
-  const about = { ...actionBlock(action, look), endsInSteps: true };
+  const about = {
+    ...joined(actionBlock(action, look), ...(remark ? [textBlock(remark[language], look, "yellow")] : [])),
+    endsInSteps: true,
+  };
   const answer = await view.choose({ about, title: aboutAction(action).question[language], choices }, signal);
   if (answer === "no") return { answer, note: await noteForModel(person, signal) };
   showAnswer(person, answer === "once" ? asking.allowed[language] : always.label);
   return { answer };
 }
 
-/** Shows a flagged change to a test. One that the person accepts becomes the baseline, which lifts the flag. */
-export async function reviewFlagged(
+/** One question for all the commands that a job's proof will run. */
+export async function askAboutChecks(
   person: Person,
-  agent: FullAgent,
-  path: string,
+  { tasks, suite }: CheckedJob,
   signal: AbortSignal,
-): Promise<void> {
+): Promise<Decision | "each"> {
+  const { view, look } = person;
+  const { language, style } = look;
+  const isApart = suite !== undefined && !tasks.some(({ check }) => check === suite);
+  const blocks = [
+    linesBlock([style("yellow", asking.proposedPlan[language])]),
+    proposalBlock(tasks, look),
+    ...(isApart ? [linesBlock([`  ${asking.suite[language]}`]), codeBlock(suite, look, 5)] : []),
+  ];
+  const choices: Choice<"once" | "each" | "no">[] = [
+    { label: asking.allChecks[language], value: "once", words: YES },
+    { label: asking.eachCheck[language], value: "each" },
+    { label: asking.no[language], value: "no", words: NO },
+  ];
+  const about = { ...joined(...blocks), endsInSteps: true };
+  const answer = await view.choose({ about, title: asking.checks[language], choices }, signal);
+  if (answer === "no") return { answer, note: await noteForModel(person, signal) };
+  if (answer === "each") return answer;
+  showAnswer(person, asking.allowed[language]);
+  return { answer };
+}
+
+/** Shows a flagged change to a test, and gives whether the person accepts it. */
+export async function askAboutTest(person: Person, path: string, diff: string, signal: AbortSignal): Promise<boolean> {
   const { view, look } = person;
   const { language } = look;
-  const diff = await agent.withPlanner((planner) => planner.diffFile(path));
-  if (!diff.includes("\n@@")) return;
   const about = {
-    ...joined(linesBlock([look.style("yellow", named(path))]), diffBlock(diff, look)),
+    ...joined(linesBlock([look.style("yellow", named(path))]), diffBlock(diff.slice(diff.indexOf("\n@@")), look)),
     endsInSteps: true,
   };
   const choices = [
     { label: asking.keepFlag[language], value: false, words: NO },
     { label: asking.acceptChange[language], value: true, words: YES },
   ];
-  const title = asking.flagged(named(path))[language];
-  const isAccepted = await person.inTurn(() => view.choose({ about, title, choices }, signal), signal);
-  if (isAccepted) await agent.withPlanner((planner) => planner.acceptFile(path));
+  const isAccepted = await view.choose({ about, title: asking.flagged(named(path))[language], choices }, signal);
   showAnswer(person, (isAccepted ? asking.changeAccepted(path) : asking.flagKept)[language]);
+  return isAccepted;
 }
 
 type Trust = "no" | "now" | "for_good";

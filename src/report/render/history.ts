@@ -18,7 +18,7 @@ const TONES: Record<HistoryEntry["status"], Tone> = {
 
 const line = (text: string): string => plainLine(text, 300).replaceAll("\t", " ");
 
-function localTime(time: string): string {
+export function localTime(time: string): string {
   const date = new Date(time);
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
 }

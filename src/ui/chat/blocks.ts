@@ -1,6 +1,7 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import type { Task } from "../../plan/task.ts";
 import { phrases as shared } from "../../report/phrases.ts";
+import { head } from "../../text/clip.ts";
 import { plain } from "../../text/plain.ts";
 import type { Look, Tone } from "../../text/style.ts";
 import { brief, cut, spelledOut, wrap } from "./layout.ts";
@@ -8,6 +9,8 @@ import { renderPanel } from "./panel.ts";
 import { phrases } from "./phrases.ts";
 import type { Block } from "./view.ts";
 
+/** For each file. */
+const PATCH_LINES = 200;
 const DIFF_TONES: Record<string, Tone> = { "+": "green", "-": "red", "@": "cyan", "\\": "dim", "[": "yellow" };
 
 /** Lines that are styled already, and free of other control characters. */
@@ -30,8 +33,31 @@ export const textBlock = (text: string, { style }: Look, tone?: Tone): Block =>
 export const stepBlock = (line: string): Block => ({ isStep: true, lines: (width) => [cut(line, width)] });
 
 export const joined = (...blocks: Block[]): Block => ({
-  lines: (width) => blocks.flatMap((block) => block.lines(width)),
+  lines: (...layout) => blocks.flatMap((block) => block.lines(...layout)),
 });
+
+/** What a command printed. Folded, it is its last lines, which is where a command says how it went. */
+export function outputBlock(output: string, { style, language }: Look, maxLines: number): Block {
+  const lines = plain(output)
+    .replace(/^\s*\n/, "")
+    .trimEnd()
+    .replaceAll("\t", "    ")
+    .split("\n");
+  const margin = style("dim", "  │ ");
+  return {
+    isStep: true,
+    folds: true,
+    lines(width, unfoldWith): string[] {
+      if (lines.join("") === "") return [];
+      const whole = (line: string): string[] => wrap(line, width, { lead: margin, hang: margin, exact: true });
+      if (!unfoldWith) return lines.flatMap(whole);
+      const shown = lines.length <= maxLines + 1 ? lines : lines.filter((line) => line.trim()).slice(-maxLines);
+      const hidden = lines.length - shown.length;
+      const rows = [...(hidden > 0 ? [phrases.foldedLines(hidden, unfoldWith)[language]] : []), ...shown];
+      return rows.map((row) => cut(style("dim", `  │ ${head(row, 4 * width)}`), width));
+    },
+  };
+}
 
 export const requestBlock = (text: string, { style }: Look): Block => ({
   lines: (width) =>
@@ -51,7 +77,7 @@ export const codeBlock = (code: string, { style }: Look, indent = 2): Block => (
       }),
 });
 
-/** A unified diff without its header. It is whole, unless `maxLines` is given. */
+/** A unified diff without its header. Folded, it has `maxLines`. */
 export function diffBlock(diff: string, { style, language }: Look, maxLines = Number.POSITIVE_INFINITY): Block {
   const lines = diff
     .replace(/^--- .*\n\+\+\+ .*\n?/, "")
@@ -66,11 +92,36 @@ export function diffBlock(diff: string, { style, language }: Look, maxLines = Nu
   };
   return {
     isStep: true,
-    lines: (width) => [
-      ...lines.slice(0, maxLines).flatMap((line) => rows(line, width)),
-      ...(rest > 0 ? [cut(style("dim", `  ${phrases.moreLines(rest)[language]}`), width)] : []),
+    folds: rest > 0,
+    lines: (width, unfoldWith) => [
+      ...(unfoldWith ? lines.slice(0, maxLines) : lines).flatMap((line) => rows(line, width)),
+      ...(unfoldWith && rest > 0
+        ? [cut(style("dim", `  ${phrases.foldedLines(rest, unfoldWith)[language]}`), width)]
+        : []),
     ],
   };
+}
+
+/** A patch of several files, each under its name and its count of lines. */
+export function patchBlock(patch: string, look: Look): Block {
+  const { style } = look;
+  const files = patch.split(/^(?=diff --git )/m).map((part) => {
+    const [first = "", ...rest] = part.split("\n");
+    const start = rest.findIndex((line) => line.startsWith("@@"));
+    const hunks = start < 0 ? [] : rest.slice(start);
+    const remarks = (start < 0 ? rest : rest.slice(0, start - 2)).filter(Boolean);
+    // Both sides have the same name, so the second half of the line is one of them.
+    const names = first.slice("diff --git ".length);
+    const name = names.slice((names.length + 1) / 2).replace("b/", "");
+    const count = (sign: string): string => sign + hunks.filter((line) => line.startsWith(sign)).length;
+    const counts = hunks.length > 0 ? ` ${style("green", count("+"))} ${style("red", count("-"))}` : "";
+    const heading = linesBlock([
+      style("bold", brief(name)) + counts,
+      ...remarks.map((line) => `  ${style("dim", brief(line))}`),
+    ]);
+    return joined(heading, diffBlock(hunks.join("\n"), look, PATCH_LINES));
+  });
+  return { ...joined(...files.flatMap((file, place) => (place > 0 ? [linesBlock([""]), file] : [file]))), folds: true };
 }
 
 /** Names with what they mean: side by side where there is room, else one under the other. */

@@ -5,29 +5,38 @@ import { renderVerdict } from "../../report/summary.ts";
 import { duration } from "../../text/figures.ts";
 import { plain } from "../../text/plain.ts";
 import type { Look } from "../../text/style.ts";
-import { linesBlock } from "./blocks.ts";
-import { brief, cut } from "./layout.ts";
+import { joined, linesBlock, outputBlock, stepBlock } from "./blocks.ts";
+import { brief } from "./layout.ts";
 import { phrases } from "./phrases.ts";
 import type { Block } from "./view.ts";
 
-const OUTPUT_LINES = 6;
+/** How much of a command's output is shown until it is unfolded. */
+export const OUTPUT_LINES = { passed: 4, failed: 10 };
 
 export const verdictBlock = (outcome: PlanOutcome, { style, language }: Look): Block =>
   linesBlock(renderVerdict(outcome, style, language));
 
-export function checkBlock(
-  { evidence, purpose, taskId, reused }: EventOf<"check_finished">,
-  { style, language }: Look,
-): Block {
+export function checkBlock({ evidence, purpose, taskId, reused }: EventOf<"check_finished">, look: Look): Block {
+  const { style, language } = look;
   const passed = evidence.verdict === "passed";
   const tone = passed ? "green" : purpose === "baseline" ? "dim" : "red";
   const name = `${style(tone, passed ? "✓" : "✗")} ${checkName(purpose, taskId)[language]}`;
   const word = style(tone, (reused ? shared.stillStands : VERDICT_WORDS[evidence.verdict])[language]);
   const time = reused ? "" : ` ${duration(evidence.durationMs)}`;
   const head = `${name} ${word}${style("dim", `${time} · ${brief(evidence.command)}`)}`;
-  const output = tone === "red" ? evidence.output.split("\n").map(brief).filter(Boolean).slice(-OUTPUT_LINES) : [];
-  const rows = [head, ...output.map((line) => style("dim", `  ${line}`))];
-  return { isStep: true, lines: (width) => rows.map((row) => cut(row, width)) };
+  const output = outputBlock(reused ? "" : evidence.output, look, OUTPUT_LINES.failed);
+  const whole = joined(stepBlock(head), output);
+  return {
+    isStep: true,
+    folds: tone === "red",
+    lines: (width, unfoldWith) => (unfoldWith && tone !== "red" ? stepBlock(head) : whole).lines(width, unfoldWith),
+  };
+}
+
+/** The end of a command that the person ran. */
+export function exitBlock(exitCode: number, { style, language }: Look): Block {
+  const failure = exitCode === 0 ? "" : `${style("red", shared.exitCode(exitCode)[language])} · `;
+  return linesBlock([`  ${failure}${style("dim", phrases.shared[language])}`], true);
 }
 
 /** What is saved will open every later conversation, so all of it is shown. */

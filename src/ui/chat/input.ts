@@ -1,10 +1,5 @@
-import {
-  type AutocompleteItem,
-  CombinedAutocompleteProvider,
-  CURSOR_MARKER,
-  Editor,
-  type TUI,
-} from "@earendil-works/pi-tui";
+import { CURSOR_MARKER, Editor, type TUI } from "@earendil-works/pi-tui";
+import { createCompletion } from "./completion.ts";
 import { cut } from "./layout.ts";
 import type { ViewSetup } from "./view.ts";
 
@@ -16,20 +11,13 @@ const NOT_THE_EDITORS_OWN = new RegExp(
 );
 
 /** The message input, with completion of commands and paths. */
-export function createEditor(tui: TUI, { look: { style }, commands, folder }: ViewSetup): Editor {
+export function createEditor(tui: TUI, setup: ViewSetup): Editor {
+  const { style } = setup.look;
   const dim = (text: string): string => style("dim", text);
   const cyan = (text: string): string => style("cyan", text);
   const selectList = { selectedPrefix: cyan, selectedText: cyan, description: dim, scrollInfo: dim, noMatch: dim };
   const editor = new Editor(tui, { borderColor: dim, selectList }, { paddingX: 1, autocompleteMaxVisible: 6 });
-  const completions = commands.map(({ options: all = [], ...command }) => ({
-    ...command,
-    getArgumentCompletions(typed: string): AutocompleteItem[] | null {
-      // Enter would take an open suggestion, so there is none before a letter is typed, nor once a word is whole.
-      if (!typed || all.some((value) => value === typed || value.startsWith(`${typed}/`))) return null;
-      return all.filter((value) => value.startsWith(typed)).map((value) => ({ value, label: value }));
-    },
-  }));
-  editor.setAutocompleteProvider(new CombinedAutocompleteProvider(completions, folder));
+  editor.setAutocompleteProvider(createCompletion(setup));
   return editor;
 }
 

@@ -15,6 +15,7 @@ export function openLines({ look, live, controls }: ViewSetup): ChatView {
   const reader = createInterface({ input: stdin, terminal: false });
   const announced = new WeakSet<Activity>();
   let last: Block | undefined;
+  let lastFolded: Block | undefined;
   let lastPanel = "";
   let isPrompting = false;
   let unfinished = "";
@@ -23,7 +24,10 @@ export function openLines({ look, live, controls }: ViewSetup): ChatView {
   const width = (): number => stdout.columns || 80;
 
   function show(block: Block): void {
-    stdout.write(`${isPrompting ? "\n" : ""}${[...gapBetween(last, block), ...block.lines(width())].join("\n")}\n`);
+    const rows = block.lines(width(), "/output");
+    if (rows.length === 0) return;
+    if (block.folds) lastFolded = block;
+    stdout.write(`${isPrompting ? "\n" : ""}${[...gapBetween(last, block), ...rows].join("\n")}\n`);
     [last, isPrompting] = [block, false];
   }
 
@@ -106,6 +110,7 @@ export function openLines({ look, live, controls }: ViewSetup): ChatView {
     remember(): void {},
     giveBack: (text) => show(textBlock(phrases.notSent[look.language] + text, look)),
     clear(): void {},
+    unfold: () => show({ lines: (columns) => lastFolded?.lines(columns) ?? [phrases.nothingFolded[look.language]] }),
     async lend<Value>(work: () => Promise<Value>): Promise<Value> {
       reader.pause();
       return work().finally(() => reader.resume());

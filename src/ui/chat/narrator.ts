@@ -1,14 +1,15 @@
 import { type AgentEvent, addUsage, type EventOf, type Outcome } from "../../agent/events.ts";
+import { NO_OUTPUT } from "../../agent/wording.ts";
 import type { Status } from "../../plan/outcome.ts";
 import { isOpen } from "../../plan/task.ts";
 import { isPlanToolName } from "../../planner/plan-tools.ts";
 import { STATUS_TONES } from "../../report/marks.ts";
-import { checkName, STATUS_WORDS, phrases as shared } from "../../report/phrases.ts";
+import { checkName, SIDE_WORDS, STATUS_WORDS, phrases as shared } from "../../report/phrases.ts";
 import { duration } from "../../text/figures.ts";
 import type { Look } from "../../text/style.ts";
 import { createProgress } from "../progress.ts";
-import { diffBlock, joined, linesBlock, planBlock, requestBlock, stepBlock, textBlock } from "./blocks.ts";
-import { checkBlock, memoryBlock, verdictBlock } from "./event-blocks.ts";
+import { diffBlock, joined, linesBlock, outputBlock, planBlock, requestBlock, stepBlock, textBlock } from "./blocks.ts";
+import { checkBlock, memoryBlock, OUTPUT_LINES, verdictBlock } from "./event-blocks.ts";
 import { brief, spread } from "./layout.ts";
 import { phrases } from "./phrases.ts";
 import type { ChatView, Live } from "./view.ts";
@@ -16,6 +17,8 @@ import type { ChatView, Live } from "./view.ts";
 const DIFF_LINES = 40;
 /** How the result of a command that failed ends. It is no error of the call. */
 const EXIT_CODE = /\n\(exit code (\d+)\)$/;
+/** What follows that if the command has left something running. It is for the model. */
+const IN_BACKGROUND = /\n\[Still running in the background\..*$/;
 
 export interface Narrator {
   /** Adds to the transcript what the event has to tell, and keeps `Live` up to date. */
@@ -55,8 +58,10 @@ export function createNarrator(view: ChatView, live: Live, look: Look): Narrator
     endings.clear();
   }
 
-  function toolFinished({ callId, name, subject, text, isError }: EventOf<"tool_finished">): void {
+  function toolFinished({ callId, name, subject, text: result, isError }: EventOf<"tool_finished">): void {
+    const text = name === "bash" ? result.replace(IN_BACKGROUND, "") : result;
     const diff = diffs.get(callId);
+    const hasStarted = live.activities.has(callId);
     const since = live.activities.get(callId)?.since ?? performance.now();
     const isPlanCall = isPlanToolName(name);
     const isTold = isError ? isPlanCall && checkFailed : isPlanCall || name === "ask_user";
@@ -73,10 +78,15 @@ export function createNarrator(view: ChatView, live: Live, look: Look): Narrator
     const aside = [
       ...(ending ? [style(STATUS_TONES[ending], STATUS_WORDS[ending][language])] : []),
       ...(exitCode ? [style("red", shared.exitCode(Number(exitCode))[language])] : []),
+      ...(text === result ? [] : [style("yellow", phrases.stillRunning[language])]),
       ...(!ending && ms >= 1000 ? [style("dim", duration(ms))] : []),
     ].join(" ");
     view.show(aside ? { isStep: true, lines: (width) => [spread(line, aside, width)] } : stepBlock(line));
     if (diff && !isError) view.show(diffBlock(diff, look, DIFF_LINES));
+    // The first line of an error is shown already. What follows it is the output before a time-out.
+    const output = isError ? text.replace(/.*/, "") : text.replace(EXIT_CODE, "");
+    if (name === "bash" && hasStarted && output.trim() && output !== NO_OUTPUT)
+      view.show(outputBlock(output, look, OUTPUT_LINES[exitCode || isError ? "failed" : "passed"]));
   }
 
   function turnEnded(outcome: Outcome): void {
@@ -122,10 +132,19 @@ export function createNarrator(view: ChatView, live: Live, look: Look): Narrator
 
   function tell(event: AgentEvent): void {
     if ("usage" in event) live.usage = addUsage(live.usage, event.usage);
+    // No event says that a run on other files has ended.
+    live.activities.delete("comparing");
     switch (event.type) {
       case "request":
         settle();
-        view.show(requestBlock(event.text, look));
+        view.show(
+          joined(
+            requestBlock(event.typed ?? event.text, look),
+            ...(event.attached ?? []).map((path) =>
+              stepBlock(style("dim", `  ${phrases.attached[language]}${brief(path)}`)),
+            ),
+          ),
+        );
         break;
       case "text":
         live.draft += event.text;
@@ -146,6 +165,7 @@ export function createNarrator(view: ChatView, live: Live, look: Look): Narrator
         toolFinished(event);
         break;
       case "plan_changed":
+      case "undone":
         break;
       case "plan_cleared":
         planFinished = true;
@@ -157,6 +177,9 @@ export function createNarrator(view: ChatView, live: Live, look: Look): Narrator
         live.activities.delete("check");
         checkFailed = event.evidence.verdict !== "passed" && event.purpose === "completion";
         view.show(checkBlock(event, look));
+        break;
+      case "comparing":
+        begin("comparing", SIDE_WORDS[event.side][language] + event.command);
         break;
       case "compaction_started":
         begin("compaction", shared.compacting[language]);

@@ -28,6 +28,15 @@ export const phrases = {
   why: (reason: string): Phrase => ({ en: ` (${reason})`, zh: `（${reason}）` }),
   colon: { en: ": ", zh: "：" },
   more: (count: number): Phrase => ({ en: `${grouped(count)} more`, zh: `还有 ${grouped(count)} 项` }),
-  moreLines: (count: number): Phrase => ({ en: `… ${grouped(count)} more lines`, zh: `… 还有 ${grouped(count)} 行` }),
+  foldedLines: (count: number, key: string): Phrase => ({
+    en: `… ${grouped(count)} more lines · ${key} shows all`,
+    zh: `… 还有 ${grouped(count)} 行 · ${key} 显示全部`,
+  }),
+  nothingFolded: { en: "There is no output to show yet.", zh: "还没有可显示的输出。" },
+  attached: { en: "attached ", zh: "已附上 " },
+  shared: { en: "The model gets this with your next message.", zh: "模型会随你的下一条消息收到这些输出。" },
+  inBackground: (count: number): Phrase => ({ en: `/jobs: ${count}`, zh: `后台 ${count} 个（/jobs）` }),
+  stillRunning: { en: "still running", zh: "仍在后台运行" },
+  costUnknown: { en: "cost unknown", zh: "费用未知" },
   context: (percent: number): Phrase => ({ en: `context ${percent}%`, zh: `上下文 ${percent}%` }),
 };

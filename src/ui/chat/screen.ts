@@ -25,6 +25,7 @@ export function openScreen(setup: ViewSetup): ChatView {
   const drawn: { width: number; blocks: number; rows: string[] } = { width: 0, blocks: 0, rows: [] };
   let draft: { text: string; width: number; rows: string[] } = { text: "", width: 0, rows: [] };
   let prompt: Prompt | undefined;
+  let isUnfolded = false;
   let leaveUntil = 0;
   let lastEditAt = 0;
   let onLastFrame: (() => void) | undefined;
@@ -35,7 +36,10 @@ export function openScreen(setup: ViewSetup): ChatView {
   function transcriptRows(width: number): string[] {
     if (drawn.width !== width) Object.assign(drawn, { width, blocks: 0, rows: [] });
     for (const block of blocks.slice(drawn.blocks)) {
-      drawn.rows = drawn.rows.concat(gapBetween(blocks[drawn.blocks++ - 1], block), block.lines(width));
+      drawn.rows = drawn.rows.concat(
+        gapBetween(blocks[drawn.blocks++ - 1], block),
+        block.lines(width, isUnfolded ? undefined : "Ctrl-O"),
+      );
     }
     if (draft.text !== live.draft || draft.width !== width) {
       const rows = live.draft.trim() ? ["", ...markdownBlock(live.draft, look.style).lines(width)] : [];
@@ -72,6 +76,16 @@ export function openScreen(setup: ViewSetup): ChatView {
     }
   }
 
+  function redraw(): void {
+    drawn.width = 0;
+    tui.requestRender(true);
+  }
+
+  function unfold(): void {
+    isUnfolded = !isUnfolded;
+    redraw();
+  }
+
   /** Ctrl-C stops what is running; failing that it empties the input; failing that, pressed twice, it leaves. */
   function cancel(): void {
     if (live.busySince !== undefined) controls.interrupt();
@@ -93,7 +107,8 @@ export function openScreen(setup: ViewSetup): ChatView {
     if (matchesKey(key, "ctrl+c")) cancel();
     else if (matchesKey(key, "ctrl+d") && !hasDraft()) controls.quit();
     else if (matchesKey(key, "ctrl+z")) void lend(async () => process.kill(0, "SIGTSTP"));
-    else if (matchesKey(key, "ctrl+l")) tui.requestRender(true);
+    else if (matchesKey(key, "ctrl+l")) redraw();
+    else if (matchesKey(key, "ctrl+o")) unfold();
     else if (matchesKey(key, "escape") && !editor.isShowingAutocomplete()) controls.interrupt();
     else if (!prompt?.press(key)) edit(key);
   }
@@ -146,6 +161,7 @@ export function openScreen(setup: ViewSetup): ChatView {
     show,
     refresh,
     lend,
+    unfold,
     reply: (text) => markdownBlock(text, look.style),
     choose<Value>(question: Question<Value>, signal: AbortSignal): Promise<Value> {
       if (question.about) show(question.about);
@@ -156,8 +172,7 @@ export function openScreen(setup: ViewSetup): ChatView {
     giveBack: (text) => editor.setText([plain(text), editor.getExpandedText()].filter(Boolean).join("\n")),
     clear(): void {
       blocks.length = 0;
-      drawn.width = 0;
-      tui.requestRender(true);
+      redraw();
     },
     async close(): Promise<void> {
       clearInterval(ticker);

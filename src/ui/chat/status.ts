@@ -1,3 +1,4 @@
+import { dollars } from "../../text/figures.ts";
 import { plain } from "../../text/plain.ts";
 import type { Look } from "../../text/style.ts";
 import { brief, cut, spread } from "./layout.ts";
@@ -41,11 +42,22 @@ export function panelRows(live: Live, width: number, maxRows: number, look: Look
   return renderPanel({ tasks: live.tasks, goal: live.goal, checking }, width, maxRows, look);
 }
 
-/** The model, the tokens in and out, and how full the context is. */
-export function footerRow({ model, usage, context }: Live, width: number, { style, language }: Look): string {
+/** The model, the tokens in and out, their cost, and how full the context is. */
+export function footerRow(
+  { model, usage, context, inBackground }: Live,
+  width: number,
+  { style, language }: Look,
+): string {
   if (!model || !context) return "";
   const percent = Math.min(100, Math.round((100 * context.used) / context.window));
-  const tokens = style("dim", `↑${rounded(usage.inputTokens)} ↓${rounded(usage.outputTokens)} · `);
+  const unknown = usage.inputTokens + usage.outputTokens > 0 ? [phrases.costUnknown[language]] : [];
+  const cost = usage.cost === undefined ? unknown : [dollars(usage.cost)];
+  const counts = `↑${rounded(usage.inputTokens)} ↓${rounded(usage.outputTokens)}`;
+  const tokens = style("dim", `${(width < 60 && cost.length > 0 ? cost : [counts, ...cost]).join(" · ")} · `);
   const fullness = style(percent >= 70 ? "yellow" : "dim", phrases.context(percent)[language]);
-  return spread(style("dim", plain(model)), tokens + fullness, width);
+  return spread(
+    style("dim", plain(model) + (inBackground ? ` · ${phrases.inBackground(inBackground)[language]}` : "")),
+    tokens + fullness,
+    width,
+  );
 }

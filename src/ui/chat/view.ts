@@ -2,13 +2,16 @@ import type { Usage } from "../../models/model.ts";
 import type { Task } from "../../plan/task.ts";
 import type { Look } from "../../text/style.ts";
 
-/** A piece of the transcript. It is drawn again for each width, and otherwise never changes. */
+/** A piece of the transcript. It is drawn again for each width and when it is unfolded, and otherwise never changes. */
 export interface Block {
   /** Steps follow each other without an empty line. */
   isStep?: boolean;
   /** It is set off from what came before, yet steps follow it without an empty line. */
   endsInSteps?: boolean;
-  lines(width: number): string[];
+  /** It may show only a part at first. */
+  folds?: boolean;
+  /** With `unfoldWith`, which names the key or command that shows the rest, long output is folded. */
+  lines(width: number, unfoldWith?: string): string[];
 }
 
 /** Something that is running. `since` is on the clock of `performance.now()`. */
@@ -33,6 +36,9 @@ export interface Live {
   /** What the person has typed and the model has yet to get. */
   waiting: string[];
   model?: string;
+  /** How many of the model's commands had something running when it last handed back. */
+  inBackground?: number;
+  /** Of the whole conversation. */
   usage: Usage;
   context?: { used: number; window: number };
 }
@@ -74,7 +80,9 @@ export interface ViewSetup {
   look: Look;
   live: Live;
   controls: Controls;
-  commands: readonly CommandHint[];
+  commands(): readonly CommandHint[];
+  /** The paths that `@` offers. A folder ends in a slash. */
+  files(): Promise<readonly string[]>;
   folder: string;
 }
 
@@ -92,6 +100,8 @@ export interface ChatView {
   /** Returns to the person what they typed and the model never got. */
   giveBack(text: string): void;
   clear(): void;
+  /** Shows folded output whole, or folds it again. */
+  unfold(): void;
   /** Hands the terminal to another program for the time of `work`. */
   lend<Value>(work: () => Promise<Value>): Promise<Value>;
   close(): Promise<void>;

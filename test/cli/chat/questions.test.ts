@@ -71,7 +71,7 @@ describe("review", () => {
     expect(chat.server.requests[1]?.latest).toContain("too early");
     chat.say("now");
     await chat.choose("Go ahead with this plan?", "Enter");
-    await chat.sees("✓ #1 Draft it [proven]");
+    await chat.sees("✓ check #1 passed");
   });
 
   it("takes the plan as it was edited in $EDITOR", async () => {
@@ -92,6 +92,41 @@ describe("review", () => {
     await chat.sees(/-expect\(sum\).toBe\(3\);\s+\+expect\(sum\).toBe\(4\);\s+Accept this change/);
     await chat.choose("Accept this change", key);
     await chat.sees(status);
+  });
+});
+
+describe("asking once", () => {
+  const tasks = ["a", "b"].map((name) => ({ text: `Find ${name}`, check: `test -f ${name}.txt` }));
+  const files = { "a.txt": "", "b.txt": "", "package.json": '{"scripts":{"test":"node -e 0"}}' };
+
+  it("covers a plan's checks and the suite, also when the model runs one itself", async () => {
+    const script = [
+      { calls: [call("todo_create", { tasks })] },
+      bash("test -f a.txt"),
+      write("c.txt"),
+      { calls: [setStatus(1, "completed"), setStatus(2, "completed")] },
+    ];
+    const chat = await openChat(scratch(files), script, { args: ["--allow", "edit:**", "find them"] });
+    await chat.sees(/1\. Find a[\s\S]*test -f a\.txt[\s\S]*2\. Find b[\s\S]*test -f b\.txt[\s\S]*│ npm test/);
+    await chat.choose("May these checks run?", "1");
+    await chat.sees(/npm test[\s\S]*Status: /);
+  });
+
+  it("goes through the checks one by one on request", async () => {
+    const chat = await openChat(scratch(files), [{ calls: [call("todo_create", { tasks })] }], { args: ["find them"] });
+    await chat.choose("May these checks run?", "2");
+    await chat.choose("May this check run?", "1");
+    await chat.sees(/allowed\s+A check that the model wrote\s+│ test -f b\.txt/);
+  });
+
+  it("covers an edit to a test, and the model is told that it is accepted", async () => {
+    const ws = scratch({ "test/a.test.js": "expect(sum).toBe(3);\n" });
+    const chat = await openChat(ws, [write("test/a.test.js", "expect(sum).toBe(4);\n")], { args: ["fix the sum"] });
+    await chat.sees("Yes also accepts the change");
+    await chat.choose("Make this edit?", "1");
+    await chat.sees("Status: unverified");
+    expect(chat.server.requests[1]?.latest).toContain("accepted your change to test/a.test.js");
+    expect(chat.server.requests[1]?.latest).not.toMatch(/undo|flagged for/i);
   });
 });
 
