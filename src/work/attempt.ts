@@ -36,7 +36,11 @@ export async function withTaskAgent<Value>(
     return await work({
       conversation: setup.home && agent.conversation,
       isResumed: agent.earlier.some((event) => event.type === "request"),
-      attempt: async (request) => ({ outcome: await agent.run(request, { signal: setup.signal }), evidence }),
+      async attempt(request): Promise<Attempt> {
+        const outcome = await agent.run(request, { signal: setup.signal });
+        const isHollow = outcome.filesChanged.length > 0 && outcome.findings.some(({ kind }) => kind === "no_witness");
+        return { outcome, evidence: evidence && isHollow ? { ...evidence, isWitness: false } : evidence };
+      },
     });
   } finally {
     await agent.close();

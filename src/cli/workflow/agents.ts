@@ -7,7 +7,7 @@ import type { Step } from "../../work/workflow/workflow.ts";
 import { agentSetupOf } from "../setup.ts";
 import type { View } from "./view.ts";
 
-type Totals = Pick<Outcome, "rounds" | "usage" | "filesChanged">;
+type Totals = Pick<Outcome, "rounds" | "usage" | "filesChanged" | "witnesses">;
 
 export interface Agents {
   /** Throws a `UserError` when no model is configured. */
@@ -19,7 +19,7 @@ export interface Agents {
 /** The agents of a workflow's `prompt` steps. They cannot change the file, whose commands need no permission. */
 export function createAgents(path: string, settings: Settings, view: View): Agents {
   const file = relative(settings.workspace, realPath(resolve(path)));
-  let totals: Totals = { rounds: 0, usage: NO_USAGE, filesChanged: [] };
+  let totals: Totals = { rounds: 0, usage: NO_USAGE, filesChanged: [], witnesses: [] };
   return {
     setupFor(step): AgentSetup {
       const setup = agentSetupOf(settings);
@@ -30,8 +30,9 @@ export function createAgents(path: string, settings: Settings, view: View): Agen
         onEvent(event): void {
           watch(event);
           if (event.type !== "turn_ended") return;
-          const { rounds, usage, filesChanged } = event.outcome;
+          const { rounds, usage, filesChanged, witnesses } = event.outcome;
           totals = {
+            witnesses: [...totals.witnesses, ...witnesses],
             rounds: totals.rounds + rounds,
             usage: addUsage(totals.usage, usage),
             filesChanged: [...new Set([...totals.filesChanged, ...filesChanged])].sort(),

@@ -85,7 +85,17 @@ function judgeRun({ steps, records }: Run, tasks: readonly Task[], { signal, pro
   const judged = tasks.filter((_, index) => steps.slice(index, index + 1).every(needsProof));
   // Where a step has no proof, nothing was checked again, and that step is reason enough.
   const isOutOfReach = judged.some((task) => !task.evidence);
-  return judge({ tasks: judged, goal: [], holds: (check) => isOutOfReach || !!prover.passOf(check), happened: true });
+  const hollow = judged.filter(({ text }) => records.get(text)?.evidence?.isWitness === false);
+  const doubts = hollow.map(
+    ({ id, text, check }): Found => ({ kind: "no_witness", phrase: phrases.hollow(text), task: id, check }),
+  );
+  return judge({
+    doubts,
+    tasks: judged,
+    goal: [],
+    holds: (check) => isOutOfReach || !!prover.passOf(check),
+    happened: true,
+  });
 }
 
 /** How the run ends once no step is ready. */

@@ -24,6 +24,10 @@ export const phrases = {
     verdict === "failed"
       ? { en: `its check fails: ${command}`, zh: `检查未通过：${command}` }
       : { en: `its check could not run: ${command}`, zh: `检查无法运行：${command}` },
+  hollow: (id: string): Phrase => ({
+    en: `Step "${id}" changed files, but nothing fails without that change and passes with it.`,
+    zh: `步骤“${id}”改动了文件，但没有任何检查在改动前失败、改动后通过。`,
+  }),
   declined: { en: "it was not approved.", zh: "未获批准。" },
   clipped: (variable: string, limit: number): Phrase => ({
     en: `${variable} is over ${limit} characters, too long for a variable. Have that step write a file.`,
