@@ -12,9 +12,6 @@ import { jobPhrases as phrases } from "./phrases.ts";
 
 const OUTPUT_LINES = 30;
 
-export const stillRunning = ({ background }: FullAgent): BackgroundCommand[] =>
-  background.list().filter(({ pids }) => pids.length > 0);
-
 function row({ look: { style, language } }: Person, { id, command, pids }: BackgroundCommand): Block {
   const state =
     pids.length > 0 ? style("green", phrases.running(pids)[language]) : style("dim", phrases.ended[language]);
@@ -43,7 +40,7 @@ export async function jobs(desk: Desk, argument: string): Promise<void> {
 
 /** For the end of a conversation, after which only their process ids can find them. */
 export function nameLeftRunning(person: Person, agent: FullAgent): void {
-  const left = stillRunning(agent);
+  const left = agent.background.list().filter(({ pids }) => pids.length > 0);
   const title = textBlock(phrases.left[person.look.language], person.look, "yellow");
   if (left.length > 0) person.view.show(joined(title, ...left.map((job) => row(person, job))));
 }

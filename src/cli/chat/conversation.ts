@@ -16,7 +16,6 @@ import { createNarrator } from "../../ui/chat/narrator.ts";
 import type { Live } from "../../ui/chat/view.ts";
 import { type PlanFileFlags, withPlanFile } from "../plan-file.ts";
 import { agentSetupOf, type ResumeFlags } from "../setup.ts";
-import { stillRunning } from "./background.ts";
 import { createConsent } from "./consent.ts";
 import { introduce } from "./opening.ts";
 import type { Person } from "./person.ts";
@@ -136,7 +135,7 @@ export async function openConversation(
     agent,
     sync(): void {
       // Finding them reads the table of processes, which is too slow for every event.
-      live.inBackground = stillRunning(agent).length;
+      live.inBackground = agent.background.list().filter(({ pids }) => pids.length > 0).length;
       sync();
     },
     events,
