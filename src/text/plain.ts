@@ -10,3 +10,9 @@ export function plain(text: string): string {
 
 /** Outside text as one line of a terminal. */
 export const plainLine = (text: string, limit?: number): string => oneLine(plain(text), limit);
+
+const INVISIBLE = /[^\P{Cc}\n\t]|[\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu;
+
+/** Outside text with nothing left out: a character that a terminal would obey or hide is spelled by its code. */
+export const spelledOut = (text: string): string =>
+  text.replace(INVISIBLE, (each) => `<U+${each.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}>`);

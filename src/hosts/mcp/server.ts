@@ -61,7 +61,7 @@ export async function serve(service: PlanService, version: string, signal: Abort
       const answer = last.then(() => service.answer({ ...call, signal: AbortSignal.any([ended, mcpReq.signal]) }));
       last = answer.catch(() => {});
       const { text, isError, notes = [] } = await answer;
-      return { content: [text, ...notes].map((each) => ({ type: "text", text: each })), isError };
+      return { content: [text, ...notes].map((each) => ({ type: "text" as const, text: each })), isError };
     });
     return server;
   }

@@ -3,16 +3,11 @@ import { plain, plainLine } from "../../text/plain.ts";
 
 const ESC = "\x1b";
 const STYLE_CODE = new RegExp(`(${ESC}\\[[\\d;]*m)`);
-const INVISIBLE = /[^\P{Cc}\n\t]|[\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu;
 const NEVER_STARTS_A_LINE = /^[，。、；：！？）》」』”’…,.;:!?)]/;
 const graphemes = new Intl.Segmenter();
 
 /** Outside text on one line, for a place where it may be cut short. */
 export const brief = (text: string): string => plainLine(text, 2000).replaceAll("\t", " ");
-
-/** Outside text with nothing left out: a character that a terminal would obey or hide is spelled by its code. */
-export const spelledOut = (text: string): string =>
-  text.replace(INVISIBLE, (each) => `<U+${each.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}>`);
 
 /** Cuts a styled line to the width. A line without styles gains no escape codes. */
 export function cut(line: string, width: number): string {

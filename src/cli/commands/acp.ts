@@ -1,0 +1,63 @@
+import type { Command } from "commander";
+import manifest from "../../../package.json" with { type: "json" };
+import type { FolderSetup, SlashCommand } from "../../hosts/acp/conversation.ts";
+import { phrases } from "../../hosts/acp/phrases.ts";
+import { codeBlock } from "../../report/render/markdown.ts";
+import { loadSettings, type Settings } from "../../settings/load.ts";
+import { SETTING_KEYS, type SettingValues } from "../../settings/table.ts";
+import type { Language } from "../../text/phrase.ts";
+import { plain } from "../../text/plain.ts";
+import { renderUndo } from "../../ui/changes.ts";
+import { readId } from "../board/arguments.ts";
+import type { Invocation } from "../command.ts";
+import { interruptible } from "../interrupt.ts";
+import { addSettingOptions } from "../setting-options.ts";
+import { agentSetupOf } from "../setup.ts";
+
+const taskIn = (argument: string): number | undefined => (argument ? readId(argument) : undefined);
+
+const jobCommands = (language: Language): SlashCommand[] => [
+  {
+    name: "diff",
+    description: phrases.diff[language],
+    hint: phrases.task[language],
+    async run(agent, argument): Promise<{ answer: string }> {
+      const { patch } = await agent.withPlanner((planner) => planner.diff(taskIn(argument)));
+      return { answer: patch ? codeBlock(plain(patch)).replace("text\n", "diff\n") : phrases.noChange[language] };
+    },
+  },
+  {
+    name: "undo",
+    description: phrases.undo[language],
+    hint: phrases.task[language],
+    async run(agent, argument): Promise<{ answer: string }> {
+      const outcome = await agent.withPlanner((planner) => planner.undo(taskIn(argument)));
+      return { answer: codeBlock(renderUndo(outcome, language).join("\n")) };
+    },
+  },
+];
+
+async function serve(flags: SettingValues, invocation: Invocation): Promise<void> {
+  const { serveEditor } = await import("../../hosts/acp/server.ts");
+  const settingsIn = (cwd: string): Settings => loadSettings({ flags, env: process.env, cwd });
+  async function setupFor(cwd: string): Promise<FolderSetup> {
+    const settings = settingsIn(cwd);
+    const { language, warnings } = settings;
+    invocation.language = language;
+    return { setup: { ...agentSetupOf(settings), cwd, language }, warnings, commands: jobCommands(language) };
+  }
+  const service = {
+    version: manifest.version,
+    language: () => invocation.language,
+    home: () => settingsIn(process.cwd()).home,
+    setupFor,
+  };
+  await interruptible(({ signal }) => serveEditor(service, signal));
+}
+
+export function define(command: Command, invocation: Invocation): void {
+  const { language } = invocation;
+  const keys = SETTING_KEYS.filter((key) => key !== "reviewPlan");
+  addSettingOptions(command.description(phrases.command[language]), language, keys);
+  command.action((flags: SettingValues) => serve(flags, invocation));
+}

@@ -1,0 +1,149 @@
+import {
+  type AgentContext,
+  type ContentBlock,
+  type McpServer as EditorsServer,
+  methods,
+  type PermissionOption,
+  type PromptResponse,
+  type RequestPermissionRequest,
+  type RequestPermissionResponse,
+  type SessionUpdate,
+} from "@agentclientprotocol/sdk";
+import type { Decision, PermissionRequest } from "../../access/permissions.ts";
+import { type FullAgent, openAgent } from "../../agent/agent.ts";
+import type { AgentSetup, McpServer } from "../../agent/options.ts";
+import { phrases as agentPhrases } from "../../agent/phrases.ts";
+import { abortable } from "../../system/async.ts";
+import { type Language, type Phrase, UserError } from "../../text/phrase.ts";
+import { plainLine } from "../../text/plain.ts";
+import { requestOf } from "./content.ts";
+import { phrases } from "./phrases.ts";
+import { createUpdates } from "./updates.ts";
+
+/** What follows a slash. It answers by itself, in Markdown, or stands for a request. */
+export interface SlashCommand {
+  name: string;
+  description: string;
+  /** What may follow the name. */
+  hint?: string;
+  run(agent: FullAgent, argument: string): Promise<{ answer: string } | { request: string }>;
+}
+
+/** What the settings of one folder come to. */
+export interface FolderSetup {
+  setup: AgentSetup & { cwd: string; language: Language };
+  warnings: Phrase[];
+  commands: SlashCommand[];
+}
+
+/** One agent, wired to an editor. */
+export interface EditorConversation {
+  id: string;
+  /** Sends what happened before this process. */
+  replay(): void;
+  /** An editor knows the conversation only once it has the answer that names it, so this must come later. */
+  announce(): void;
+  prompt(blocks: readonly ContentBlock[], signal: AbortSignal): Promise<PromptResponse>;
+  cancel(): void;
+  close(): Promise<void>;
+}
+
+const byName = (pairs: readonly { name: string; value: string }[]): Record<string, string> =>
+  Object.fromEntries(pairs.map(({ name, value }) => [name, value]));
+
+function serverEntry(server: EditorsServer, warnings: Phrase[]): [string, McpServer][] {
+  if ("command" in server)
+    return [[server.name, { command: server.command, args: server.args, env: byName(server.env) }]];
+  if (server.type === "http") return [[server.name, { url: server.url, headers: byName(server.headers) }]];
+  warnings.push(phrases.serverSkipped(server.name));
+  return [];
+}
+
+function optionsFor({ rules }: PermissionRequest, language: Language): PermissionOption[] {
+  const covered = rules.map((rule) => (rule === "edit:**" ? phrases.ordinaryEdits[language] : plainLine(rule, 200)));
+  const always = phrases.always(covered.join(", "))[language];
+  return [
+    { optionId: "once", kind: "allow_once", name: phrases.once[language] },
+    ...(rules.length > 0 ? [{ optionId: "always", kind: "allow_always" as const, name: always }] : []),
+    { optionId: "no", kind: "reject_once", name: phrases.no[language] },
+  ];
+}
+
+export async function openEditorConversation(
+  editor: AgentContext,
+  { setup, warnings, commands }: FolderSetup,
+  servers: readonly EditorsServer[],
+): Promise<EditorConversation> {
+  const { cwd, language } = setup;
+  const sessionId = (): string => setup.resume ?? agent.conversation;
+  // An editor that has gone closes the connection, and that ends the conversation.
+  const send = (update: SessionUpdate): void =>
+    void editor.notify(methods.client.session.update, { sessionId: sessionId(), update }).catch(() => {});
+  const updates = createUpdates(cwd, language, send);
+  let turn: AbortController | undefined;
+
+  /** Anything but a yes is a no, an editor's error included. */
+  async function ask(request: PermissionRequest, signal: AbortSignal): Promise<Decision> {
+    const { toolCall, answered } = updates.asking(request);
+    const question: RequestPermissionRequest = {
+      sessionId: sessionId(),
+      toolCall,
+      options: optionsFor(request, language),
+    };
+    const response = editor
+      .request<RequestPermissionResponse>(methods.client.session.requestPermission, question)
+      .catch(() => undefined);
+    const outcome = (await abortable(response, signal))?.outcome;
+    const answer = outcome?.outcome === "selected" ? outcome.optionId : "no";
+    const isAllowed = answer === "once" || answer === "always";
+    answered(isAllowed);
+    return isAllowed ? { answer } : { answer: "no" };
+  }
+
+  const mcpServers = {
+    ...setup.mcpServers,
+    ...Object.fromEntries(servers.flatMap((each) => serverEntry(each, warnings))),
+  };
+  const agent = await openAgent({ ...setup, mcpServers, attended: true, ask, onEvent: updates.tell });
+
+  async function answer(blocks: readonly ContentBlock[], signal: AbortSignal): Promise<PromptResponse> {
+    for (const warning of warnings.splice(0)) updates.warn(warning[language]);
+    const { text, images } = requestOf(blocks, cwd);
+    const [, name, argument = ""] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
+    const meant = (await commands.find((command) => command.name === name)?.run(agent, argument)) ?? { request: text };
+    if ("answer" in meant) {
+      updates.say(meant.answer);
+      return { stopReason: "end_turn" };
+    }
+    const outcome = await agent.run(meant.request, { images, signal });
+    const { used, window } = agent.context();
+    send({ sessionUpdate: "usage_update", used, size: window });
+    if (outcome.status === "error") throw new Error(outcome.reasons[0]);
+    return { stopReason: signal.aborted ? "cancelled" : "end_turn", _meta: { planproof: outcome } };
+  }
+
+  return {
+    id: sessionId(),
+    replay: () => agent.earlier.forEach(updates.replay),
+    announce: () =>
+      send({
+        sessionUpdate: "available_commands_update",
+        availableCommands: commands.map(({ name, description, hint }) => ({
+          name,
+          description,
+          input: hint === undefined ? undefined : { hint },
+        })),
+      }),
+    async prompt(blocks, signal): Promise<PromptResponse> {
+      if (turn) throw new UserError(agentPhrases.busy);
+      turn = new AbortController();
+      try {
+        return await answer(blocks, AbortSignal.any([signal, turn.signal]));
+      } finally {
+        turn = undefined;
+      }
+    },
+    cancel: () => turn?.abort(),
+    close: () => agent.close(),
+  };
+}
