@@ -47,6 +47,8 @@ export function printFailure(error: unknown, argv: readonly string[], language: 
   process.stderr.write(`planproof: ${plain(message)}\n`);
   if (process.env.PLANPROOF_DEBUG && error instanceof Error) process.stderr.write(`${error.stack}\n`);
   const outcome = failedOutcome(message);
-  if (flags.includes("--json")) printJson(outcome);
+  const isJson = (flag: string, index: number): boolean =>
+    flag === "--json" || [flag, `${flag}=${flags[index + 1]}`].includes("--format=json");
+  if (flags.some(isJson)) printJson(outcome);
   else if (flags.includes("--events")) printJson(stamped({ type: "turn_ended", outcome }));
 }

@@ -172,12 +172,16 @@ export const reportPhrases = {
     en: "a conversation's id, or its start or end (default: the latest in this folder)",
     zh: "对话 ID，或其开头、结尾部分（默认：本文件夹最近的对话）",
   },
-  format: { en: "text (default), markdown, json or html", zh: "text（默认）、markdown、json 或 html" },
+  format: (formats: readonly string[]): Phrase => ({
+    en: `${formats.join(", ")} (default: text)`,
+    zh: `${formats.join("、")}（默认：text）`,
+  }),
   asJson: { en: "the same as --format json", zh: "等同于 --format json" },
   exitCode: { en: "exit as the conversation's last turn did", zh: "以该对话最后一个回合的退出码退出" },
-  badFormat: (given: string): Phrase => ({
-    en: `--format takes text, markdown, json or html, not "${given}".`,
-    zh: `--format 只接受 text、markdown、json 或 html，不接受“${given}”。`,
+  twoFormats: { en: "--json cannot be used with another --format.", zh: "--json 不能与其他 --format 同时使用。" },
+  badFormat: (given: string, formats: readonly string[]): Phrase => ({
+    en: `--format takes ${formats.slice(0, -1).join(", ")} or ${formats.at(-1)}, not "${given}".`,
+    zh: `--format 只接受 ${formats.slice(0, -1).join("、")} 或 ${formats.at(-1)}，不接受“${given}”。`,
   }),
   history: { en: "list this folder's conversations", zh: "列出本文件夹的对话" },
   all: { en: "list those of every folder", zh: "列出所有文件夹的对话" },

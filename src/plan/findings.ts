@@ -56,6 +56,8 @@ export interface Finding {
   check?: string;
   /** The id of the task that it is about. */
   task?: number;
+  /** Of a `regression`: the test did not exist at the start. */
+  isNew?: boolean;
 }
 
 /** A finding that has yet to be put into one language. */

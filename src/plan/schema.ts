@@ -46,6 +46,7 @@ export const findingSchema = z.object({
   test: z.optional(z.string()),
   check: z.optional(z.string()),
   task: z.optional(z.number()),
+  isNew: z.optional(z.boolean()),
 });
 
 export const witnessSchema = z.object({

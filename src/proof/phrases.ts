@@ -91,12 +91,14 @@ function changedLines(hunk: Hunk | undefined): string {
 
 /** What a comparison finds. */
 export const comparing = {
-  regression: (check: string, test: TestResult, isNew: boolean): Found =>
-    about("regression", check, test, (it) =>
+  regression: (check: string, test: TestResult, isNew: boolean): Found => ({
+    ...about("regression", check, test, (it) =>
       isNew
         ? { en: `A new test fails: ${it}${why(test)}`, zh: `新增的测试未通过：${it}${why(test)}` }
         : { en: `Passed before, and fails now: ${it}${why(test)}`, zh: `此前通过，现在失败：${it}${why(test)}` },
     ),
+    isNew,
+  }),
   failsOnOldCode: (check: string, test: TestResult): Found =>
     about("new_test_fails", check, test, (it) => ({
       en: `A new test fails, and no code changed: ${it}`,

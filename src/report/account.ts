@@ -30,6 +30,8 @@ const newTurn = (number: number, startedAt: string): TurnReport => ({
   status: "unfinished",
   exitCode: UNFINISHED_EXIT_CODE,
   reasons: [],
+  findings: [],
+  witnesses: [],
   answer: "",
   startedAt,
   durationMs: 0,
@@ -51,8 +53,16 @@ export function followTurns(turns: TurnReport[], event: AgentEvent): void {
   const spender = event.type === "subagent" ? event.event : event;
   if ("usage" in spender) turn.usage = totalUsage([turn.usage, spender.usage]);
   if (event.type === "turn_ended") {
-    const { status, exitCode, reasons, answer, usage } = event.outcome;
-    Object.assign(turn, { status, exitCode, reasons, answer, usage: totalUsage([usage]) ?? turn.usage });
+    const { status, exitCode, reasons, findings, witnesses, answer, usage } = event.outcome;
+    Object.assign(turn, {
+      status,
+      exitCode,
+      reasons,
+      findings,
+      witnesses,
+      answer,
+      usage: totalUsage([usage]) ?? turn.usage,
+    });
   }
 }
 

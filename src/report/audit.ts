@@ -151,6 +151,8 @@ export function buildReport({ header, events }: Pick<StoredConversation, "header
     status: last?.status ?? "unfinished",
     exitCode: last?.exitCode ?? UNFINISHED_EXIT_CODE,
     reasons: last?.reasons ?? [],
+    findings: last?.findings ?? [],
+    witnesses: last?.witnesses ?? [],
     audit: audit(account),
     durationMs: account.turns.reduce((sum, turn) => sum + turn.durationMs, 0),
     usage: totalUsage(account.turns.map((turn) => turn.usage)),

@@ -1,6 +1,6 @@
 import type { Status } from "../plan/outcome.ts";
 import type { Proof, TaskStatus } from "../plan/task.ts";
-import type { Tone } from "../text/style.ts";
+import type { Style, Tone } from "../text/style.ts";
 
 export const TASK_MARKS: Record<TaskStatus, { mark: string; tone: Tone }> = {
   pending: { mark: "⬚", tone: "dim" },
@@ -29,3 +29,13 @@ export const STATUS_TONES: Record<Status, Tone> = {
   interrupted: "yellow",
   error: "red",
 };
+
+const DIFF_TONES: Record<string, Tone> = { "+": "green", "-": "red", "@": "cyan", d: "bold" };
+
+export const diffTone = (line: string): Tone | undefined => DIFF_TONES[line[0] ?? ""];
+
+export const diffLines = (diff: string, style: Style): string[] =>
+  diff.split("\n").map((line) => {
+    const tone = diffTone(line);
+    return tone ? style(tone, line) : line;
+  });

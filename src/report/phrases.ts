@@ -72,9 +72,21 @@ export const SIDE_WORDS: Record<Side, Phrase> = {
   control: { en: "control, in a copy: ", zh: "在副本中对照运行：" },
 };
 
-export const proofWords = {
+export const GROUP_TITLES = {
+  broken: { en: "Passed before, fails now", zh: "改动前通过，现在失败" },
+  newAndFailing: { en: "New, and fails", zh: "新增，但未通过" },
+  changed: { en: "Expectations that changed", zh: "被改动的预期" },
   witnesses: { en: "Failed before, passes now", zh: "改动前失败，现在通过" },
-  missing: { en: "(it did not exist yet)", zh: "（此前尚不存在）" },
+  alreadyFailing: { en: "Failed before too", zh: "改动前就未通过" },
+  notes: { en: "Notes", zh: "附注" },
+};
+
+export const proofWords = {
+  counted: ({ en, zh }: Phrase, count: number): Phrase => ({
+    en: `${en} (${grouped(count)})`,
+    zh: `${zh}（${grouped(count)}）`,
+  }),
+  missing: { en: "what it needs did not exist yet", zh: "所需的内容此前尚不存在" },
   more: (count: number): Phrase => ({ en: `and ${grouped(count)} more`, zh: `另有 ${grouped(count)} 项` }),
 };
 

@@ -1,6 +1,6 @@
 import type { Usage } from "../models/model.ts";
 import type { PlanChange } from "../plan/changes.ts";
-import type { TestChange } from "../plan/findings.ts";
+import type { Finding, TestChange, Witness } from "../plan/findings.ts";
 import type { Dodge } from "../plan/ledger.ts";
 import type { Status } from "../plan/outcome.ts";
 import type { Author, Evidence, Proof, TaskStatus, Verdict } from "../plan/task.ts";
@@ -106,6 +106,8 @@ export interface TurnReport {
   status: TurnStatus;
   exitCode: number;
   reasons: string[];
+  findings: Finding[];
+  witnesses: Witness[];
   answer: string;
   startedAt: string;
   durationMs: number;
@@ -161,10 +163,12 @@ export interface Report extends Account {
   folder: string;
   host: string | null;
   startedAt: string;
-  /** This, `exitCode` and `reasons` are those of the last turn. */
+  /** This, `exitCode`, `reasons`, `findings` and `witnesses` are those of the last turn. */
   status: TurnStatus;
   exitCode: number;
   reasons: string[];
+  findings: Finding[];
+  witnesses: Witness[];
   audit: AuditAnswer[];
   /** The time within turns, without the pauses between them. */
   durationMs: number;

@@ -1,15 +1,16 @@
 import type { Outcome } from "../agent/events.ts";
-import { isNote } from "../plan/findings.ts";
 import { endsTheJob } from "../plan/outcome.ts";
 import { proofOf } from "../plan/task.ts";
 import type { PlanOutcome, TaskOutcome } from "../planner/interface.ts";
 import type { Language } from "../text/phrase.ts";
-import { plain, plainLine } from "../text/plain.ts";
+import { plainLine } from "../text/plain.ts";
 import type { Style } from "../text/style.ts";
+import { type Group, type GroupLimits, groupsOf } from "./groups.ts";
 import { PROOF_TONES, STATUS_TONES, TASK_MARKS } from "./marks.ts";
-import { PROOF_WORDS, phrases, proofWords, STATUS_WORDS, VERDICT_WORDS } from "./phrases.ts";
+import { PROOF_WORDS, phrases, STATUS_WORDS, VERDICT_WORDS } from "./phrases.ts";
 
 const MAX_FILES_SHOWN = 20;
+const LIMITS: GroupLimits = { items: 6, detailed: 3, line: 1000 };
 const DOCUMENT = /\.(?:md|markdown|txt|rst|adoc|org|tex|csv|tsv|ics|eml)$/i;
 
 export const line = (text: string): string => plainLine(text, 300);
@@ -32,19 +33,20 @@ const hadNothingToCheck = ({ status, exitCode, tasks, goal, filesChanged }: Plan
   tasks.length > 0 &&
   tasks.every((task) => task.status === "completed" && !task.check);
 
-const MAX_WITNESSES_SHOWN = 5;
-
-function witnessLines({ witnesses }: PlanOutcome, style: Style, language: Language): string[] {
-  const shown = witnesses.slice(0, MAX_WITNESSES_SHOWN).map(({ check, test, failure }) => {
-    const remark = failure === "missing" ? ` ${style("dim", proofWords.missing[language])}` : "";
-    return `    ${style("green", "✓")} ${line(test ?? check)}${remark}`;
+/** The bar keeps what a test printed from passing for a line of the summary. */
+export const groupLines = (groups: readonly Group[], style: Style): string[] =>
+  groups.flatMap(({ title, mark, tone, items, more }) => {
+    const lines = items.flatMap(({ text, place, note, details }) => [
+      [`${style(tone, mark)} ${text}`, place && style("dim", place), note && style("dim", `(${note})`)]
+        .filter(Boolean)
+        .join("  "),
+      ...details.map((detail) => `  ${style("dim", "│")} ${detail}`),
+    ]);
+    if (more) lines.push(style("dim", `  ${more}`));
+    return (title ? [style("bold", title), ...lines.map((each) => `  ${each}`)] : lines).map((each) => `  ${each}`);
   });
-  const more =
-    witnesses.length > shown.length ? [`    ${proofWords.more(witnesses.length - shown.length)[language]}`] : [];
-  return shown.length > 0 ? [`  ${proofWords.witnesses[language]}`, ...shown, ...more] : [];
-}
 
-/** The status, each task with its proof, the goal, and why the status is not `verified`. */
+/** The status, why it is not `verified`, what comparing showed, each task with its proof, and the goal. */
 export function renderVerdict(outcome: PlanOutcome, style: Style, language: Language): string[] {
   if (hadNothingToCheck(outcome)) {
     const { mark, tone } = TASK_MARKS.completed;
@@ -58,13 +60,10 @@ export function renderVerdict(outcome: PlanOutcome, style: Style, language: Lang
     const word = (verdict ? VERDICT_WORDS[verdict] : phrases.notRun)[language];
     return `  ${phrases.goal[language]}${line(check)}  ${style(verdict === "passed" ? "green" : verdict ? "red" : "dim", `[${word}]`)}`;
   });
-  const notes = outcome.findings.filter(isNote);
   const status = style(STATUS_TONES[outcome.status], STATUS_WORDS[outcome.status][language]);
   return [
     style("bold", phrases.status[language] + status),
-    ...outcome.reasons.map((reason) => `  - ${plain(reason).replaceAll("\n", "\n    ")}`),
-    ...witnessLines(outcome, style, language),
-    ...notes.slice(0, MAX_FILES_SHOWN).map(({ message }) => `  ${style("yellow", "·")} ${line(message)}`),
+    ...groupLines(groupsOf(outcome, language, LIMITS), style),
     ...outcome.tasks.flatMap((task) => taskLines(task, style, language)),
     ...goals,
   ];

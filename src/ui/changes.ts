@@ -1,15 +1,11 @@
 import type { UndoOutcome } from "../planner/undo.ts";
+import { diffLines } from "../report/marks.ts";
 import type { Language } from "../text/phrase.ts";
 import { plain, plainLine } from "../text/plain.ts";
-import type { Style, Tone } from "../text/style.ts";
+import type { Style } from "../text/style.ts";
 import { undoWords } from "./phrases.ts";
 
-const TONES: Record<string, Tone> = { "+": "green", "-": "red", "@": "cyan", d: "bold" };
-
-export const renderPatch = (patch: string, style: Style): string[] =>
-  plain(patch)
-    .split("\n")
-    .map((line) => [TONES[line[0] ?? ""]].map((tone) => (tone ? style(tone, line) : line)).join(""));
+export const renderPatch = (patch: string, style: Style): string[] => diffLines(plain(patch), style);
 
 export function renderUndo({ action, paths, notRestored, reopened }: UndoOutcome, language: Language): string[] {
   return [

@@ -1,7 +1,9 @@
+import type { Status } from "../plan/outcome.ts";
 import type { BoxFinding } from "../plan-file/verify.ts";
+import type { Base } from "../proof/base.ts";
 import { named } from "../proof/phrases.ts";
 import { PROOF_WORDS } from "../report/phrases.ts";
-import { grouped } from "../text/figures.ts";
+import { counted, duration, grouped } from "../text/figures.ts";
 import type { Phrase } from "../text/phrase.ts";
 
 export const FINDING_WORDS: Record<BoxFinding, Phrase> = {
@@ -27,6 +29,33 @@ export function tally(findings: readonly BoxFinding[]): Phrase {
     zh: counts.map(({ word, count }) => `${word.zh} ${count} 个`).join("，"),
   };
 }
+
+export const stillRunning = (ms: number, lastMs: number | undefined): Phrase => ({
+  en: `still running after ${duration(ms)}${lastMs === undefined ? "" : `; its last run took ${duration(lastMs)}`}`,
+  zh: `已运行 ${duration(ms)}${lastMs === undefined ? "" : `；上次用时 ${duration(lastMs)}`}`,
+});
+
+export const changeWords = {
+  title: { en: "The change", zh: "改动" },
+  since({ name, commit }: Base, files: number): Phrase {
+    const base = commit.startsWith(name) ? commit.slice(0, 7) : `${name} (${commit.slice(0, 7)})`;
+    return {
+      en: `${counted(files, "file")} changed since ${base}`,
+      zh: `自 ${base} 以来改动了 ${grouped(files)} 个文件`,
+    };
+  },
+};
+
+/** Where nobody knows who wrote the change, or whether a model did. */
+export const VERIFY_MEANINGS: Partial<Record<Status, Phrase>> = {
+  answered: { en: "There is no change to judge.", zh: "没有可供评判的改动。" },
+  unverified: { en: "This is not proven to work.", zh: "尚未证明它确实有效。" },
+  needs_review: {
+    en: "The change alters the tests that judge it. Check that this is meant.",
+    zh: "改动修改了用来评判它的测试，请确认这是有意为之。",
+  },
+  incomplete: { en: "Something that must pass does not.", zh: "有必须通过的内容没有通过。" },
+};
 
 export const boardWords = {
   empty: {

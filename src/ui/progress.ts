@@ -55,12 +55,14 @@ export function createProgress(style: Style, language: Language): (event: AgentE
     if (reused) return [`  ${checkName(purpose, taskId)[language]}: ${style("green", phrases.stillStands[language])}`];
     const code = passed || evidence.exitCode === null ? "" : `${phrases.exitCode(evidence.exitCode)[language]}, `;
     const isExpected = passed || purpose === "baseline";
-    const output = isExpected
-      ? []
-      : plain(evidence.output)
-          .split("\n")
-          .filter((each) => each.trim())
-          .slice(-OUTPUT_LINES);
+    // The summary names the tests of a suite that fail, and says whether they did before.
+    const output =
+      isExpected || purpose === "suite"
+        ? []
+        : plain(evidence.output)
+            .split("\n")
+            .filter((each) => each.trim())
+            .slice(-OUTPUT_LINES);
     return [
       `    ${style(passed ? "green" : isExpected ? "dim" : "red", word)} ${style("dim", `(${code}${duration(evidence.durationMs)})`)}`,
       ...output.map((each) => style("dim", `    ${line(each)}`)),

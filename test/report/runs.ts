@@ -92,6 +92,8 @@ export const ended = (status: string, exitCode: number, more = {}) => ({
     conversation: "c1",
     rounds: 0,
     reasons: [],
+    findings: [],
+    witnesses: [],
     tasks: [],
     goal: [],
     filesChanged: [],

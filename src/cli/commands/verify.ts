@@ -1,6 +1,5 @@
 import { realpathSync } from "node:fs";
 import type { Command } from "commander";
-import { NO_USAGE, stamped } from "../../agent/events.ts";
 import { type CheckRun, runCheck } from "../../checks/run.ts";
 import { readPlanFile } from "../../plan-file/parse.ts";
 import { type Verification, verifyPlan } from "../../plan-file/verify.ts";
@@ -9,22 +8,21 @@ import { requiresProof } from "../../planner/rules.ts";
 import { type Base, findBase, readAtBase } from "../../proof/base.ts";
 import { createProver, type Prover } from "../../proof/prover.ts";
 import type { Side } from "../../proof/runs.ts";
-import { renderVerdict } from "../../report/summary.ts";
 import { PROJECT_FILE } from "../../settings/layers.ts";
 import type { Settings } from "../../settings/load.ts";
 import type { SettingKey, SettingValues } from "../../settings/table.ts";
-import { styleFor } from "../../text/style.ts";
-import { createProgress } from "../../ui/progress.ts";
-import { renderVerification } from "../../ui/verification.ts";
+import { patchOf } from "../../snapshot/patch.ts";
 import type { Invocation } from "../command.ts";
+import { addFormatOptions } from "../format.ts";
 import { interruptible } from "../interrupt.ts";
-import { printJson, printWarning } from "../output.ts";
-import { phrases as common, planFilePhrases } from "../phrases.ts";
+import { printWarning } from "../output.ts";
+import { planFilePhrases } from "../phrases.ts";
 import { addSettingOptions } from "../setting-options.ts";
 import { settingsFor } from "../setup.ts";
 import { checkTimeoutMs, usersProver, withUsersShell } from "../users-shell.ts";
+import { openVerifyOutput, VERIFY_FORMATS, type VerifyFormat } from "../verify-output.ts";
 
-type VerifyFlags = SettingValues & { base?: string; json?: boolean };
+type VerifyFlags = SettingValues & { base?: string; format?: VerifyFormat };
 
 const KEYS: SettingKey[] = [
   "until",
@@ -59,14 +57,10 @@ async function judge(
   base: Base | undefined,
   settings: Settings,
   signal: AbortSignal,
+  { prover, onEvent }: { prover: Prover; onEvent(event: PlannerEvent): void },
 ): Promise<Verification> {
   const { language, values, workspace: cwd, secrets } = settings;
   const items = path === undefined ? [] : await readPlanFile(path, (warning) => printWarning(warning, language));
-  const progress = createProgress(styleFor(process.stderr, process.env), language);
-  function onEvent(event: PlannerEvent): void {
-    for (const line of progress(stamped(event))) process.stderr.write(`${line}\n`);
-  }
-  const prover = base ? proverOfChange(settings) : usersProver(settings);
   const [timeoutMs, reports] = [checkTimeoutMs(settings), values.testReport ?? []];
   return withUsersShell(settings, (shell) => {
     const run = (command: string): Promise<CheckRun> =>
@@ -85,23 +79,19 @@ async function judge(
   }).finally(() => prover.files?.store.forgetSecrets());
 }
 
-/** The report is the answer, so it goes to standard output unless the JSON does. */
 async function verify(path: string | undefined, flags: VerifyFlags, invocation: Invocation): Promise<void> {
   const cwd = realpathSync(process.cwd());
   const base = path === undefined || flags.base !== undefined ? await findBase(cwd, flags.base) : undefined;
   const settings = settingsFor(flags, invocation, base && ((await readAtBase(cwd, base, PROJECT_FILE)) ?? ""));
-  const { language } = settings;
+  const { onEvent, finish } = openVerifyOutput(flags.format ?? "text", settings.language);
+  const prover = base ? proverOfChange(settings) : usersProver(settings);
   await interruptible(async ({ signal, exitCode: signalCode }) => {
-    const outcome = await judge(path, base, settings, signal);
+    const outcome = await judge(path, base, settings, signal, { prover, onEvent });
     const exitCode = (outcome.status === "interrupted" && signalCode()) || outcome.exitCode;
-    if (flags.json)
-      printJson({ ...outcome, exitCode, base, answer: "", conversation: null, rounds: 0, usage: NO_USAGE });
-    const stream = flags.json ? process.stderr : process.stdout;
-    const style = styleFor(stream, process.env);
-    process.stderr.write("\n");
-    const lines =
-      path === undefined ? renderVerdict(outcome, style, language) : renderVerification(outcome, path, style, language);
-    stream.write(`${lines.join("\n")}\n`);
+    // A terminal and a pull request have the diff at hand, and a page has not.
+    const files = base && flags.format === "html" ? prover.files : undefined;
+    const patch = files && (await patchOf(files.store, files.changes()));
+    await finish({ outcome: { ...outcome, exitCode }, path, base, patch });
     invocation.exitCode = exitCode;
   });
 }
@@ -112,6 +102,6 @@ export function define(command: Command, invocation: Invocation): void {
     .description(planFilePhrases.verify[language])
     .argument("[file]", planFilePhrases.verifyFile[language])
     .option("--base <ref>", planFilePhrases.base[language]);
-  addSettingOptions(command, language, KEYS).option("--json", common.json[language]);
+  addFormatOptions(addSettingOptions(command, language, KEYS), VERIFY_FORMATS, language);
   command.action((path: string | undefined, flags: VerifyFlags) => verify(path, flags, invocation));
 }

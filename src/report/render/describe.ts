@@ -9,7 +9,18 @@ import { driftSeen, sentBack } from "../phrases.ts";
 import { type AuditAnswer, FLAGS, type Notice, type Report, type TurnReport, type TurnStatus } from "../report.ts";
 import { describeWork } from "./describe-work.ts";
 import { ANSWERS, gapPhrase, MEANINGS, passedChecks, phrases, QUESTIONS, STATUS_NAMES } from "./phrases.ts";
-import { type Badge, gapRow, type Limits, type Pen, type Row, say, some, someLines, type View } from "./view.ts";
+import {
+  type Badge,
+  describeResults,
+  gapRow,
+  type Limits,
+  type Pen,
+  type Row,
+  say,
+  some,
+  someLines,
+  type View,
+} from "./view.ts";
 
 const MAX_HEADLINE = 200;
 const MAX_AUDIT_LINES = 6;
@@ -24,7 +35,7 @@ const ANSWER_MARKS: Record<AuditAnswer["answer"], [mark: string, tone: Tone]> = 
 
 const statusTone = (status: TurnStatus): Tone => (status === "unfinished" ? "red" : STATUS_TONES[status]);
 
-const statusBadge = (pen: Pen, status: TurnStatus): Badge => ({
+export const statusBadge = (pen: Pen, status: TurnStatus): Badge => ({
   text: say(pen, STATUS_NAMES[status]),
   tone: statusTone(status),
 });
@@ -136,7 +147,6 @@ export function describeReport(report: Report, language: Language, limits: Limit
   const pen: Pen = { language, limits, hasCut: false };
   const { turns, status } = report;
   const audit = report.audit.map((finding) => auditRow(pen, report, finding));
-  const inAudit = new Set(audit.flatMap(({ details }) => details));
   const models = [...new Set(turns.flatMap(({ model }) => model ?? []))].filter((model) => model !== report.host);
   const started = report.startedAt.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC");
   const gapTurn = (title: string): View["turns"][number] => ({
@@ -153,13 +163,7 @@ export function describeReport(report: Report, language: Language, limits: Limit
     meaning: [MEANINGS[status], ...(turns.length > 1 ? [phrases.lastTurnOnly] : [])]
       .map((phrase) => phrase[language])
       .join(language === "en" ? " " : ""),
-    reasons: some(
-      pen,
-      report.reasons.map((reason) => say(pen, reason)).filter((reason) => !inAudit.has(reason)),
-      (reason) => reason,
-      (text) => text,
-      MAX_AUDIT_LINES,
-    ),
+    groups: describeResults(pen, report),
     audit,
     figures: figuresOf(pen, report),
     about: someLines(pen, [report.conversation, started, ...(report.host ? [report.host] : []), ...models]),

@@ -1,16 +1,19 @@
 import { createHash } from "node:crypto";
 import type { Language } from "../../text/phrase.ts";
+import type { Group } from "../groups.ts";
+import { diffTone } from "../marks.ts";
 import type { Report } from "../report.ts";
 import { describeReport } from "./describe.ts";
 import { html, type Markup } from "./markup.ts";
 import { phrases } from "./phrases.ts";
 import { STYLESHEET } from "./stylesheet.ts";
 import { renderTimeline } from "./timeline.ts";
-import type { Badge, Card, Limits, Row, Section, View } from "./view.ts";
+import type { Badge, Card, Describe, Limits, Row, Section, View } from "./view.ts";
 
-const LIMITS: Limits = { cards: 2000, rows: 400, line: 4000, block: 20_000 };
+const LIMITS: Limits = { cards: 2000, rows: 400, line: 4000, block: 20_000, diff: 500_000 };
 /** A longer list starts folded. */
 const OPEN_ROWS = 12;
+const OPEN_DIFF_LINES = 80;
 
 const badge = ({ text, tone }: Badge): Markup => html`${text && html`<span class="badge ${tone}">${text}</span>`}`;
 
@@ -26,6 +29,20 @@ const rows = (all: readonly Row[]): Markup => html`<ol class="rows">${all.map((e
 const foldedRows = (title: string, all: readonly Row[]): Markup | false =>
   all.length > 0 &&
   html`<details class="panel"${all.length <= OPEN_ROWS && html` open`}><summary><h3>${title}</h3></summary>${rows(all)}</details>`;
+
+function diff(text: string, language: Language): Markup {
+  const lines = text.split("\n");
+  const toned = lines.map((line) => html`<span class="${diffTone(line)}">${line}\n</span>`);
+  return html`<details${lines.length <= OPEN_DIFF_LINES && html` open`}><summary>${phrases.diff[language]}</summary><pre class="diff">${toned}</pre></details>`;
+}
+
+function group({ title, mark, tone, items, more }: Group): Markup {
+  const shown = items.map(
+    ({ text, place, note, details }) =>
+      html`<li><span class="toned" aria-hidden="true">${mark}</span><div>${text} ${place && html`<code>${place}</code> `}${note && html`<span class="note">${note}</span>`}${details.length > 0 && html`<pre>${details.join("\n")}</pre>`}</div></li>\n`,
+  );
+  return html`<div class="group ${tone}">${title && html`<h3 class="toned">${title}</h3>`}<ul>${shown}</ul>${more && html`<p class="note">${more}</p>`}</div>\n`;
+}
 
 function card(each: Card, language: Language): Markup {
   const { check, reason, files, runs, calls } = each;
@@ -43,6 +60,7 @@ ${reason && field(phrases.reason[language], html`${reason}`)}
 ${check && field(check.label, html`${check.command && html`<code>${check.command}</code>`}`)}
 ${runs.length > 0 && html`<ol class="rows">${runRows}</ol>`}
 ${files.length > 0 && field(phrases.files[language], html`${files.map((file) => html`<code>${file}</code> `)}`)}
+${each.diff && diff(each.diff, language)}
 ${calls.length > 0 && html`<details><summary>${each.callsTitle}</summary>${rows(calls)}</details>`}
 </article>\n`;
 }
@@ -56,8 +74,9 @@ function verdict(view: View, language: Language): Markup {
       html`<li><span class="mark ${answer.tone}" aria-hidden="true">${mark}</span><div>${question}${list(details)}</div><b class="toned ${answer.tone}">${answer.text}</b></li>\n`,
   );
   return html`<section class="panel verdict">
-<header class="${view.status.tone}"><h2>${view.status.text.replace(/（.*/, "").replace("_", " ")}</h2><p>${view.meaning}</p>${list(view.reasons)}</header>
-<ul class="audit" aria-label="${phrases.audit[language]}">${audit}</ul>
+<header class="${view.status.tone}"><h2>${view.status.text.replace(/（.*/, "").replace("_", " ")}</h2><p>${view.meaning}</p></header>
+${view.groups.map(group)}
+${audit.length > 0 && html`<ul class="audit" aria-label="${phrases.audit[language]}">${audit}</ul>`}
 </section>`;
 }
 
@@ -66,9 +85,8 @@ const turn = ({ title, status, note, reasons, messages }: View["turns"][number])
 ${messages.map(({ label, text }) => html`<div class="message"><span class="note">${label}</span><p>${text}</p></div>`)}</article>\n`;
 
 /** One page that loads nothing and runs nothing. Its policy admits only its own stylesheet. */
-export function renderHtml(report: Report, language: Language): string {
-  const view = describeReport(report, language, LIMITS);
-  const timeline = renderTimeline(report, language);
+export function layOutHtml(describe: Describe, language: Language, timeline?: Markup): string {
+  const view = describe(LIMITS);
   const hash = createHash("sha256").update(STYLESHEET.markup).digest("base64");
   const figures = view.figures.map(
     ({ label, value, note }) =>
@@ -96,3 +114,6 @@ ${view.isShortened && html`<p class="note">${phrases.shortened[language]}</p>`}
 </html>
 `.markup;
 }
+
+export const renderHtml = (report: Report, language: Language): string =>
+  layOutHtml((limits) => describeReport(report, language, limits), language, renderTimeline(report, language));

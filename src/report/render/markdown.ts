@@ -1,9 +1,10 @@
 import type { Language } from "../../text/phrase.ts";
 import type { Tone } from "../../text/style.ts";
+import type { Group } from "../groups.ts";
 import type { Report } from "../report.ts";
 import { describeReport } from "./describe.ts";
 import { phrases } from "./phrases.ts";
-import type { Card, Limits, Row, Section, View } from "./view.ts";
+import type { Card, Describe, Limits, Row, Section, View } from "./view.ts";
 
 /** GitHub's parser stops counting at 80 backticks in a code span and at 255 in a fence, so longer runs are cut. */
 const withShortRuns = (text: string): string => text.replace(/`{33,}/g, `${"`".repeat(32)}…`);
@@ -20,10 +21,10 @@ export function code(line: string): string {
 }
 
 /** It must stand at the left margin, between blank lines. */
-export function codeBlock(lines: string): string {
+export function codeBlock(lines: string, syntax: "text" | "diff" = "text"): string {
   const text = withShortRuns(lines);
   const fence = fenceFor(text, 3);
-  return `${fence}text\n${text}\n${fence}`;
+  return `${fence}${syntax}\n${text}\n${fence}`;
 }
 
 /** Mentions, references, addresses, emoji and formulas. GitHub acts on these even when escaped, but never in code. */
@@ -49,12 +50,12 @@ const MAX_BYTES = 60_000;
 
 /** Detail is given up step by step until the report fits. The last step fits whatever the run was. */
 const STEPS: Limits[] = [
-  { cards: 200, rows: 40, line: 1000, block: 2000 },
-  { cards: 200, rows: 16, line: 300, block: 600 },
-  { cards: 200, rows: 6, line: 200, block: 200 },
-  { cards: 100, rows: 2, line: 120, block: 0 },
-  { cards: 30, rows: 2, line: 120, block: 0 },
-  { cards: 4, rows: 1, line: 60, block: 0 },
+  { cards: 200, rows: 40, line: 1000, block: 2000, diff: 20_000 },
+  { cards: 200, rows: 16, line: 300, block: 600, diff: 4000 },
+  { cards: 200, rows: 6, line: 200, block: 200, diff: 1000 },
+  { cards: 100, rows: 2, line: 120, block: 0, diff: 0 },
+  { cards: 30, rows: 2, line: 120, block: 0, diff: 0 },
+  { cards: 4, rows: 1, line: 60, block: 0, diff: 0 },
 ];
 
 const SIGNS: Record<Tone, string> = { green: "✅", yellow: "⚠️", red: "❌", cyan: "💬", dim: "➖", bold: "➖" };
@@ -70,6 +71,15 @@ const rowList = (rows: readonly Row[]): string => bullets(rows.map(rowText)).joi
 function folded(summary: string, blocks: readonly string[]): string[] {
   const body = blocks.filter(Boolean);
   return body.length > 0 ? [`<details><summary>${summary}</summary>`, ...body, "</details>"] : [];
+}
+
+function groupBlocks({ title, tone, items, more }: Group): string[] {
+  const blocks = items.flatMap(({ text, place, note, details }) => [
+    `- ${[inert(text), code(place ?? ""), note].filter(Boolean).join(" · ")}`,
+    details.length > 0 ? `\n${codeBlock(details.join("\n"))}\n` : [],
+  ]);
+  const list = [...blocks.flat(), ...bullets(more ? [more] : [])].join("\n").trim();
+  return [title ? `### ${SIGNS[tone]} ${title}` : "", list];
 }
 
 const nameOf = ({ id, title }: Card): string => (id ? `${code(id)} ${inert(title)}` : inert(title));
@@ -102,6 +112,10 @@ function evidenceOf(card: Card): string[] {
 const sectionBlocks = ({ title, cards, revisions }: Section, language: Language): string[] => [
   `### ${title}`,
   cards.flatMap((card) => cardItem(card, language)).join("\n"),
+  ...folded(
+    phrases.diff[language],
+    cards.flatMap((card) => (card.diff ? [`#### ${nameOf(card)}`, codeBlock(card.diff, "diff")] : [])),
+  ),
   ...folded(phrases.evidence[language], cards.flatMap(evidenceOf)),
   ...folded(phrases.revisions[language], [rowList(revisions)]),
 ];
@@ -121,8 +135,8 @@ function layOut(view: View, language: Language): string {
     `## ${SIGNS[view.status.tone]} ${view.title}${colon}${view.status.text}`,
     view.request && `> ${inert(view.request)}`,
     view.meaning,
-    bullets(view.reasons.map(inert)).join("\n"),
-    `### ${phrases.audit[language]}`,
+    ...view.groups.flatMap(groupBlocks),
+    audit.length > 0 && `### ${phrases.audit[language]}`,
     audit.join("\n"),
     view.figures.map(({ label, value, note }) => `${label}${colon}${value}${note ? ` (${note})` : ""}`).join(" · "),
     ...view.sections.flatMap((section) => sectionBlocks(section, language)),
@@ -134,11 +148,14 @@ function layOut(view: View, language: Language): string {
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }
 
-export function renderMarkdown(report: Report, language: Language): string {
+export function layOutMarkdown(describe: Describe, language: Language): string {
   let markdown = "";
   for (const limits of STEPS) {
-    markdown = layOut(describeReport(report, language, limits), language);
+    markdown = layOut(describe(limits), language);
     if (Buffer.byteLength(markdown) <= MAX_BYTES) break;
   }
   return markdown;
 }
+
+export const renderMarkdown = (report: Report, language: Language): string =>
+  layOutMarkdown((limits) => describeReport(report, language, limits), language);

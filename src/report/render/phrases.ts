@@ -86,6 +86,7 @@ export const phrases = {
   files: { en: "Files changed", zh: "改动的文件" },
   reason: { en: "Reason", zh: "原因" },
   flagged: { en: "Flagged", zh: "已标记" },
+  diff: { en: "Diff", zh: "差异" },
   output: { en: "Output", zh: "输出" },
   colon: { en: ": ", zh: "：" },
   comma: { en: ", ", zh: "、" },
@@ -102,8 +103,8 @@ export const phrases = {
     zh: "状态指最后一个回合，审计涵盖所有回合。",
   },
   shortened: {
-    en: "Shortened. planproof report --format json has everything.",
-    zh: "内容有删节，完整内容见 planproof report --format json。",
+    en: "Shortened. --format json has the rest.",
+    zh: "内容有删节，完整内容见 --format json。",
   },
   tasksProven: { en: "Tasks proven", zh: "已证明的任务" },
   time: { en: "Time", zh: "用时" },
@@ -155,6 +156,11 @@ export const MEANINGS: Record<TurnStatus, Phrase> = {
     en: "The turn never ended: it was killed, or is still running. Its last changes may be missing here.",
     zh: "该回合没有结束：进程被终止，或仍在运行。最后的改动可能未计入。",
   },
+};
+
+export const WITNESSED: Phrase = {
+  en: "Something that failed without the change passes with it, and nothing that was run broke.",
+  zh: "有检查在改动前失败、改动后通过，且运行过的内容都没有被破坏。",
 };
 
 export const QUESTIONS: Record<AuditAnswer["question"], Phrase> = {

@@ -36,7 +36,12 @@ pre { padding: 10px 12px; margin: 4px 0; max-height: 260px; overflow: auto; whit
 .verdict header { padding: 18px 20px; background: color-mix(in srgb, var(--tone) 10%, transparent); }
 .verdict h2 { margin: 0; color: var(--tone); font-size: 28px; line-height: 1.3; letter-spacing: -.015em; }
 .verdict h2::first-letter { text-transform: uppercase; }
-.verdict header .lines { margin: 8px 0 0 18px; list-style: disc; color: inherit; }
+.group { padding: 11px 20px; border-top: 1px solid var(--line); }
+.group ul { max-height: 420px; overflow-y: auto; }
+.group li { display: flex; gap: 12px; padding: 2px 0; } .group li > span { flex: 0 0 22px; text-align: center; } .group li > div { flex: 1; }
+.diff { max-height: 640px; padding: 8px 0; } .diff span { display: block; padding: 0 12px; }
+.diff .green, .diff .red { background: color-mix(in srgb, var(--tone) 14%, transparent); }
+.diff .cyan { color: var(--tone); } .diff .bold { font-weight: 700; }
 .audit > li { display: flex; gap: 12px; padding: 11px 20px; border-top: 1px solid var(--line); }
 .audit div { flex: 1; } .audit b { flex: none; }
 
@@ -70,7 +75,7 @@ details > .rows { margin-top: 6px; }
 @media (max-width: 600px) {
   main { padding: 24px 12px 48px; } h1 { font-size: 21px; } .top, section > h2 { padding: 0 4px; }
   .panel:not(.verdict) { padding: 12px 14px; }
-  .verdict h2 { font-size: 24px; } .verdict header, .audit > li { padding-inline: 14px; }
+  .verdict h2 { font-size: 24px; } .verdict header, .group, .audit > li { padding-inline: 14px; }
   .figures { display: grid; grid-template-columns: repeat(3, 1fr); gap: 12px 8px; margin-inline: 14px; }
   .figures dd:not(.note) { font-size: 15px; }
   .lane { display: block; padding: 0 8px 0 4px; } .lane > span { display: block; margin-top: 2px; }
@@ -78,5 +83,5 @@ details > .rows { margin-top: 6px; }
   .field { display: block; } .field > div { margin-top: 2px; }
   .rows > li, .panel:not(.card) > .rows > li { grid-template-columns: 68px 1fr; column-gap: 6px; }
 }
-@media print { pre, .scroll, .message p { max-height: none; } .card, .timeline { break-inside: avoid; } }
+@media print { pre, .diff, .group ul, .scroll, .message p { max-height: none; } .card, .timeline { break-inside: avoid; } }
 `;

@@ -1,12 +1,14 @@
 import { padded, widthOf } from "../../text/columns.ts";
 import type { Language } from "../../text/phrase.ts";
 import type { Style } from "../../text/style.ts";
+import { diffLines } from "../marks.ts";
 import type { Report } from "../report.ts";
+import { groupLines } from "../summary.ts";
 import { describeReport } from "./describe.ts";
 import { phrases } from "./phrases.ts";
 import type { Card, Limits, Row, View } from "./view.ts";
 
-const LIMITS: Limits = { cards: 500, rows: 30, line: 300, block: 800 };
+const LIMITS: Limits = { cards: 500, rows: 30, line: 300, block: 800, diff: 6000 };
 
 const indented = (lines: readonly string[], by = "  "): string[] => lines.map((line) => by + line);
 
@@ -35,6 +37,7 @@ function cardLines(card: Card, style: Style, language: Language): string[] {
     ...(check ? [check.command ? field(check.label, check.command) : style("dim", check.label)] : []),
     ...indented(rowLines(card.runs, style)),
     ...(files.length > 0 ? [field(phrases.files[language], files.join(phrases.comma[language]))] : []),
+    ...indented(quoted(card.diff ? diffLines(card.diff, style).join("\n") : "", style)),
     ...(calls.length > 0 ? [style("dim", card.callsTitle), ...indented(rowLines(calls, style))] : []),
   ];
   return [title.filter(Boolean).join(" "), ...indented(body, "    ")];
@@ -64,7 +67,7 @@ export function renderText(report: Report, language: Language, style: Style): st
     ...(view.request ? [phrases.request[language] + colon + view.request] : []),
     "",
     `${style("bold", style(view.status.tone, view.status.text))}${colon}${view.meaning}`,
-    ...indented(view.reasons, "  - "),
+    ...groupLines(view.groups, style),
     ...part(phrases.audit[language], auditLines(view, style)),
     "",
     style("dim", figures.join(" · ")),

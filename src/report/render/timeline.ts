@@ -128,7 +128,7 @@ function ticksOf(rounds: number): number[] {
 export function renderTimeline(report: Report, language: Language): Markup | undefined {
   const { rounds, roundUnit } = report;
   if (rounds === 0 || report.plans.length === 0) return undefined;
-  const pen: Pen = { language, limits: { cards: 0, rows: 0, line: 120, block: 0 }, hasCut: false };
+  const pen: Pen = { language, limits: { cards: 0, rows: 0, line: 120, block: 0, diff: 0 }, hasCut: false };
   const share = (count: number): string => `${Number(((count / rounds) * 100).toFixed(2))}%`;
   const middle = (round: number): string => share(Math.max(1, round) - 0.5);
   const ticks = ticksOf(rounds);

@@ -1,19 +1,20 @@
-import { oneLine } from "../../text/clip.ts";
+import { head, oneLine } from "../../text/clip.ts";
 import type { Language, Phrase } from "../../text/phrase.ts";
-import { plainLine } from "../../text/plain.ts";
+import { plain, plainLine } from "../../text/plain.ts";
 import type { Tone } from "../../text/style.ts";
+import { type Group, groupsOf, type Results } from "../groups.ts";
 import { phrases } from "./phrases.ts";
 
 /**
  * A report in words, in one language and cut to size, for a format to lay out. Its strings hold no control characters,
- * and only `output` and a message's `text` have line breaks. Any may be hostile, so a format escapes every one.
+ * and only `output`, `diff` and a message's `text` have line breaks. Any may be hostile, so a format escapes every one.
  */
 export interface View {
   title: string;
   request: string;
   status: Badge;
   meaning: string;
-  reasons: string[];
+  groups: Group[];
   audit: { question: string; answer: Badge; mark: string; details: string[] }[];
   figures: { label: string; value: string; note?: string }[];
   about: string[];
@@ -29,6 +30,8 @@ export interface View {
   /** Something was left out for size. */
   isShortened: boolean;
 }
+
+export type Describe = (limits: Limits) => View;
 
 export interface Badge {
   text: string;
@@ -57,6 +60,8 @@ export interface Card {
   /** What the model changed, during this task, of what it is judged by. */
   flags: string[];
   files: string[];
+  /** In the form of `git diff`. */
+  diff?: string;
   runs: (Row & { output: string })[];
   callsTitle: string;
   calls: Row[];
@@ -68,12 +73,13 @@ export interface Section {
   revisions: Row[];
 }
 
-/** How much is shown: items of a list, and characters of a line and of a check's output or a message. */
+/** How much is shown: items of a list, and characters of a line, of a check's output or a message, and of a diff. */
 export interface Limits {
   cards: number;
   rows: number;
   line: number;
   block: number;
+  diff: number;
 }
 
 /** Puts things into words within limits, and remembers whether it had to cut any. */
@@ -117,3 +123,19 @@ export const someLines = (pen: Pen, lines: readonly (string | Phrase)[]): string
   );
 
 export const gapRow = (text: string): Row => ({ when: "", text, tone: "dim" });
+
+export function describeResults(pen: Pen, results: Results): Group[] {
+  const { rows: items, line, block } = pen.limits;
+  const groups = groupsOf(results, pen.language, { items, line, detailed: block > 0 ? Math.ceil(items / 4) : 0 });
+  pen.hasCut ||= groups.some(({ more }) => more);
+  return groups;
+}
+
+export function diffOf(pen: Pen, patch: string | null | undefined): string | undefined {
+  if (!patch) return undefined;
+  const { diff: limit } = pen.limits;
+  const shown = plain(head(patch, limit)).replace(/\n$/, "");
+  if (patch.length <= limit) return shown;
+  pen.hasCut = true;
+  return limit === 0 ? undefined : `${shown.slice(0, shown.lastIndexOf("\n") + 1)}…`;
+}
