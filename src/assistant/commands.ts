@@ -1,7 +1,8 @@
 // Requests that people keep in Markdown files, and skills, as commands with arguments.
 import { readdirSync } from "node:fs";
+import { homedir } from "node:os";
 import { join, relative, sep } from "node:path";
-import type { Paths } from "../access/paths.ts";
+import { createPaths, type Paths } from "../access/paths.ts";
 import { causeOf, isMissing } from "../system/file-faults.ts";
 import { isInside, realPath } from "../system/real-path.ts";
 import { readUserFile } from "../system/user-file.ts";
@@ -9,7 +10,7 @@ import { oneLine } from "../text/clip.ts";
 import { phraseOf, UserError, type Warn } from "../text/phrase.ts";
 import { readFrontMatter } from "./front-matter.ts";
 import { commandPhrases } from "./phrases.ts";
-import { findSkills } from "./skills.ts";
+import { findSkills, skillFoldersIn } from "./skills.ts";
 import { COMMANDS_NOT_RUN, skillText } from "./wording.ts";
 
 const MAX_BYTES = 256 * 1024;
@@ -93,6 +94,20 @@ export async function findCommands(paths: Paths, places: CommandPlaces, warn: Wa
     commands.push({ name: name.replace(/\s+/g, "-"), from: "skill", description, template: body, skill });
   return commands.filter(({ name }, place) => commands.findIndex((each) => each.name === name) === place);
 }
+
+/** Those in the usual places. `home` is Planproof's own. */
+export const savedCommandsOf = (
+  { home, workspace }: { home: string; workspace: string },
+  warn: Warn,
+): Promise<SavedCommand[]> =>
+  findCommands(
+    createPaths(workspace),
+    {
+      commands: [join(home, "commands"), commandFolderIn(homedir())],
+      skills: [join(home, "skills"), ...skillFoldersIn(homedir())],
+    },
+    warn,
+  );
 
 /**
  * The request that a command stands for. `$ARGUMENTS` is all that followed its name. `$1` is the first word, unless

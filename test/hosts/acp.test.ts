@@ -203,3 +203,30 @@ test("errors name their cause, and end nothing", async () => {
   expect((await editor.prompt(sessionId, "Again")).stopReason).toBe("end_turn");
   await expect((await connect({ ...staged, env: staged.ws.env })).begin()).rejects.toThrow(/model/i);
 });
+
+test("one question covers a plan's checks, and a saved command is offered and expanded", async () => {
+  const files = { ...FILES, ".claude/commands/name.md": "Rename it to $ARGUMENTS" };
+  const staged = await stage([reply(plan(TASK, { text: "More", check: "test -f b.txt" }))], files);
+  const editor = await connect(staged, { args: ["--max-rounds", "1"] });
+  await editor.prompt(await editor.begin(), "/name walrus");
+  const [{ availableCommands }] = ofKind(editor.updates, "available_commands_update");
+  expect(availableCommands.map(({ name }) => name)).toEqual(["diff", "undo", "name"]);
+  expect(staged.requests[0].entries[0].text).toBe("Rename it to walrus");
+  expect(editor.questions.map(({ toolCall }) => toolCall.content[0].content.text)).toEqual([
+    expect.stringMatching(/grep -q walrus a.txt.*test -f b.txt/s),
+  ]);
+});
+
+test.each([
+  ["once", true],
+  ["no", false],
+])("a flagged change to a test is put to the person, who says %s", async (chosen, isAccepted) => {
+  const files = { "test/a.test.js": "assert(a);\nassert(b);\n" };
+  const staged = await stage([reply(write("test/a.test.js", "assert(a);\n"))], files);
+  const editor = await connect(staged, { args: ["--yes", "--plan", "off"], answer: () => chosen });
+  const sessionId = await editor.begin();
+  expect((await editor.prompt(sessionId, "Go"))._meta.planproof.status).toBe("needs_review");
+  expect(editor.questions).toMatchObject([{ toolCall: { content: [{ newText: "assert(a);\n" }] } }]);
+  await editor.prompt(sessionId, "Next");
+  expect(/accepted/.test(staged.requests.at(-1).latest)).toBe(isAccepted);
+});

@@ -1,25 +1,22 @@
-import { homedir } from "node:os";
-import { join } from "node:path";
-import { createPaths } from "../../access/paths.ts";
 import type { Decision } from "../../access/permissions.ts";
 import { type FullAgent, openAgent } from "../../agent/agent.ts";
+import { createConsent, type Questions } from "../../agent/consent.ts";
 import { type AgentEvent, addUsage, NO_USAGE, type Said } from "../../agent/events.ts";
-import { commandFolderIn, findCommands, type SavedCommand } from "../../assistant/commands.ts";
-import { skillFoldersIn } from "../../assistant/skills.ts";
-import { testsAccepted } from "../../planner/wording.ts";
+import { type SavedCommand, savedCommandsOf } from "../../assistant/commands.ts";
 import type { Settings } from "../../settings/load.ts";
 import type { SettingValues } from "../../settings/table.ts";
-import type { Phrase, Warn } from "../../text/phrase.ts";
+import type { Phrase } from "../../text/phrase.ts";
 import { textBlock } from "../../ui/chat/blocks.ts";
 import { verdictBlock } from "../../ui/chat/event-blocks.ts";
 import { createNarrator } from "../../ui/chat/narrator.ts";
 import type { Live } from "../../ui/chat/view.ts";
 import { type PlanFileFlags, withPlanFile } from "../plan-file.ts";
 import { agentSetupOf, type ResumeFlags } from "../setup.ts";
-import { createConsent } from "./consent.ts";
 import { introduce } from "./opening.ts";
 import type { Person } from "./person.ts";
+import { asking } from "./phrases.ts";
 import { reviewPlan } from "./plan-review.ts";
+import { askAboutChecks, askAboutTest, askPermission } from "./questions.ts";
 
 export type ChatFlags = SettingValues & ResumeFlags & PlanFileFlags & { board?: boolean };
 
@@ -40,15 +37,12 @@ export interface ChatSession {
   sync(): void;
 }
 
-const savedCommandsOf = ({ home, workspace }: Settings, warn: Warn): Promise<SavedCommand[]> =>
-  findCommands(
-    createPaths(workspace),
-    {
-      commands: [join(home, "commands"), commandFolderIn(homedir())],
-      skills: [join(home, "skills"), ...skillFoldersIn(homedir())],
-    },
-    warn,
-  );
+const questionsTo = (person: Person): Questions => ({
+  permission: (request, signal, editsTest) =>
+    askPermission(person, request, signal, editsTest ? asking.editsTest : undefined),
+  checks: (job, signal) => askAboutChecks(person, job, signal),
+  test: (path, diff, signal) => person.inTurn(() => askAboutTest(person, path, diff, signal), signal),
+});
 
 export async function openConversation(
   person: Person,
@@ -71,17 +65,15 @@ export async function openConversation(
   const events: AgentEvent[] = [];
   const shared: string[] = [];
 
-  const consent = createConsent(person, () => agent);
+  const consent = createConsent(questionsTo(person), () => agent);
   let turnSignal = signal;
 
   /** What is still flagged when the turn is over. Accepting a change makes it the baseline, which lifts the flag. */
   async function reviewFlags(signal: AbortSignal): Promise<void> {
     for (const path of flagged) {
       flagged.delete(path);
-      const diff = await agent.withPlanner((planner) => planner.diffFile(path));
-      if (!(await consent.acceptsTest({ path, diff }, true, signal))) continue;
-      await agent.withPlanner((planner) => planner.acceptFile(path));
-      shared.push(testsAccepted([path]));
+      const note = await consent.review(path, signal);
+      if (note) shared.push(note);
     }
   }
 
@@ -109,7 +101,7 @@ export async function openConversation(
     onEvent,
     ask(request, signal): Promise<Decision> {
       if (request.action.kind === "edit") narrator.sawDiff(request.action.diff);
-      return consent.ask(request, signal);
+      return person.inTurn(() => consent.ask(request, signal), signal);
     },
     // With --yes the person may have walked away, so they are asked when the turn is over.
     acceptsTest: (change) => consent.acceptsTest(change, change.isFlagged && !setup.yes, turnSignal),

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
+import { expandCommand, type SavedCommand, savedCommandsOf } from "../../assistant/commands.ts";
 import type { FolderSetup, SlashCommand } from "../../hosts/acp/conversation.ts";
 import { phrases } from "../../hosts/acp/phrases.ts";
 import { codeBlock } from "../../report/render/markdown.ts";
@@ -37,6 +38,16 @@ const jobCommands = (language: Language): SlashCommand[] => [
   },
 ];
 
+const asSlashCommand = (saved: SavedCommand): SlashCommand => ({
+  name: saved.name,
+  description: saved.description,
+  hint: saved.takes ?? "",
+  async run(agent, argument): Promise<{ request: string }> {
+    if (saved.skill?.opensFolder) agent.workspace.paths.allowReading(saved.skill.folder);
+    return { request: expandCommand(saved, argument) };
+  },
+});
+
 async function serve(flags: SettingValues, invocation: Invocation): Promise<void> {
   const { serveEditor } = await import("../../hosts/acp/server.ts");
   const settingsIn = (cwd: string): Settings => loadSettings({ flags, env: process.env, cwd });
@@ -44,7 +55,13 @@ async function serve(flags: SettingValues, invocation: Invocation): Promise<void
     const settings = settingsIn(cwd);
     const { language, warnings } = settings;
     invocation.language = language;
-    return { setup: { ...agentSetupOf(settings), cwd, language }, warnings, commands: jobCommands(language) };
+    const own = jobCommands(language);
+    const saved = await savedCommandsOf(settings, (warning) => void warnings.push(warning));
+    const commands = [
+      ...own,
+      ...saved.filter(({ name }) => !own.some((each) => each.name === name)).map(asSlashCommand),
+    ];
+    return { setup: { ...agentSetupOf(settings), cwd, language }, warnings, commands };
   }
   const service = {
     version: manifest.version,

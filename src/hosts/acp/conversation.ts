@@ -3,21 +3,21 @@ import {
   type ContentBlock,
   type McpServer as EditorsServer,
   methods,
-  type PermissionOption,
   type PromptResponse,
   type RequestPermissionRequest,
   type RequestPermissionResponse,
   type SessionUpdate,
 } from "@agentclientprotocol/sdk";
-import type { Decision, PermissionRequest } from "../../access/permissions.ts";
 import { type FullAgent, openAgent } from "../../agent/agent.ts";
+import { createConsent } from "../../agent/consent.ts";
+import type { Outcome } from "../../agent/events.ts";
 import type { AgentSetup, McpServer } from "../../agent/options.ts";
 import { phrases as agentPhrases } from "../../agent/phrases.ts";
 import { abortable } from "../../system/async.ts";
 import { type Language, type Phrase, UserError } from "../../text/phrase.ts";
-import { plainLine } from "../../text/plain.ts";
 import { requestOf } from "./content.ts";
 import { phrases } from "./phrases.ts";
+import { type Choose, questionsTo } from "./questions.ts";
 import { createUpdates } from "./updates.ts";
 
 /** What follows a slash. It answers by itself, in Markdown, or stands for a request. */
@@ -59,16 +59,6 @@ function serverEntry(server: EditorsServer, warnings: Phrase[]): [string, McpSer
   return [];
 }
 
-function optionsFor({ rules }: PermissionRequest, language: Language): PermissionOption[] {
-  const covered = rules.map((rule) => (rule === "edit:**" ? phrases.ordinaryEdits[language] : plainLine(rule, 200)));
-  const always = phrases.always(covered.join(", "))[language];
-  return [
-    { optionId: "once", kind: "allow_once", name: phrases.once[language] },
-    ...(rules.length > 0 ? [{ optionId: "always", kind: "allow_always" as const, name: always }] : []),
-    { optionId: "no", kind: "reject_once", name: phrases.no[language] },
-  ];
-}
-
 export async function openEditorConversation(
   editor: AgentContext,
   { setup, warnings, commands }: FolderSetup,
@@ -82,43 +72,59 @@ export async function openEditorConversation(
   const updates = createUpdates(cwd, language, send);
   let turn: AbortController | undefined;
 
-  /** Anything but a yes is a no, an editor's error included. */
-  async function ask(request: PermissionRequest, signal: AbortSignal): Promise<Decision> {
-    const { toolCall, answered } = updates.asking(request);
-    const question: RequestPermissionRequest = {
-      sessionId: sessionId(),
-      toolCall,
-      options: optionsFor(request, language),
-    };
-    const response = editor
-      .request<RequestPermissionResponse>(methods.client.session.requestPermission, question)
-      .catch(() => undefined);
-    const outcome = (await abortable(response, signal))?.outcome;
-    const answer = outcome?.outcome === "selected" ? outcome.optionId : "no";
-    const isAllowed = answer === "once" || answer === "always";
-    answered(isAllowed);
-    return isAllowed ? { answer } : { answer: "no" };
+  const choose: Choose = async ({ card, options, callId }, signal) => {
+    const { toolCall, answered } = updates.asking(card, callId);
+    const question: RequestPermissionRequest = { sessionId: sessionId(), toolCall, options };
+    const response = editor.request<RequestPermissionResponse>(methods.client.session.requestPermission, question);
+    const outcome = (await abortable(response, signal).catch(() => undefined))?.outcome;
+    const chosen = options.find(({ optionId }) => outcome?.outcome === "selected" && optionId === outcome.optionId);
+    answered(chosen?.kind.startsWith("allow") === true);
+    signal.throwIfAborted();
+    return chosen?.optionId;
+  };
+  const consent = createConsent(questionsTo(choose, cwd, language), () => agent);
+  /** What the model is told with the next request. */
+  const notes: string[] = [];
+
+  async function reviewFlags({ findings }: Outcome, signal: AbortSignal): Promise<void> {
+    for (const path of new Set(findings.flatMap(({ kind, path }) => (kind === "test_changed" && path) || []))) {
+      const note = await consent.review(path, signal);
+      if (note) notes.push(note);
+    }
   }
 
   const mcpServers = {
     ...setup.mcpServers,
     ...Object.fromEntries(servers.flatMap((each) => serverEntry(each, warnings))),
   };
-  const agent = await openAgent({ ...setup, mcpServers, attended: true, ask, onEvent: updates.tell });
+  const agent: FullAgent = await openAgent({
+    ...setup,
+    mcpServers,
+    attended: true,
+    ask: consent.ask,
+    acceptsTest: async (change) =>
+      turn !== undefined && consent.acceptsTest(change, change.isFlagged && !setup.yes, turn.signal),
+    onEvent: updates.tell,
+  });
 
   async function answer(blocks: readonly ContentBlock[], signal: AbortSignal): Promise<PromptResponse> {
     for (const warning of warnings.splice(0)) updates.warn(warning[language]);
     const { text, images } = requestOf(blocks, cwd);
     const [, name, argument = ""] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
-    const meant = (await commands.find((command) => command.name === name)?.run(agent, argument)) ?? { request: text };
+    const command = commands.find((each) => each.name === name);
+    const meant = (await command?.run(agent, argument)) ?? { request: text };
     if ("answer" in meant) {
       updates.say(meant.answer);
       return { stopReason: "end_turn" };
     }
-    const outcome = await agent.run(meant.request, { images, signal });
+    const outcome = await agent.run(meant.request, { images, signal, notes: notes.splice(0), typed: command && text });
     const { used, window } = agent.context();
     send({ sessionUpdate: "usage_update", used, size: window });
     if (outcome.status === "error") throw new Error(outcome.reasons[0]);
+    if (!signal.aborted)
+      await reviewFlags(outcome, signal).catch((error) => {
+        if (!signal.aborted) throw error;
+      });
     return { stopReason: signal.aborted ? "cancelled" : "end_turn", _meta: { planproof: outcome } };
   }
 
@@ -134,11 +140,12 @@ export async function openEditorConversation(
           input: hint === undefined ? undefined : { hint },
         })),
       }),
-    async prompt(blocks, signal): Promise<PromptResponse> {
+    async prompt(blocks, withdrawn): Promise<PromptResponse> {
       if (turn) throw new UserError(agentPhrases.busy);
-      turn = new AbortController();
+      const controller = new AbortController();
+      turn = { signal: AbortSignal.any([withdrawn, controller.signal]), abort: () => controller.abort() };
       try {
-        return await answer(blocks, AbortSignal.any([signal, turn.signal]));
+        return await answer(blocks, turn.signal);
       } finally {
         turn = undefined;
       }

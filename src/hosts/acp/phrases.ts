@@ -13,6 +13,16 @@ export const phrases = {
   ordinaryEdits: { en: "edits to files that are not hidden", zh: "修改非隐藏文件" },
   no: { en: "Refuse", zh: "拒绝" },
   check: { en: "A check that the model wrote: ", zh: "模型写的检查：" },
+  checks: { en: "The checks of the model's plan", zh: "模型计划中的检查" },
+  suite: { en: "The project's tests", zh: "项目的测试" },
+  allChecks: { en: "Allow exactly these in this conversation", zh: "本次对话中允许这些命令（须完全一致）" },
+  editsTest: {
+    en: "This is a test. Allowing the edit also accepts it, so it raises no flag.",
+    zh: "这是测试文件。允许修改即表示接受这项改动，之后不会再标记。",
+  },
+  flagged: (path: string): Phrase => ({ en: `A test was changed: ${path}`, zh: `测试被修改：${path}` }),
+  accept: { en: "Accept the change", zh: "接受这项改动" },
+  keepFlag: { en: "Keep it flagged", zh: "保留标记" },
   notAFolder: (path: string): Phrase => ({
     en: `The workspace must be the absolute path of a folder, and ${path} is not.`,
     zh: `工作区必须是文件夹的绝对路径，而 ${path} 不是。`,

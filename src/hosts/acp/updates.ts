@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
 import type { SessionUpdate, ToolCall, ToolKind } from "@agentclientprotocol/sdk";
-import type { PermissionRequest } from "../../access/permissions.ts";
 import type { AgentEvent, EventOf } from "../../agent/events.ts";
 import { reasons } from "../../plan/phrases.ts";
 import type { Task } from "../../plan/task.ts";
@@ -10,10 +9,9 @@ import { checkName, driftSeen, sentBack, phrases as told, VERDICT_WORDS } from "
 import { codeBlock, inert } from "../../report/render/markdown.ts";
 import { line, renderSummary } from "../../report/summary.ts";
 import type { Language } from "../../text/phrase.ts";
-import { plainLine, spelledOut } from "../../text/plain.ts";
+import { plainLine } from "../../text/plain.ts";
 import { NO_STYLE } from "../../text/style.ts";
 import { editOf, imageBlock, planEntry, verbatim } from "./content.ts";
-import { phrases } from "./phrases.ts";
 
 const KINDS: Record<string, ToolKind> = {
   read_file: "read",
@@ -26,7 +24,13 @@ const KINDS: Record<string, ToolKind> = {
   delegate: "think",
 };
 
-type Card = Omit<ToolCall, "toolCallId">;
+export type Card = Omit<ToolCall, "toolCallId">;
+
+export const callCard = (name: string, subject: string, workspace: string): Card => ({
+  title: name === "bash" ? line(subject) : line(`${name} ${subject}`),
+  kind: KINDS[name] ?? "other",
+  ...(name === "read_file" && { locations: [{ path: resolve(workspace, subject) }] }),
+});
 
 /** What an editor shows of one conversation. */
 export interface Updates {
@@ -37,7 +41,7 @@ export interface Updates {
   say(markdown: string): void;
   warn(message: string): void;
   /** Shows what is asked about. `answered` closes the card, unless it is that of a call, which its result closes. */
-  asking(request: PermissionRequest): { toolCall: ToolCall; answered(isAllowed: boolean): void };
+  asking(card: Card, callId?: string): { toolCall: ToolCall; answered(isAllowed: boolean): void };
 }
 
 export function createUpdates(workspace: string, language: Language, send: (update: SessionUpdate) => void): Updates {
@@ -72,12 +76,6 @@ export function createUpdates(workspace: string, language: Language, send: (upda
     return card;
   }
 
-  const callCard = (name: string, subject: string): Card => ({
-    title: name === "bash" ? line(subject) : line(`${name} ${subject}`),
-    kind: KINDS[name] ?? "other",
-    ...(name === "read_file" && { locations: [{ path: resolve(workspace, subject) }] }),
-  });
-
   function finished(key: string, { name, subject, text, isError, images = [] }: EventOf<"tool_finished">): void {
     // The plan shows what a plan call did, and the card of a check why a completion was refused.
     if (isPlanToolName(name)) return;
@@ -85,7 +83,11 @@ export function createUpdates(workspace: string, language: Language, send: (upda
     const shown = images.map((image) => ({ type: "content" as const, content: imageBlock(image) }));
     const hasFailed = isError || (name === "bash" && /\n\(exit code \d+\)(\n\[.*)?$/.test(text));
     const content = keepsDiff ? undefined : [...verbatim(text), ...shown];
-    show(key, { ...callCard(name, subject), status: hasFailed ? "failed" : "completed", ...(content && { content }) });
+    show(key, {
+      ...callCard(name, subject, workspace),
+      status: hasFailed ? "failed" : "completed",
+      ...(content && { content }),
+    });
   }
 
   function checkCard({ purpose, taskId }: EventOf<"check_started" | "check_finished">, command: string): Card {
@@ -105,7 +107,7 @@ export function createUpdates(workspace: string, language: Language, send: (upda
     if (event.type === "tool_started") {
       const { callId, name, subject, diff } = event;
       const edit = diff === undefined ? {} : editOf(diff, subject, workspace);
-      show(within + callId, { ...callCard(name, subject), ...edit, status: "in_progress" });
+      show(within + callId, { ...callCard(name, subject, workspace), ...edit, status: "in_progress" });
     } else if (event.type === "tool_finished") finished(within + event.callId, event);
     else if (event.type === "check_started")
       show(`${within}$ ${event.command}`, { ...checkCard(event, event.command), status: "in_progress" });
@@ -147,30 +149,6 @@ export function createUpdates(workspace: string, language: Language, send: (upda
     }
   }
 
-  function questionCard({ action }: PermissionRequest): Card {
-    switch (action.kind) {
-      case "edit":
-        return { ...callCard("edit_file", action.path), ...editOf(action.diff, action.path, workspace) };
-      case "read":
-        return callCard("read_file", action.path);
-      case "tool":
-        return {
-          ...callCard(action.name, action.host ?? ""),
-          content: verbatim(spelledOut(JSON.stringify(action.input, null, 2) ?? "")),
-        };
-      default: {
-        const title = (action.kind === "check" ? phrases.check[language] : "") + line(action.command);
-        // A title is one short line, and the person must see all that would run.
-        return {
-          title,
-          kind: "execute",
-          content: verbatim(spelledOut(action.command)),
-          rawInput: { command: action.command },
-        };
-      }
-    }
-  }
-
   return {
     tell,
     say,
@@ -180,17 +158,18 @@ export function createUpdates(workspace: string, language: Language, send: (upda
       if (event.type === "reply") write(event.message.text);
       tell(event);
       if (event.type !== "request") return;
-      for (const content of [{ type: "text" as const, text: event.text }, ...(event.images ?? []).map(imageBlock)])
+      for (const content of [
+        { type: "text" as const, text: event.typed ?? event.text },
+        ...(event.images ?? []).map(imageBlock),
+      ])
         send({ sessionUpdate: "user_message_chunk", content });
     },
-    asking(request): ReturnType<Updates["asking"]> {
-      const key = request.callId ?? "?";
-      const card = questionCard(request);
+    asking(card, callId): ReturnType<Updates["asking"]> {
+      const key = callId ?? "?";
       return {
         toolCall: show(key, { ...card, status: "pending" }),
         answered(isAllowed): void {
-          if (!request.callId && cards.has(key))
-            show(key, { title: card.title, status: isAllowed ? "completed" : "failed" });
+          if (!callId && cards.has(key)) show(key, { title: card.title, status: isAllowed ? "completed" : "failed" });
         },
       };
     },
