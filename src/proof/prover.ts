@@ -33,6 +33,9 @@ export interface ProverOptions extends FilesOptions {
 /** What the results of runs in the workspace are kept under. The ledger knows on which files they were. */
 const WORKSPACE = "workspace";
 
+/** `after` are the files as a run in the workspace left them. */
+type KeptRun = CheckRun & { after?: Snapshot };
+
 type Run<Owner> = (command: string, owner: Owner) => Promise<CheckResult>;
 
 export interface Prover {
@@ -81,7 +84,7 @@ export interface Prover {
 export function createProver(options: ProverOptions, saved: ProofState = NO_PROOF): Prover {
   let opened: { files: JobFiles; watched: typeof import("./watched-files.ts"); tests(): TestChange[] } | undefined;
   /** The files that the last check is a fact about, and whether it changed any. */
-  let lastCheck: { on: Snapshot; after: Snapshot; writes: boolean } | undefined;
+  let lastCheck: { on: Snapshot; writes: boolean } | undefined;
 
   const update = (fields: Partial<ProofState>): void => {
     prover.state = { ...prover.state, ...fields };
@@ -148,7 +151,6 @@ export function createProver(options: ProverOptions, saved: ProofState = NO_PROO
       // A check's own output does not count against it, but one that alters the work has not seen the result.
       lastCheck = {
         on: changes.every(isOutput) ? files.state.now : before,
-        after: files.state.now,
         writes: changes.length > 0,
       };
       seenAll();
@@ -189,12 +191,12 @@ export function createProver(options: ProverOptions, saved: ProofState = NO_PROO
 
   const keyOfResult = (command: string, snapshot: Snapshot): string => keyOf(`${snapshot} ${command}`);
 
-  function remember(command: string, snapshot: Snapshot, run: CheckRun): void {
+  function remember(command: string, snapshot: Snapshot, run: KeptRun): void {
     const id = opened?.files.store.put(Buffer.from(JSON.stringify(run)));
     if (id) update({ results: { ...prover.state.results, [keyOfResult(command, snapshot)]: id } });
   }
 
-  function recall(command: string, snapshot: Snapshot): CheckRun | undefined {
+  function recall(command: string, snapshot: Snapshot): KeptRun | undefined {
     const id = prover.state.results?.[keyOfResult(command, snapshot)];
     const bytes = id && opened?.files.store.has(id) && opened.files.store.read({ mode: 0, id });
     return bytes ? JSON.parse(bytes.toString()) : undefined;
@@ -238,25 +240,21 @@ export function createProver(options: ProverOptions, saved: ProofState = NO_PROO
     },
 
     record(evidence, { task, run, isExpected } = {}): void {
-      const last = lastCheck ?? recordOf(prover.state.ledger, evidence.command);
-      // A suite that formats the code as it goes is not run again for that: only a pass must hold on the result.
-      const on = isExpected ? (lastCheck?.after ?? last?.on) : last?.on;
-      const writes = last?.writes;
+      const { on, writes } = lastCheck ?? recordOf(prover.state.ledger, evidence.command) ?? {};
       lastCheck = undefined;
       update({ ledger: recordRun(prover.state.ledger, evidence, task, { on, writes }, !isExpected) });
-      if (run) remember(evidence.command, WORKSPACE, run);
+      if (run) remember(evidence.command, WORKSPACE, { ...run, after: now() });
     },
 
     remember,
     ranTests: (command) => recall(command, WORKSPACE)?.tests !== undefined,
     recall,
     lastRun(command): CheckRun | undefined {
-      const on = recordOf(prover.state.ledger, command)?.on;
-      const { store, state } = opened?.files ?? {};
-      // What other checks have written beside the work since does not change what its tests showed.
-      const isCurrent =
-        on && store && state && store.changes(on, state.now).every(({ path }) => store.entryAt(state.made, path));
-      return isCurrent ? recall(command, WORKSPACE) : undefined;
+      const run = recordOf(prover.state.ledger, command)?.on ? recall(command, WORKSPACE) : undefined;
+      if (!run?.after || !opened) return undefined;
+      // Neither its own writes, such as a formatter's, nor what other checks made since change what its tests showed.
+      const { store, state } = opened.files;
+      return store.changes(run.after, state.now).every(({ path }) => store.entryAt(state.made, path)) ? run : undefined;
     },
 
     get comparison(): Comparison | undefined {

@@ -95,6 +95,11 @@ test("a check that a command made pass is a witness, though no file shows it", a
   expect((await p.finish()).status).toBe("verified");
 });
 
+test("a suite that formats the code as it goes still has its witnesses", async () => {
+  const outcome = await ended(GREEN, FEATURE, { suite: "echo >> lib.js && node --test" });
+  expect([outcome.status, outcome.witnesses.length]).toEqual(["verified", 1]);
+});
+
 describe("a result that differs on the same files", () => {
   const counted = (file: string, passes: string) =>
     `const fs = process.getBuiltinModule("fs"); fs.appendFileSync("${file}", "x"); const run = fs.readFileSync("${file}").length; assert.ok(${passes});`;
