@@ -15,7 +15,7 @@ import type { Workspace } from "./workspace.ts";
 const MAX_FILES = 20;
 const MENTION = /(?<![\w@`])[@＠](?:"([^"\n]{1,1024})"|((?:\\ |[^\s@＠]){1,1024}))/g;
 /** A path may end here: Chinese has no space after it, and a sentence has its punctuation. */
-const POSSIBLE_END = /[^\w/-]/gu;
+const POSSIBLE_END = /[^\w/.-]|\.(?!\w)/gu;
 
 export type Attachment = { path: string } & ({ note: string; images: Image[] } | { fault: Phrase });
 

@@ -5,9 +5,9 @@ import type { JobFiles } from "../../proof/job-files.ts";
 import { renderVerdict } from "../../report/summary.ts";
 import type { CommitFile, TimedChange } from "../../snapshot/commit.ts";
 import { createShell } from "../../system/shell.ts";
-import { oneLine } from "../../text/clip.ts";
+import { fitted, widthOf } from "../../text/columns.ts";
 import { type Language, messageOf, UserError } from "../../text/phrase.ts";
-import { plain } from "../../text/plain.ts";
+import { plainLine } from "../../text/plain.ts";
 import { NO_STYLE } from "../../text/style.ts";
 import { renderUndo } from "../../ui/changes.ts";
 import { codeBlock, joined, linesBlock, patchBlock, textBlock } from "../../ui/chat/blocks.ts";
@@ -78,18 +78,25 @@ function jobsBehind(events: readonly AgentEvent[], files: readonly CommitFile[])
   return [...jobs.values()];
 }
 
+/** The first that fits of: the only task, the request's first sentence, all tasks, the first task. */
+function subjectOf(job: Job | undefined): string {
+  const tasks = job?.end.outcome.tasks.flatMap(({ status, text }) => (status === "completed" ? text : [])) ?? [];
+  const sentence = job?.request.split(/\n|(?<=[.?!])\s|(?<=[。？！])/)[0];
+  const subjects = [tasks.length === 1 && tasks[0], sentence, tasks.join("; "), tasks[0]].flatMap((text) =>
+    text ? plainLine(text, 1000).replace(/[.。]$/, "") : [],
+  );
+  return subjects.find((text) => widthOf(text) <= MAX_SUBJECT) ?? fitted(subjects[0] ?? "", MAX_SUBJECT);
+}
+
 /** The proof is about the files as they were checked, so the message says where the commit has others. */
 function messageFor(events: readonly AgentEvent[], files: readonly CommitFile[], language: Language): string[] {
   const jobs = jobsBehind(events, files);
-  const [first] = jobs;
-  const done = first?.end.outcome.tasks.filter(({ status }) => status === "completed") ?? [];
-  const subject = (done.length === 1 ? done[0]?.text : first?.request.split(/\n|(?<=[.?!])\s|(?<=[。？！])/)[0]) ?? "";
   const checkedAt = jobs.at(-1)?.end.time ?? "";
   const undone = events.flatMap((event) => (event.type === "undone" && event.time > checkedAt ? event.paths : []));
   const edited = new Set([...files.flatMap((file) => (file.isEditedSince ? file.path : [])), ...undone]);
   const partial = files.flatMap(({ path, usersEdits }) => (usersEdits === "left_out" && !edited.has(path) ? path : []));
   return [
-    oneLine(plain(subject).replace(/[.。]$/, ""), MAX_SUBJECT) || phrases.usualSubject[language],
+    subjectOf(jobs[0]) || phrases.usualSubject[language],
     ...jobs.map(({ end }) => renderVerdict(end.outcome, NO_STYLE, language).join("\n")),
     ...(edited.size > 0 ? [phrases.editedSince([...edited])[language]] : []),
     ...(partial.length > 0 ? [phrases.checkedWithEdits(partial)[language]] : []),

@@ -121,7 +121,8 @@ export async function chat(request: string, found: Settings, given: ChatFlags): 
 
   async function obey(text: string, open: ChatSession): Promise<void> {
     const echo = (): void => view.show({ ...requestBlock(text, look), endsInSteps: true });
-    if (/^[!！]/.test(text)) {
+    // An image in pasted Markdown starts with `![`.
+    if (/^[!！](?!\[)/.test(text)) {
       echo();
       return alone("!", open, (desk) => runOwnCommand(desk, text.slice(1).trim()));
     }

@@ -24,7 +24,8 @@ export function checkBlock({ evidence, purpose, taskId, reused }: EventOf<"check
   const word = style(tone, (reused ? shared.stillStands : VERDICT_WORDS[evidence.verdict])[language]);
   const time = reused ? "" : ` ${duration(evidence.durationMs)}`;
   const head = `${name} ${word}${style("dim", `${time} · ${brief(evidence.command)}`)}`;
-  const output = outputBlock(reused ? "" : evidence.output, look, OUTPUT_LINES.failed);
+  // A suite may have failed for years. What is newly broken is named by the status.
+  const output = outputBlock(reused ? "" : evidence.output, look, purpose === "suite" ? 1 : OUTPUT_LINES.failed);
   const whole = joined(stepBlock(head), output);
   return {
     isStep: true,

@@ -101,7 +101,7 @@ describe("saying", () => {
     await chat.sees("src/deep/my notes.md");
     chat.press("Tab");
     await chat.sees('see @"src/deep/my notes.md"');
-    chat.say("和@shot.png的内容, a@b.c @Override.");
+    chat.say("和@shot.png的内容, a@b.c @src.js @Override.");
     await chat.sees(/attached src\/deep\/my notes\.md\n {2}attached shot\.png\s+Read\./);
     expect(chat.server.requests[0]?.latest).toContain("otters hold hands");
     expect(JSON.stringify(chat.server.requests[0]?.body)).toContain(PIXEL);
@@ -133,6 +133,10 @@ describe("saying", () => {
       expect.stringMatching(/skills\/ship\/ [\s\S]*Ship v2 now\.$/),
       "Write a commit message.\n\nbriefly",
     ]);
+    await chat.idle();
+    chat.press("C-d");
+    await chat.sees("exit code 0");
+    await (await openChat(ws, [], { args: ["--continue"] })).sees(/› \/ship v2\s+Two\./);
   });
 });
 
