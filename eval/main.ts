@@ -4,6 +4,7 @@ import { writeAtomically } from "../src/system/atomic-write.ts";
 import { acquireLock } from "../src/system/lock.ts";
 import { messageOf } from "../src/text/phrase.ts";
 import { ARMS } from "./arms.ts";
+import { evaluateHistory } from "./history/main.ts";
 import { type Job, loadJobs } from "./jobs.ts";
 import { connectionOf, type Options, parseOptions } from "./options.ts";
 import { reportOf } from "./report.ts";
@@ -35,6 +36,7 @@ async function evaluate(jobs: readonly Job[], options: Options, interrupt: Inter
 }
 
 async function main(): Promise<void> {
+  if (process.argv.some((word) => /^--history(?:=|$)/.test(word))) return evaluateHistory(process.argv.slice(2));
   const jobs = loadJobs();
   const names = jobs.map((job) => job.name);
   const options = parseOptions(process.argv.slice(2), names);

@@ -26,7 +26,7 @@ export interface Options {
 
 const NO_MODEL = "Name a model: npm run eval -- --model PROVIDER/ID";
 
-function option<Value>(flag: string, help: string, kind: Kind<Value>): Option {
+export function option<Value>(flag: string, help: string, kind: Kind<Value>): Option {
   const made = new Option(flag, help);
   return made.argParser((raw) => readValue(kind, raw, made.long ?? flag));
 }
@@ -41,6 +41,7 @@ function listOption(flag: string, help: string, choices: readonly string[]): Opt
 export function parseOptions(argv: readonly string[], jobs: readonly string[]): Options {
   const command = new Command("npm run eval --")
     .description("Runs small jobs with and without an enforced plan. The same command resumes. See docs/evaluation.md.")
+    .addHelpText("after", "\nTo judge the commits of a project instead: --history REPOSITORY --suite CMD")
     .option("--out <folder>", "where results go (default: eval-results/MODEL)");
   for (const each of [
     option("--model <provider/id>", "the model to evaluate", modelName),

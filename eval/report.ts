@@ -15,7 +15,7 @@ import { nameOf, type Results, type Run, type Settings } from "./results.ts";
 
 const distinct = (values: readonly string[]): string[] => [...new Set(values)];
 
-function table(header: readonly string[], rows: readonly (readonly (string | number)[])[]): string {
+export function table(header: readonly string[], rows: readonly (readonly (string | number)[])[]): string {
   return [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }
 

@@ -68,7 +68,7 @@ export const nameOf = ({ job, arm, repeat }: Slot): string => `${job}.${arm}.${r
 
 export const runFoldersIn = (out: string): string[] => [join(out, "runs"), join(out, "earlier")];
 
-function readStored<Value>(path: string, schema: z.ZodMiniType<Value>): Value {
+export function readStored<Value>(path: string, schema: z.ZodMiniType<Value>): Value {
   const value = parseJson(readFileSync(path, "utf8"));
   if (isRecord(value) && Number(value.version) > VERSION)
     throw new Error(`${path} has version ${value.version}, and this checkout reads version ${VERSION}.`);
@@ -77,7 +77,7 @@ function readStored<Value>(path: string, schema: z.ZodMiniType<Value>): Value {
   return data;
 }
 
-const store = (path: string, value: object): void =>
+export const store = (path: string, value: object): void =>
   writeAtomically(path, `${JSON.stringify({ version: VERSION, ...value }, null, 2)}\n`);
 
 function runsIn(folder: string): Run[] {

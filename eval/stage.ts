@@ -5,15 +5,19 @@ import { join, resolve } from "node:path";
 import { openSandbox } from "../src/access/sandbox.ts";
 import { ROOT } from "./jobs.ts";
 
-/** Where the runs take place: a copy of the build, so that work in the checkout cannot change it half-way. */
-export interface Stage {
+/** A copy of the build, so that work in the checkout cannot change it half-way. */
+export interface Build {
   folder: string;
   binary: string;
-  /** Put before a command, it makes the checkout and the results look empty. Empty where sandboxes cannot nest. */
-  veil: string[];
   commit: string;
   hardware: string;
   close(): void;
+}
+
+/** Where the runs take place. */
+export interface Stage extends Build {
+  /** Put before a command, it makes the checkout and the results look empty. Empty where sandboxes cannot nest. */
+  veil: string[];
 }
 
 function git(...args: string[]): string | undefined {
@@ -51,21 +55,26 @@ function veilOver(secrets: readonly string[], needed: readonly string[]): string
   return probe.status === 0 ? veil : [];
 }
 
-/** `results` are the folders with earlier transcripts. Throws where there is no sandbox, before any token is spent. */
-export async function openStage(results: readonly string[]): Promise<Stage> {
-  await (await openSandbox({ cwd: ROOT, network: false, readOnly: () => [] })).close();
+const modules = (): string => realpathSync(join(ROOT, "node_modules"));
+
+export function copyBuild(): Build {
   buildIfNeeded();
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "planproof-stage-")));
-  const modules = realpathSync(join(ROOT, "node_modules"));
   for (const name of ["dist", "package.json"]) cpSync(join(ROOT, name), join(folder, name), { recursive: true });
-  symlinkSync(modules, join(folder, "node_modules"));
-  const history = resolve(ROOT, git("rev-parse", "--git-common-dir") ?? ".");
+  symlinkSync(modules(), join(folder, "node_modules"));
   return {
     folder,
     binary: join(folder, "dist/cli.js"),
-    veil: veilOver([history, ...results, ROOT], [modules, folder]),
     commit: commitOf(),
     hardware: hardwareOf(),
     close: () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }),
   };
+}
+
+/** `results` are the folders with earlier transcripts. Throws where there is no sandbox, before any token is spent. */
+export async function openStage(results: readonly string[]): Promise<Stage> {
+  await (await openSandbox({ cwd: ROOT, network: false, readOnly: () => [] })).close();
+  const build = copyBuild();
+  const history = resolve(ROOT, git("rev-parse", "--git-common-dir") ?? ".");
+  return { ...build, veil: veilOver([history, ...results, ROOT], [modules(), build.folder]) };
 }
