@@ -50,7 +50,7 @@ export function openClone(path: string): Clone {
     home,
     git,
     checkOut(commit): string | undefined {
-      const tracked = [commit, `${commit}^`].flatMap((it) => fieldsOf(git("ls-tree", "-rz", "--name-only", it)));
+      const tracked = [commit, `${commit}^`].flatMap((it) => fieldsOf(git("ls-tree", "-r", "-z", "--name-only", it)));
       const clash = ignored.find((name) => tracked.some((each) => overlaps(name, each)));
       if (clash) return `it tracks ${clash}, which the clone ignores`;
       moveTo("--detach", commit);

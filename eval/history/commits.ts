@@ -30,7 +30,7 @@ export function recentCommits({ git }: Clone, tip: string, count: number): Commi
   for (const line of git("log", "--no-merges", "--min-parents=1", "--format=%H %s", tip).split("\n")) {
     if (found.length === count || !line) break;
     const id = line.slice(0, line.indexOf(" "));
-    const paths = fieldsOf(git("diff-tree", "-rz", "--name-only", `${id}^`, id));
+    const paths = fieldsOf(git("diff-tree", "-r", "-z", "--name-only", `${id}^`, id));
     const kinds = paths.filter((path) => CODE.test(path)).map(kindOf);
     if (kinds.includes("source") && kinds.includes("test"))
       found.push({ id, subject: line.slice(id.length + 1), paths });
