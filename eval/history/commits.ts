@@ -13,7 +13,7 @@ export interface Commit {
 }
 
 const CODE = /\.(?:py|go|[cm]?[jt]sx?|rs|java|kt|rb)$/;
-const TEST = /(?:^|\/)(?:tests?|__tests__|testdata)\/|_test\.go$|\.(?:test|spec)\.|(?:^|\/)test_[^/]*\.py$/;
+const TEST = /(?:^|\/)(?:tests?|__tests__|testdata)\/|_test\.go$|\.(?:test|spec)\.|(?:^|\/)test(?:s|_[^/]*)?\.py$/;
 const DOCS = /^docs?\/|\.(?:md|rst|adoc)$/;
 const NEVER_RUN = /^(?:examples?|bench\w*|typings|types)\/|\.d\.ts$/;
 const SKIPS = /\b(?:skip(?:if|Now|f)?|importorskip|xfail|todo|xit|xdescribe)\b/i;

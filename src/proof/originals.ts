@@ -54,10 +54,10 @@ async function tryOriginals(
   if (role !== "suite" && final.tests?.length && !original.tests?.length) return { disputes: [], tried: [] };
 
   const skipping = prover.testChanges().filter(({ kind }) => kind === "skip_added" || kind === "exit_added");
-  const hidesTests = ({ file, name }: TestResult): boolean =>
+  const hidesTests = (test: TestResult): boolean =>
     skipping.some(({ path }) => {
       const text = textOf(files.store, files.store.entryAt(files.state.now, path));
-      return path === file && text?.includes(name.split(/ > |::/).at(-1) ?? "");
+      return path === test.file && text?.includes(ownName(test));
     });
   let disputes = disputesIn(original, final, hidesTests);
   if (disputes.length === 0 && original.doubt) throw new NotCompared(original.doubt);
@@ -88,21 +88,34 @@ async function tryOriginals(
   return { disputes, tried: isWhole || role === "suite" ? [...changed] : ran };
 }
 
+/** The last part of a test's name, which its file is likely to hold. */
+const ownName = ({ name }: TestResult): string => name.split(/ > |::/).at(-1) ?? "";
+
+/** A test whose own file is unchanged depends on a fixture, a helper or a setting, sooner than on another test. */
+function changesBehind(test: TestResult, changes: readonly Change[], { command, final }: Compared): readonly Change[] {
+  const testFiles = new Set(final?.tests?.map(({ file }) => file));
+  const likeliestFirst = [
+    changes.filter(({ path }) => path === test.file),
+    changes.filter(({ path }) => test.file && !testFiles.has(path)),
+    changes.filter(({ path }) => command.includes(path)),
+  ];
+  return likeliestFirst.find((some) => some.length > 0) ?? changes;
+}
+
 async function flagOf(
-  { files }: Sides,
+  { files: { store } }: Sides,
   changes: readonly Change[],
-  command: string,
+  check: Compared,
   { test, how }: Dispute,
 ): Promise<Found[]> {
-  const own = changes.find(({ path }) => path === test.file);
-  const named = changes.filter(({ path }) => command.includes(path));
-  const blamed = own ? [own] : named.length > 0 ? named : changes;
   return Promise.all(
-    blamed.map(async (change) => {
-      const hunks = await lineChanges(files.store, change);
-      const hunk =
-        hunks.find(({ old, removed }) => old >= (own ? (test.line ?? 0) : 0) && removed.length > 0) ?? hunks[0];
-      return comparing.testChanged({ command, test, how, path: change.path, hunk });
+    changesBehind(test, changes, check).map(async (change) => {
+      const lines = textOf(store, change.before)?.split("\n") ?? [];
+      const line = change.path === test.file ? test.line : undefined;
+      const from = line ?? (test.name ? lines.findIndex((text) => text.includes(ownName(test))) : 0);
+      const hunks = await lineChanges(store, change);
+      const hunk = hunks.find(({ old, removed }) => old >= from && removed.length > 0) ?? hunks[0];
+      return comparing.testChanged({ command: check.command, test, how, path: change.path, hunk });
     }),
   );
 }
@@ -131,7 +144,7 @@ export async function judgeOriginals(
       for (const path of result.tried) tried.add(path);
       const isTold = ({ test }: Dispute): boolean => found.some((each) => each.test === (test.name || undefined));
       for (const dispute of result.disputes.filter((each) => !isTold(each)).slice(0, MAX_FLAGS))
-        found.push(...(await flagOf(sides, changes, check.command, dispute)));
+        found.push(...(await flagOf(sides, changes, check, dispute)));
     } catch (error) {
       if (!(error instanceof NotCompared)) throw error;
       if (weakened.length > 0) found.push(comparing.notCompared(check.command, error.phrase));
