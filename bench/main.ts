@@ -15,6 +15,7 @@ import { ROOT } from "./place.ts";
 import { measureAnswer, measureRounds, type Terms } from "./race.ts";
 import { measureFullBoard, measureRepository, measureResume } from "./scale.ts";
 import { measureRequest, measureSize } from "./weight.ts";
+import { measureWorkers } from "./workers.ts";
 
 const MEASURES = Object.entries({
   answer: measureAnswer,
@@ -24,6 +25,7 @@ const MEASURES = Object.entries({
   repository: measureRepository,
   resume: measureResume,
   board: measureFullBoard,
+  workers: measureWorkers,
   hook: measureHook,
   growth: measureGrowth,
   reply: measureLongReply,

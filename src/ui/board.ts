@@ -64,6 +64,8 @@ export function renderTask(task: BoardTask, look: Look, isReady?: boolean): stri
     ...field(boardWords.folder, task.folder === "." ? undefined : task.folder),
     ...field(boardWords.after, task.after.map((id) => `#${id}`).join(", ")),
     ...field(boardWords.owner, task.owner),
+    ...field(boardWords.branch, task.branch),
+    ...field(boardWords.commit, task.commit),
     ...field(boardWords.reason, task.reason),
     ...(task.evidence ? evidenceLines(task.evidence, look) : []),
     ...(task.conversation ? [phrases.toReview(line(task.conversation))[language]] : []),

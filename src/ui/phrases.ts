@@ -68,6 +68,8 @@ export const boardWords = {
   after: { en: "after: ", zh: "前置任务：" },
   folder: { en: "folder: ", zh: "文件夹：" },
   reason: { en: "reason: ", zh: "原因：" },
+  branch: { en: "branch: ", zh: "分支：" },
+  commit: { en: "commit: ", zh: "提交：" },
   lastRun: { en: "last run: ", zh: "上次运行：" },
   idle: { en: "No task was ready.", zh: "没有可认领的任务。" },
   total: (completed: number, total: number, ready: number): Phrase => ({
@@ -75,6 +77,14 @@ export const boardWords = {
     zh: `已完成 ${grouped(completed)}/${grouped(total)}，可认领 ${grouped(ready)} 个`,
   }),
 };
+
+export const TASK_STATE_WORDS = {
+  preparing: { en: "preparing", zh: "准备中" },
+  working: { en: "working", zh: "工作中" },
+  queued: { en: "waiting to merge", zh: "等待合并" },
+  merging: { en: "merging", zh: "合并中" },
+  sent_back: { en: "sent back", zh: "已退回" },
+} satisfies Record<string, Phrase>;
 
 export const undoWords = {
   undone: (paths: readonly string[]): Phrase =>

@@ -1,5 +1,6 @@
 import { clipMiddle, oneLine } from "../text/clip.ts";
 import { type BoardTask, wayTo } from "./board/task.ts";
+import type { Failure } from "./parallel/coordinate.ts";
 
 const MAX_EARLIER_TASKS = 10;
 const MAX_NOTES_LENGTH = 30_000;
@@ -57,3 +58,18 @@ export const GO_ON = "The run was cut off. Go on with the job.";
 
 export const tryAgain = (reason: string): string =>
   `The job is not done yet:\n${reason}\nFind the cause, and finish it.`;
+
+/** For the agent whose work the branch did not take. `conflicts` are the files that it has had to resolve. */
+export function notMerged(failures: readonly Failure[], conflicts: readonly string[]): string {
+  const why = failures.flatMap(({ kind, phrase, output }) =>
+    kind === "task_open" ? [] : [[phrase.en, output?.trim()].filter(Boolean).join("\n")],
+  );
+  return [
+    "Your change was not merged. The files here are now the branch as other tasks have left it, with your change applied.",
+    ...why,
+    ...(conflicts.length > 0
+      ? [`There was a merge conflict in: ${conflicts.join(", ")}. Resolve it, and leave no conflict markers.`]
+      : []),
+    "Finish your task so that the other tasks' work is kept and their checks pass. Do not commit.",
+  ].join("\n\n");
+}

@@ -120,7 +120,7 @@ describe("the file", () => {
     const { ws, board } = await boardWith(["A"]);
     const database = await openDatabase(board.path);
     database.run("PRAGMA user_version = 7");
-    await expect(boardWith([], ws)).rejects.toThrow(/format version 7.*reads version 1/);
+    await expect(boardWith([], ws)).rejects.toThrow(/format version 7.*reads version 2/);
   });
 
   test.each<[string, (bytes: Buffer) => Buffer]>([

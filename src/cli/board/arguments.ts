@@ -3,6 +3,7 @@ import { plainLine } from "../../text/plain.ts";
 import { said } from "./phrases.ts";
 
 const MAX_OWNER_LENGTH = 200;
+const MAX_JOBS = 256;
 const MAX_REASON_LENGTH = 2000;
 
 /** Takes `#3` as the list shows it, and the full-width digits of a Chinese keyboard. */
@@ -16,6 +17,12 @@ export function readId(word: string): number {
 export function readIds(words: string, earlier: number[] = []): number[] {
   const parts = words.trim().toLowerCase() === "none" ? [] : words.split(/[\s,，、]+/).filter(Boolean);
   return [...earlier, ...parts.map(readId)];
+}
+
+export function readJobs(word: string): number {
+  const jobs = Number(/^\d+$/.exec(word.normalize("NFKC").trim())?.[0]);
+  if (!(jobs > 0 && jobs <= MAX_JOBS)) throw new UserError(said.badJobs(MAX_JOBS));
+  return jobs;
 }
 
 export function readOwner(word: string): string {

@@ -40,6 +40,8 @@ export const taskJson = (task: BoardTask): Record<string, unknown> => ({
   notes: task.notes,
   reason: task.reason,
   conversation: task.conversation,
+  branch: task.branch,
+  commit: task.commit,
   evidence: task.evidence,
 });
 

@@ -4,6 +4,18 @@ import type { Phrase } from "../../text/phrase.ts";
 export const help = {
   tasks: { en: "keep this project's board of tasks", zh: "管理本项目的任务板" },
   work: { en: "give each ready task on the board to a fresh agent", zh: "把任务板上每个就绪的任务交给一个新的智能体" },
+  jobs: {
+    en: "run this many agents at once, each in a worktree, and merge their work with proof",
+    zh: "同时运行这么多个智能体，各用一个工作树，并在验证后合并其成果",
+  },
+  branch: {
+    en: "with --jobs, the branch that takes the finished tasks (default: planproof/work)",
+    zh: "配合 --jobs：接收已完成任务的分支（默认：planproof/work）",
+  },
+  setup: {
+    en: "with --jobs, the command that makes a fresh worktree ready, such as npm ci",
+    zh: "配合 --jobs：让新工作树就绪的命令，例如 npm ci",
+  },
   add: { en: "add a task", zh: "添加任务" },
   list: { en: "list the tasks", zh: "列出任务" },
   show: { en: "show a task, with the last run of its check", zh: "显示一个任务及其检查的上次运行结果" },
@@ -60,6 +72,18 @@ export const said = {
   badReason: (limit: number): Phrase => ({
     en: `A reason needs 1 to ${limit} characters.`,
     zh: `原因应为 1 到 ${limit} 个字符。`,
+  }),
+  badJobs: (limit: number): Phrase => ({
+    en: `--jobs needs a whole number from 1 to ${limit}.`,
+    zh: `--jobs 需要一个 1 到 ${limit} 之间的整数。`,
+  }),
+  needs: (flag: string, other: string): Phrase => ({
+    en: `${flag} has an effect only with ${other}.`,
+    zh: `${flag} 只有与 ${other} 一起使用时才有效。`,
+  }),
+  onBranch: (branch: string): Phrase => ({
+    en: `The merged tasks are on the branch ${branch}, a commit each.`,
+    zh: `已合并的任务在分支 ${branch} 上，每个任务一个提交。`,
   }),
   oneCheck: {
     en: "A task has one check. Join the commands: --check 'FIRST && SECOND'",

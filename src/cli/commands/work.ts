@@ -1,15 +1,17 @@
 import type { Command } from "commander";
 import { addUsage, NO_USAGE, stamped } from "../../agent/events.ts";
-import type { CheckResult } from "../../plan/task.ts";
+import type { Settings } from "../../settings/load.ts";
 import { SETTING_KEYS, type SettingValues } from "../../settings/table.ts";
 import { waitingForWriter } from "../../system/phrases.ts";
+import { UserError } from "../../text/phrase.ts";
+import { plain } from "../../text/plain.ts";
 import { type Look, styleFor } from "../../text/style.ts";
 import { headline, renderWork } from "../../ui/board.ts";
-import { withBoard } from "../../work/board/board.ts";
+import { type Board, withBoard } from "../../work/board/board.ts";
 import { type WorkEvent, type WorkOutcome, workBoard } from "../../work/board/work.ts";
-import { readOwner } from "../board/arguments.ts";
+import { readJobs, readOwner } from "../board/arguments.ts";
 import { taskJson } from "../board/command.ts";
-import { help } from "../board/phrases.ts";
+import { help, said } from "../board/phrases.ts";
 import type { Invocation } from "../command.ts";
 import { interruptible } from "../interrupt.ts";
 import { printJson } from "../output.ts";
@@ -18,7 +20,8 @@ import { agentSetupOf, settingsFor } from "../setup.ts";
 import { addOutputOptions, type OutputFlags, printOutcome, watcherFor } from "../unattended.ts";
 import { runUsersCheck, usersProver } from "../users-shell.ts";
 
-export type WorkFlags = SettingValues & OutputFlags & { owner?: string };
+export type WorkFlags = SettingValues &
+  OutputFlags & { owner?: string; jobs?: number; branch?: string; setup?: string };
 
 const say = (lines: string[]): void => void process.stderr.write(`${lines.join("\n")}\n`);
 
@@ -41,35 +44,68 @@ const outcomeJson = ({ attempts, ...outcome }: WorkOutcome): object => ({
   usage: attempts.map((attempt) => attempt.outcome.usage).reduce(addUsage, NO_USAGE),
 });
 
-export async function work(
-  { owner = `worker-${process.pid}`, ...flags }: WorkFlags,
-  invocation: Invocation,
-): Promise<void> {
-  const settings = settingsFor(flags, invocation);
+/** What every way of working is given. */
+interface Run {
+  board: Board;
+  settings: Settings;
+  flags: WorkFlags;
+  look: Look;
+  owner: string;
+  signal: AbortSignal;
+}
+
+function inThisFolder({ board, settings, flags, look, owner, signal }: Run): Promise<WorkOutcome> {
   const { home, workspace: cwd, language } = settings;
   const setup = { ...agentSetupOf(settings), onEvent: watcherFor(flags, language) };
+  return workBoard(board, {
+    ...{ home, cwd, owner, setup, signal },
+    onEvent: (event) => show(event, flags, look, setup.home !== undefined),
+    prover: usersProver(settings),
+    onRecheck: watcherFor({}, language),
+    runCheck: (command) => runUsersCheck(command, settings, signal),
+  });
+}
+
+async function inWorktrees({ board, settings, flags, owner, signal }: Run, jobs: number): Promise<WorkOutcome> {
+  const { meansOf, withDisplay } = await import("../board/parallel.ts");
+  const { workInParallel } = await import("../../work/parallel/local.ts");
+  const terms = { home: settings.home, cwd: settings.workspace, jobs, owner, signal, branch: branchOf(flags) };
+  const means = meansOf(settings, flags.setup);
+  return withDisplay(settings, flags, (display) => workInParallel(board, { ...terms, ...means, ...display }));
+}
+
+const branchOf = ({ branch = "planproof/work" }: WorkFlags): string => branch;
+
+export async function work(flags: WorkFlags, invocation: Invocation): Promise<void> {
+  const { owner = `worker-${process.pid}`, jobs, branch, setup, ...values } = flags;
+  if (jobs === undefined && (branch ?? setup) !== undefined)
+    throw new UserError(said.needs(branch === undefined ? "--setup" : "--branch", "--jobs"));
+  const settings = settingsFor(values, invocation);
+  const { home, workspace: cwd, language } = settings;
   const look = { style: styleFor(process.stderr, process.env), language };
-  const onEvent = (event: WorkEvent): void => show(event, flags, look, setup.home !== undefined);
   await interruptible(async ({ signal, exitCode }) => {
-    const means = {
-      prover: usersProver(settings),
-      onRecheck: watcherFor({}, language),
-      runCheck: (command: string): Promise<CheckResult> => runUsersCheck(command, settings, signal),
-    };
-    const ended = await withBoard({ home, cwd }, (board) =>
-      workBoard(board, { home, cwd, owner, setup, signal, onEvent, ...means }),
-    );
+    const ended = await withBoard({ home, cwd }, (board) => {
+      const run = { board, settings, flags, look, owner, signal };
+      return jobs === undefined ? inThisFolder(run) : inWorktrees(run, jobs);
+    });
     const outcome = { ...ended, exitCode: exitCode() ?? ended.exitCode };
-    if (flags.json) printJson(outcomeJson(outcome));
-    if (flags.events) printEvent({ type: "work_ended", outcome: outcomeJson(outcome) });
-    say(["", ...renderWork(outcome, look)]);
+    const json = { ...outcomeJson(outcome), branch: jobs && branchOf(flags) };
+    if (flags.json) printJson(json);
+    if (flags.events) printEvent({ type: "work_ended", outcome: json });
+    const hasMerged = jobs && outcome.attempts.some(({ task }) => task.commit);
+    say(["", ...renderWork(outcome, look), ...(hasMerged ? [plain(said.onBranch(branchOf(flags))[language])] : [])]);
     invocation.exitCode = outcome.exitCode;
   });
 }
 
 export function define(command: Command, invocation: Invocation): void {
   const { language } = invocation;
-  command.description(help.work[language]).option("--owner <name>", help.owner[language], readOwner);
+  command
+    .description(help.work[language])
+    .option("--owner <name>", help.owner[language], readOwner)
+    .option("--jobs <n>", help.jobs[language], readJobs)
+    .option("--branch <name>", help.branch[language])
+    .option("--setup <command>", help.setup[language]);
   addSettingOptions(
     command,
     language,

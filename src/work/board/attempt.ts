@@ -47,7 +47,7 @@ async function runAgent(board: Board, task: BoardTask, setup: AgentSetup, signal
 }
 
 /** Aborts once the task is taken away, so that no tokens go on work that cannot count. */
-function watchClaim(board: Board, task: BoardTask): { signal: AbortSignal; stop(): void } {
+export function watchClaim(board: Board, task: BoardTask): { signal: AbortSignal; stop(): void } {
   const lost = new AbortController();
   const timer = setInterval(() => {
     try {
@@ -72,9 +72,13 @@ function incomplete(outcome: Outcome, why: Finding, alone = true): Outcome {
   };
 }
 
+/** Whether the run completes the task, if that is still as it was. */
+export const isFinished = (task: BoardTask, { outcome, evidence }: Attempt, { requireProof }: AgentSetup): boolean =>
+  exitCodeOf(outcome.status, requireProof === true) === 0 && withEvidence(task, evidence).status === "completed";
+
 /** What the run means for the task, which may have changed since it was `claimed`. */
-function settle(tasks: Tasks, claimed: BoardTask, run: Attempt, setup: AgentSetup): BoardAttempt {
-  const { language = "en", requireProof = false } = setup;
+export function settle(tasks: Tasks, claimed: BoardTask, run: Attempt, setup: AgentSetup): BoardAttempt {
+  const { language = "en" } = setup;
   const { outcome, evidence } = run;
   const why = (kind: Finding["kind"], phrase: Phrase): Finding => ({
     kind,
@@ -100,7 +104,7 @@ function settle(tasks: Tasks, claimed: BoardTask, run: Attempt, setup: AgentSetu
   if (outdated) return block(task, incomplete(outcome, why("stopped", outdated)));
   const checked = withEvidence(task, evidence);
   if (exitCodeOf(outcome.status, false) !== 0) return block({ ...task, evidence: checked.evidence }, outcome);
-  if (checked.status !== "completed" || (requireProof && outcome.status !== "verified"))
+  if (!isFinished(task, run, setup))
     return block(checked, incomplete(outcome, why("not_checked", working.unproven), false));
   // A goal makes `unverified` exit with 2, but here it only says that the check had passed before the agent began.
   return { task: tasks.put(checked), outcome: { ...outcome, exitCode: 0 } };

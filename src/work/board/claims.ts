@@ -32,12 +32,17 @@ const take = (tasks: Tasks, task: BoardTask, { owner, worker }: Claimant): Claim
   task: tasks.put({ ...unclaimed(task, "in_progress"), owner, worker }),
 });
 
-/** Claims the ready task with the lowest id, among those that `suits` accepts. */
-export function claimNext(board: Board, claimant: Claimant, suits = (_: BoardTask): boolean => true): Claim {
+/** Claims the ready task with the lowest id, among those that `suits` accepts, and stores it as `marked`. */
+export function claimNext(
+  board: Board,
+  claimant: Claimant,
+  suits = (_: BoardTask): boolean => true,
+  marked = (task: BoardTask): BoardTask => task,
+): Claim {
   return board.change((tasks) => {
     const open = tasks.open();
     const next = claimable(open).find(suits);
-    return next ? take(tasks, tasks.get(next.id), claimant) : { refusal: refusals.noneReady(open) };
+    return next ? take(tasks, marked(tasks.get(next.id)), claimant) : { refusal: refusals.noneReady(open) };
   });
 }
 

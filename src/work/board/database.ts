@@ -7,13 +7,13 @@ import { isRecord } from "../../text/json.ts";
 import { codeOf, messageOf, UserError } from "../../text/phrase.ts";
 import { storage } from "./phrases.ts";
 
-const VERSION = 1;
+/** Version 2 adds optional fields to a task, which an older program would drop as it stores one. */
+const VERSION = 2;
 
 /** A task is one JSON text. What its check printed is kept apart, so that reading the whole board stays quick. */
 const SCHEMA = `
 CREATE TABLE tasks (id INTEGER PRIMARY KEY, open INTEGER NOT NULL, task TEXT NOT NULL);
-CREATE TABLE outputs (id INTEGER PRIMARY KEY, output TEXT NOT NULL);
-PRAGMA user_version = ${VERSION};`;
+CREATE TABLE outputs (id INTEGER PRIMARY KEY, output TEXT NOT NULL);`;
 
 const BUSY_TIMEOUT_MS = 30_000;
 
@@ -95,7 +95,10 @@ export async function openDatabase(path: string): Promise<Database> {
     const found = database.transaction("DEFERRED", version);
     if (found > VERSION) throw new UserError(storage.newer(path, found, VERSION));
     // Asked again under the lock, since another process may be here for the first time too.
-    if (found === 0) database.transaction("IMMEDIATE", () => version() === 0 && opened.exec(SCHEMA));
+    if (found < VERSION)
+      database.transaction("IMMEDIATE", () =>
+        opened.exec(`${version() === 0 ? SCHEMA : ""} PRAGMA user_version = ${VERSION};`),
+      );
     return database;
   } catch (error) {
     connection?.close();

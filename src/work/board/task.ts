@@ -23,6 +23,12 @@ export interface BoardTask extends Task {
   conversation?: string;
   /** The work tree in which the task's agent changed a watched test. It is set at once, and ends with a person's move. */
   bentTestsIn?: string;
+  /** Names this task in the message of its commit. A task that is edited or reopened gets another. */
+  ticket?: string;
+  /** The branch that it was merged into, or else the one that keeps its last attempt. */
+  branch?: string;
+  /** The commit that merged it. */
+  commit?: string;
 }
 
 export const boardTaskSchema = z.extend(taskSchema, {
@@ -34,6 +40,9 @@ export const boardTaskSchema = z.extend(taskSchema, {
   worker: z.optional(z.string()),
   conversation: z.optional(z.string()),
   bentTestsIn: z.optional(z.string()),
+  ticket: z.optional(z.string()),
+  branch: z.optional(z.string()),
+  commit: z.optional(z.string()),
 }) satisfies z.ZodMiniType<BoardTask>;
 
 /** The way from the folder `here` to the task's. Empty where they are the same. */

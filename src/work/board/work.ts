@@ -50,7 +50,7 @@ export interface WorkOutcome {
 }
 
 /** Whether a check decides the task, which weakened tests could let pass. */
-const isJudged = (task: BoardTask, { until = [] }: AgentSetup): boolean =>
+const isJudged = (task: BoardTask, { until = [] }: Pick<AgentSetup, "until">): boolean =>
   task.check !== undefined || [until].flat().length > 0;
 
 const flaggedTask = (board: Board, open: readonly BoardTask[]): BoardTask | undefined =>
@@ -112,7 +112,11 @@ async function recheck(board: Board, attempts: BoardAttempt[], options: WorkOpti
   }
 }
 
-function outcomeOf(board: Board, attempts: BoardAttempt[], { signal, setup }: WorkOptions): WorkOutcome {
+export function outcomeOf(
+  board: Board,
+  attempts: BoardAttempt[],
+  { signal, setup }: { signal: AbortSignal; setup: Pick<AgentSetup, "language" | "until"> },
+): WorkOutcome {
   const { language = "en" } = setup;
   const tasks = board.read((each) => each.open());
   const tried = new Set(attempts.map(({ task }) => task.id));
