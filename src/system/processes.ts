@@ -20,12 +20,13 @@ export function isAlive(mark: string): boolean {
   const [id, birth] = mark.split("-");
   const pid = Number(id);
   if (!Number.isInteger(pid) || pid <= 0) return false;
+  // First, since a process that ends between the two looks would otherwise pass for one whose birth is not known.
+  const now = birthOf(pid);
   try {
     process.kill(pid, 0);
   } catch (error) {
     if (codeOf(error) !== "EPERM") return false;
   }
-  const now = birthOf(pid);
   return now === birth || now === "0";
 }
 
