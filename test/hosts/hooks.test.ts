@@ -152,7 +152,7 @@ test("a running server takes the steps of its own hooks, but neither their check
   expect(await hook(flags, "UserPromptSubmit")).toContain("must pass");
   await hook(flags, "PreToolUse", { tool_name: "Bash", tool_input: { command: "make" } });
   ws.put("made.txt", "");
-  expect(await hook(flags, "Stop")).toContain("Status: verified");
+  expect(await hook(flags, "Stop")).toMatch(/goal: .*\[passed\]/);
 });
 
 test("a server and hooks that were set up by hand, with no flags, share the plan", async () => {
