@@ -10,6 +10,7 @@ import {
 } from "@modelcontextprotocol/client";
 import manifest from "../../package.json" with { type: "json" };
 import type { McpServer } from "../agent/options.ts";
+import { type Image, imageOf, MAX_IMAGE_BYTES } from "../models/image.ts";
 import type { ToolDefinition } from "../models/model.ts";
 import { abortable } from "../system/async.ts";
 import { redact, withoutSecrets } from "../system/secrets.ts";
@@ -99,6 +100,18 @@ export function textOf({ content, structuredContent }: CallToolResult, secrets: 
   return clipMiddle(redact(parts.join("\n"), secrets), MAX_CHARACTERS);
 }
 
+/** Such as a browser's screenshots. A line stays in the place of each. */
+function withImagesShown(result: CallToolResult, attach: (image: Image) => void): CallToolResult {
+  const content = result.content.map((block): ContentBlock => {
+    const bytes = block.type === "image" ? Buffer.from(block.data, "base64") : undefined;
+    const image = bytes && bytes.length <= MAX_IMAGE_BYTES && imageOf(bytes);
+    if (!image) return block;
+    attach(image);
+    return { type: "text", text: `[${image.mediaType}]` };
+  });
+  return { ...result, content };
+}
+
 const START_SECONDS = 15;
 const CALL_TIMEOUT_MS = 600_000;
 const GOODBYE_MS = 1000;
@@ -153,7 +166,7 @@ function toolOf(client: Client, server: string, offered: McpTool, secrets: reado
     effect: onlyReads ? "read" : "run",
     concurrent: onlyReads,
     preview: (input) => ({ kind: "tool", name, input }),
-    async run(input, { signal }): Promise<string> {
+    async run(input, { signal, attach }): Promise<string> {
       const result = await client
         .callTool({ name: offered.name, arguments: input }, { signal, timeout: CALL_TIMEOUT_MS })
         .catch((error: unknown) => {
@@ -162,7 +175,7 @@ function toolOf(client: Client, server: string, offered: McpTool, secrets: reado
           );
         });
       if (result.isError) throw new Error(textOf(result, secrets));
-      return textOf(result, secrets);
+      return textOf(attach ? withImagesShown(result, attach) : result, secrets);
     },
   };
 }

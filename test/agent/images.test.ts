@@ -1,6 +1,7 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { connectModel } from "../../src/models/connect.ts";
-import { KEY, scriptedAgent } from "../support/agent.ts";
+import { thaw } from "../formats/samples.ts";
+import { KEY, runScripted, scriptedAgent } from "../support/agent.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { read, reply } from "../support/moves.ts";
 import { scratch } from "../support/scratch.ts";
@@ -76,4 +77,10 @@ test("what is no image, or too large a one, is refused by name", async () => {
   await expect(agent.run("Look", { images: [{ ...png, data: "aGk=" }] })).rejects.toThrow("PNG, JPEG");
   await agent.run("Look");
   expect(results()[0]).toMatch(/over 10(\.0)? MB/);
+});
+
+test("the sample journal of version 2 still has its images", async () => {
+  const ws = thaw("v2/images");
+  const { requests } = await runScripted([], ["run", "--continue", "And now?"], { ws });
+  expect(requests[0].raw.split(URL)).toHaveLength(3);
 });

@@ -32,6 +32,7 @@ test("real servers' tools pass the permissions and the plan gate, and one that f
     matching(/^hello/, /^Error:.*plan/, /Write/, /wrote/, /^Error: No permission/, /image\/png/, /"OWN": "given"/),
   );
   expect(results().at(-1)).not.toContain("OPENAI_API_KEY");
+  expect(events.flatMap(({ images = [] }) => images)).toMatchObject([{ mediaType: "image/png" }]);
   expect(events).toContainEqual(expect.objectContaining({ message: expect.stringMatching(/"gone".*no-such-program/) }));
 }, 30_000);
 
