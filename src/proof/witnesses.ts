@@ -68,7 +68,8 @@ async function byRunning(sides: Sides, command: string, final: CheckRun): Promis
   const changedFiles = filesOf((final.tests ?? []).filter(({ file }) => changedTests.has(file ?? "")));
   let only = changedFiles?.length ? changedFiles : undefined;
   let old = await runs.on(oldCode, command, "start", { only });
-  if (only && candidatesIn(final, old, only).length === 0)
+  const hasOthers = final.tests?.some(({ file }) => !changedTests.has(file ?? ""));
+  if (only && hasOthers && candidatesIn(final, old, only).length === 0)
     [only, old] = [undefined, await runs.on(oldCode, command, "start")];
   const candidates = candidatesIn(final, old, only);
   if (candidates.length === 0 && old.doubt) throw new NotCompared(old.doubt);

@@ -8,7 +8,7 @@ async function judged(files, changes, suite = "node --test") {
   await p.planner.startTurn();
   await p.planner.beforeTool({ effect: "write", path: Object.keys(changes) }, { planned: true });
   for (const [path, content] of Object.entries(changes)) p.ws.put(path, content);
-  return p.finish();
+  return { ...(await p.finish()), sides: p.events.flatMap((event) => (event.type === "comparing" ? event.side : [])) };
 }
 
 const flags = ({ findings }) => findings.filter(({ kind }) => kind === "test_changed");
@@ -40,4 +40,12 @@ test("the lines shown are those of the test, also where its runner tells no line
     "node test/n.js",
   );
   expect(flags(outcome)).toMatchObject([{ test: "second", message: expect.stringContaining("n === 1") }]);
+});
+
+test("a suite whose only file changed is run once on the start's code, though no witness is found", async () => {
+  const { status, sides } = await judged(GREEN, {
+    "lib.js": GREEN["lib.js"].replace("a + b", "b + a"),
+    "test/add.test.js": `${GREEN["test/add.test.js"]}test("more", () => {});\n`,
+  });
+  expect([status, sides]).toEqual(["unverified", ["start", "originals"]]);
 });
