@@ -1,6 +1,8 @@
 import { readdirSync } from "node:fs";
+import { createRequire } from "node:module";
 import { defineConfig, type Rolldown, type UserConfig } from "tsdown";
 import { notices } from "./scripts/notices.ts";
+import { WASM_FILES } from "./src/proof/probes/grammars.ts";
 
 /** Each file at the top of src/ is an entry of the library, and has its line under `exports` in package.json. */
 const library = Object.fromEntries(
@@ -18,7 +20,8 @@ const shared: UserConfig = {
   loader: { ".md": "text" },
   // Its main file is UMD, whose calls of `require` a bundler cannot follow.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
-  checks: { pluginTimings: false },
+  // The parser's loader has an `eval` for modules with embedded scripts, which no grammar is.
+  checks: { pluginTimings: false, eval: false },
   // `dependencies` stay outside too. koffi serves the terminal library on Windows only; the rest are adapters' peers.
   deps: { neverBundle: ["koffi", /^(ai|langchain)(\/|$)/, /^@langchain\//], onlyBundle: false },
 };
@@ -46,6 +49,18 @@ const globalProcess: Rolldown.Plugin = {
   load: (id) => (id === "\0process" ? "export default process;" : undefined),
 };
 
+/** The parser's loader declares a `require` of its own, which hides the one that CommonJS needs for these two. */
+const parserLoader: Rolldown.Plugin = {
+  name: "parser-loader",
+  transform: {
+    filter: { id: /web-tree-sitter\.js$/ },
+    handler: (code) =>
+      code
+        .replaceAll("import.meta.url", '"file:///"')
+        .replace('await import("module")', 'process.getBuiltinModule("module")'),
+  },
+};
+
 /** Each is one chunk with all that it imports. Left alone, the bundler spreads what `run` needs over eighty files. */
 const eagerGroups = [
   { name: "start", test: /src\/cli\/program\.ts$/, priority: 2 },
@@ -54,8 +69,13 @@ const eagerGroups = [
 
 const licences = notices("dist/THIRD-PARTY-NOTICES.txt");
 
+const grammars = [...WASM_FILES, "@vscode/tree-sitter-wasm/LICENSE"].map((file) => ({
+  from: createRequire(import.meta.url).resolve(file),
+  to: "dist/grammars",
+}));
+
 export default defineConfig([
-  { ...shared, entry: { cli: "src/cli/main.ts", ...library }, dts: false, plugins: [licences] },
+  { ...shared, entry: { cli: "src/cli/main.ts", ...library }, dts: false, plugins: [licences], copy: grammars },
   // All commands but the hook: see src/cli/main.ts.
   {
     ...shared,
@@ -63,7 +83,7 @@ export default defineConfig([
     format: "cjs",
     outDir: "dist/program",
     dts: false,
-    plugins: [licences, globalProcess],
+    plugins: [licences, globalProcess, parserLoader],
     checks: { ...shared.checks, ineffectiveDynamicImport: false },
     outputOptions: { strict: true, comments: false, codeSplitting: { groups: eagerGroups } },
   },
@@ -75,6 +95,7 @@ export default defineConfig([
     format: "cjs",
     outDir: "dist/hook",
     dts: false,
+    plugins: [parserLoader],
     outputOptions: { dynamicImportInCjs: false },
   },
 ]);

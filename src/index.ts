@@ -4,7 +4,7 @@ export type { Agent, AgentOptions } from "./agent/options.ts";
 export { connectModel, createAgent, type ModelOptions } from "./hosts/library.ts";
 export type { Image } from "./models/image.ts";
 export type { Message, Model, ModelRequest, Reply, ToolDefinition, Usage } from "./models/model.ts";
-export type { Finding, Witness } from "./plan/findings.ts";
+export type { Finding, Probe, Refutation, Witness } from "./plan/findings.ts";
 export type { Status, Stop } from "./plan/outcome.ts";
 export type { Evidence, Task } from "./plan/task.ts";
 export type { FinishedCall, Planner, PlanOutcome, ToolUse } from "./planner/interface.ts";

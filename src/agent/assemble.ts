@@ -5,16 +5,19 @@ import { endsTheJob } from "../plan/outcome.ts";
 import { isFunctionCheck } from "../planner/function-check.ts";
 import { type FullPlanner, openPlanner } from "../planner/planner.ts";
 import { parseState } from "../planner/state.ts";
-import type { Phrase, Warn } from "../text/phrase.ts";
+import { refuteNeedsProof } from "../proof/refutation/phrases.ts";
+import type { Refuter } from "../proof/refutation.ts";
+import { type Phrase, UserError, type Warn } from "../text/phrase.ts";
 import type { Conversation } from "./conversation.ts";
 import { type BareEvent, stamped } from "./events.ts";
 import type { AgentSetup } from "./options.ts";
 import { phrases } from "./phrases.ts";
 import { promptOf, recapOf } from "./prompt.ts";
+import type { RefuterMeans } from "./refuter.ts";
 import { createCallRunner } from "./run-call.ts";
 import { permissionsNotice, type Session, type SessionParts } from "./session.ts";
 import { toolsOf } from "./toolbox.ts";
-import { failure, tally } from "./turn.ts";
+import { budgetSpent, failure, tally } from "./turn.ts";
 import { UNATTENDED } from "./wording.ts";
 
 function newPrompt(parts: SessionParts, planner: FullPlanner, tools: Session["tools"], warn: Warn): Prompt {
@@ -30,6 +33,22 @@ function planModeOf({ plan }: AgentSetup, { stored }: Conversation, warn: Warn):
     return plan;
   warn(phrases.planModeStays);
   return undefined;
+}
+
+/** The refuter works under the run's permissions and limits. */
+function refuterOf(session: Session, request: string): Refuter {
+  const { options, thread, workspace, conversation, emit } = session;
+  const means: RefuterMeans = {
+    model: options.refuteModel ?? thread.model,
+    language: thread.language,
+    permissions: workspace.permissions,
+    secrets: workspace.secrets,
+    conversation: conversation.id,
+    maxRounds: options.maxRounds,
+    sharedLimit: () => session.turn && budgetSpent(session.turn, options),
+    emit,
+  };
+  return { request, play: async (brief, signal) => (await import("./refuter.ts")).playRefuter(means, brief, signal) };
 }
 
 export function createSession(parts: SessionParts): Session {
@@ -64,6 +83,7 @@ export function createSession(parts: SessionParts): Session {
   const { stored, opening } = conversation;
   // Refusals must name the plan tools that the conversation began with.
   const planTools = stored?.planner ? undefined : setup.planTools;
+  const refutes = setup.refute ?? setup.refuteModel !== undefined;
   const planner = openPlanner(
     {
       ...setup,
@@ -87,8 +107,10 @@ export function createSession(parts: SessionParts): Session {
       acceptsTest: setup.acceptsTest,
       planOnly: setup.planOnly,
       planFile: setup.planFile,
+      refuter: refutes ? () => refuterOf(session, requests.join("\n\n")) : undefined,
     },
   );
+  if (refutes && planner.save().rules.proof === "basic") throw new UserError(refuteNeedsProof);
   const usersChecks = planner.tasks.flatMap((task) => (task.author === "user" && task.check) || []);
   for (const command of [...planner.goal, ...usersChecks, ...(planner.save().rules.suite ?? [])])
     if (!isFunctionCheck(command)) permissions.grant(command);

@@ -30,6 +30,9 @@ export type BareEvent =
 /** Later releases add types of event and fields, so pass over those that you do not know. `time` is in ISO 8601. */
 export type AgentEvent = BareEvent & { time: string };
 
+/** The `callId` of the refuter's events, since no call starts it. */
+export const REFUTER = "refuter";
+
 export type EventOf<Type> = Extract<AgentEvent, { type: Type }>;
 
 /** A message of the user's. Its `notes`, such as the text of a file, go before it, and are not the user's own words. */

@@ -51,6 +51,10 @@ export interface AgentOptions extends PlanOptions {
   ask?: Ask;
   /** Runs commands and checks under bubblewrap. */
   sandbox?: boolean | { network: boolean };
+  /** A fresh agent tries to show that the request is not met. It needs a `proof` above `basic`. */
+  refute?: boolean;
+  /** The model of that agent, which implies `refute`. Default: `model`. */
+  refuteModel?: Model;
   /** Replies of the model in one turn. Default: 200. */
   maxRounds?: number;
   /** Seconds for one turn. */

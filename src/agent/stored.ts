@@ -4,7 +4,14 @@ import { type JournalHeader, readJournal } from "../journal/read.ts";
 import { IMAGE_TYPES } from "../models/image.ts";
 import { TEST_CHANGE_KINDS } from "../plan/findings.ts";
 import { STATUSES } from "../plan/outcome.ts";
-import { evidenceSchema, findingSchema, taskSchema, verdictSchema, witnessSchema } from "../plan/schema.ts";
+import {
+  evidenceSchema,
+  findingSchema,
+  scrutinyFields,
+  taskSchema,
+  verdictSchema,
+  witnessSchema,
+} from "../plan/schema.ts";
 import { TASK_STATUSES, type Task } from "../plan/task.ts";
 import type { SavedPlanner } from "../planner/options.ts";
 import { isRecord } from "../text/json.ts";
@@ -55,6 +62,7 @@ const outcome = z.object({
   exitCode: number,
   reasons: strings,
   witnesses: z._default(z.array(witnessSchema), []),
+  ...scrutinyFields,
   findings: z._default(z.array(findingSchema), []),
   tasks: z.array(z.extend(taskSchema, { check: z.nullable(string), verdict: z.nullable(verdictSchema) })),
   goal: z.array(z.object({ check: string, verdict: z.nullable(verdictSchema), before: z.nullable(verdictSchema) })),
@@ -97,7 +105,7 @@ const FIELDS: { [Type in AgentEvent["type"]]: z.ZodMiniType<Fields<Type>> } = {
   check_finished: z.object({ evidence: evidenceSchema, purpose, taskId, reused: z.boolean() }),
   files_changed: z.object({ paths: strings, taskId, before: maybeString, after: maybeString }),
   test_edited: z.object({ change: z.object({ path: string, kind: z.enum(TEST_CHANGE_KINDS) }) }),
-  comparing: z.object({ command: string, side: z.enum(["start", "originals", "control"]) }),
+  comparing: z.object({ command: string, side: z.enum(["start", "originals", "control", "probe", "counter_example"]) }),
   compared: z.object({ witnesses: z.array(witnessSchema), telling: strings }),
   undone: z.object({ paths: strings }),
   test_changed: z.object({ change: z.object({ path: string, kind: z.enum(TEST_CHANGE_KINDS) }) }),

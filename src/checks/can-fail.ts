@@ -175,6 +175,12 @@ export async function whyCheckIsNoProof(command: string): Promise<string | undef
   return flawOfCheck(await loadShellParser(), command);
 }
 
+/** False where no files could make the command succeed. */
+export async function canPass(command: string): Promise<boolean> {
+  const parser = await loadShellParser();
+  return !parser.errorIn(parser.parse(command)) && endingsOf(parser, command).some(({ ok }) => ok);
+}
+
 /** Why a check is no proof, in words for the person who wrote it. */
 export interface Flaw {
   kind: "cannot_fail" | "not_bash";

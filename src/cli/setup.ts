@@ -41,6 +41,11 @@ export function modelOf(settings: Settings): Model {
   return connectModel(connection);
 }
 
+export function refuteModelOf(settings: Settings): Model | undefined {
+  const connection = settings.refuterConnection();
+  return connection && connectModel(connection);
+}
+
 /** The agent that the settings describe. */
 export function agentSetupOf(settings: Settings, flags: ResumeFlags = {}): AgentSetup {
   const { values, home, workspace, language, secrets } = settings;
@@ -51,6 +56,7 @@ export function agentSetupOf(settings: Settings, flags: ResumeFlags = {}): Agent
     // A conversation that goes on keeps its own.
     proof: values.proof ?? (flags.continue || flags.resume ? undefined : "standard"),
     model: modelOf(settings),
+    refuteModel: refuteModelOf(settings),
     cwd: workspace,
     language,
     secrets,

@@ -2,6 +2,7 @@ import { loadFlawFinder } from "../checks/can-fail.ts";
 import type { CheckRun } from "../checks/run.ts";
 import { createTask } from "../plan/edit.ts";
 import type { Found } from "../plan/findings.ts";
+import { scrutinyOf } from "../plan/findings.ts";
 import { exitCodeFor, explained, type Goal, judge } from "../plan/outcome.ts";
 import { type Evidence, proofOf, type Task } from "../plan/task.ts";
 import { type PlanOutcome, type TaskOutcome, taskOutcome } from "../planner/interface.ts";
@@ -123,6 +124,7 @@ export async function verifyPlan(items: readonly PlanItem[], options: VerifyOpti
     happened: !change || hasChanged,
   });
   const { status, reasons } = judgement;
+  const comparison = change?.comparison === "missing" ? undefined : change?.comparison;
   return {
     status,
     exitCode: exitCodeFor(judgement, { isRequired: options.requireProof, hasGoal: goal.length > 0, hasChanged }),
@@ -130,7 +132,8 @@ export async function verifyPlan(items: readonly PlanItem[], options: VerifyOpti
       ...judgement.notes,
       ...(change?.notes ?? []),
     ]),
-    witnesses: typeof change?.comparison === "object" ? change.comparison.witnesses : [],
+    witnesses: comparison?.witnesses ?? [],
+    ...scrutinyOf(comparison),
     tasks,
     goal: goal.map(({ command, evidence }) => ({ check: command, verdict: evidence?.verdict ?? null, before: null })),
     filesChanged: change?.filesChanged ?? [],

@@ -105,7 +105,7 @@ function flags(facts: Facts): Found[] {
     ...left.map(
       (it): Found => ({ kind: "check_dodged", phrase: reasons.dodged(it), task: it.taskId, check: it.command }),
     ),
-    ...compared(facts, "test_changed"),
+    ...compared(facts, "test_changed", "refuted"),
     ...(comparison ? [] : testChanges).map(
       (it): Found => ({ kind: "test_changed", phrase: reasons.testChanged(it), path: it.path }),
     ),
@@ -138,7 +138,7 @@ function missingProof(facts: Facts): Found[] {
     const phrase = comparisonOf(facts)?.onlyText ? reasons.onlyText : reasons.noWitness;
     missing.push({ kind: "no_witness", phrase });
   }
-  return [...missing, ...compared(facts, "not_compared", "new_test_fails"), ...doubts];
+  return [...missing, ...compared(facts, "not_compared", "new_test_fails", "untested_change"), ...doubts];
 }
 
 function whyStopped(stop: Stop): Found {

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import type { Finding, Witness } from "./findings.ts";
+import { PROBE_RESULTS } from "./findings.ts";
 import { type Evidence, TASK_STATUSES, type Task } from "./task.ts";
 
 const authorSchema = z.enum(["user", "model"]);
@@ -56,3 +57,32 @@ export const witnessSchema = z.object({
   line: z.optional(z.number()),
   failure: z.enum(["assertion", "missing"]),
 }) satisfies z.ZodMiniType<Witness>;
+
+export const scrutinyFields = {
+  probes: z.optional(
+    z.array(
+      z.object({
+        path: z.string(),
+        name: z.string(),
+        line: z.number(),
+        endLine: z.number(),
+        result: z.enum(PROBE_RESULTS),
+        check: z.optional(z.string()),
+        test: z.optional(z.string()),
+      }),
+    ),
+  ),
+  refutation: z.optional(
+    z.object({
+      parts: z.array(
+        z.object({
+          quote: z.string(),
+          witness: z.optional(witnessSchema),
+          counterExample: z.optional(z.object({ command: z.string(), stillFails: z.boolean() })),
+        }),
+      ),
+      tokens: z.number(),
+      cutShort: z.optional(z.string()),
+    }),
+  ),
+};

@@ -17,13 +17,13 @@ function worksOnPlan({ attended, state: { turn } }: Context): boolean {
   return !attended || (turn.touchedPlan && turn.usedChangingTool);
 }
 
-/** Besides regressions, what the model is sent back for once: for a witness, and after nothing but refusals. */
+/** Besides regressions, what the model is sent back for once. */
 function findingsToMend(context: Context): Found[] {
   const { rules, turn } = context.state;
   const { comparison } = context.prover;
   const regressions = comparison?.found.filter(({ kind }) => kind === "regression") ?? [];
   const isHopeless = comparison?.found.some(({ kind }) => kind === "not_compared");
-  const once: Found[] = [];
+  const once = comparison?.found.filter(({ kind }) => kind === "refuted" || kind === "untested_change") ?? [];
   if (wasOnlyRefused(context)) once.push({ kind: "refused", phrase: reasons.onlyRefused });
   if (requiresProof(rules) && comparison?.witnesses.length === 0 && !isHopeless && filesChanged(context).length > 0)
     once.push({ kind: "no_witness", phrase: comparison.onlyText ? reasons.onlyText : reasons.noWitness });

@@ -1,14 +1,14 @@
 // The planner's side of proof by comparison: what to run, and what the model hears of it.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Found } from "../plan/findings.ts";
+import type { Comparison, Found } from "../plan/findings.ts";
 import { type Dodge, isMadeGood } from "../plan/ledger.ts";
 import { type Evidence, isOpen, lastingCheck } from "../plan/task.ts";
 import type { CompareMeans, Role } from "../proof/compare.ts";
 import { comparing } from "../proof/phrases.ts";
 import { statsOf } from "../system/file-state.ts";
 import { denialOf, prove, runInWorkspace, settle } from "./checks.ts";
-import { type Context, compares, update } from "./context.ts";
+import { type Context, compares, update, updateTurn } from "./context.ts";
 import { isEnforced } from "./rules.ts";
 import { MAY_REPLACE, NO_WITNESS, REPLACING_FLAGS } from "./wording.ts";
 
@@ -103,6 +103,27 @@ async function runSuite(context: Context, command: string, signal: AbortSignal):
   return hasResult ? undefined : comparing.suiteNotRun(command, run.output);
 }
 
+async function compareInFull(
+  context: Context,
+  checks: ReadonlyMap<string, Role>,
+  replaced: readonly string[],
+  signal: AbortSignal,
+): Promise<Comparison> {
+  const [{ compare }, { scrutinise }] = await Promise.all([
+    import("../proof/compare.ts"),
+    import("../proof/scrutiny.ts"),
+  ]);
+  const { rules, turn } = context.state;
+  const means = {
+    ...meansOf(context, signal),
+    probeTimeMs: rules.proof === "strict" ? context.probeTimeMs : undefined,
+    refuter: context.refuter && { ...context.refuter(), earlier: turn.refutation },
+  };
+  const comparison = await scrutinise(means, checks, await compare(means, checks, replaced));
+  if (comparison.refutation) updateTurn(context, { refutation: comparison.refutation });
+  return comparison;
+}
+
 /** Once every check passes, runs the suite and compares the final files with the start. */
 export async function compareJob(context: Context, signal: AbortSignal): Promise<void> {
   const { prover } = context;
@@ -126,8 +147,7 @@ export async function compareJob(context: Context, signal: AbortSignal): Promise
   if (!allPass()) await settle(context, signal);
   if (!allPass()) return;
 
-  const { compare } = await import("../proof/compare.ts");
-  const comparison = await compare(meansOf(context, signal), checks, replaced);
+  const comparison = await compareInFull(context, checks, replaced, signal);
   prover.comparison = { ...comparison, found: [...comparison.found, ...notes] };
   const { telling, witnesses } = comparison;
   const tasks = context.state.tasks.map((task) => {

@@ -15,6 +15,7 @@ import { phrases } from "./phrases.ts";
 import {
   DEFAULT_CHECK_SECONDS,
   DEFAULT_MAX_TASKS,
+  DEFAULT_PROBE_SECONDS,
   PLAN_MODES,
   PLAN_TOOL_STYLES,
   PROOF_LEVELS,
@@ -108,6 +109,7 @@ export function configure(options: PlannerOptions, surroundings: Surroundings): 
       positive("checkTimeout", options.checkTimeout ?? DEFAULT_CHECK_SECONDS) * 1000,
       LONGEST_TIMER_MS,
     ),
+    probeTimeMs: positive("probeTime", options.probeTime ?? DEFAULT_PROBE_SECONDS) * 1000,
     attended: options.attended ?? false,
     language: options.language ?? "en",
     allow: listOf("allow", options.allow),

@@ -3,6 +3,7 @@ import { changesBetween } from "../plan/changes.ts";
 import type { EditTerms } from "../plan/rules.ts";
 import type { Author, NewTask, Task } from "../plan/task.ts";
 import type { Prover } from "../proof/prover.ts";
+import type { Refuter } from "../proof/refutation.ts";
 import { leadsOut } from "../system/real-path.ts";
 import type { Shell, ShellOptions } from "../system/shell.ts";
 import type { Language } from "../text/phrase.ts";
@@ -38,6 +39,8 @@ export interface Surroundings {
   parent?: Prover;
   /** Asked after a round that changed a test, before the model hears of it. `isFlagged`: no original can be run. */
   acceptsTest?(change: { path: string; diff: string; isFlagged: boolean }): Promise<boolean>;
+  /** Who tries to refute the finished job. */
+  refuter?(): Refuter;
   /** Asked before a new plan takes effect. Accepting a plan permits its checks. */
   reviewPlan?(tasks: readonly Task[], signal: AbortSignal): Promise<PlanReview>;
 }
@@ -52,6 +55,7 @@ export interface Context extends Surroundings {
   readonly maxTasks: number;
   readonly remindAfter: number;
   readonly checkTimeoutMs: number;
+  readonly probeTimeMs: number;
   readonly attended: boolean;
   readonly language: Language;
   readonly functions: ReadonlyMap<string, CheckFunction>;

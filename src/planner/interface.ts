@@ -1,5 +1,5 @@
 import type { ToolDefinition } from "../models/model.ts";
-import type { Finding, Witness } from "../plan/findings.ts";
+import type { Finding, Scrutiny, Witness } from "../plan/findings.ts";
 import type { Status, Stop } from "../plan/outcome.ts";
 import type { Task, Verdict } from "../plan/task.ts";
 import type { Effect, ToolResult } from "../tools/tool.ts";
@@ -64,7 +64,7 @@ export interface TaskOutcome extends Omit<Task, "check"> {
   verdict: Verdict | null;
 }
 
-export interface PlanOutcome {
+export interface PlanOutcome extends Scrutiny {
   status: Status;
   /** What `planproof run` exits with for this status. */
   exitCode: number;

@@ -88,6 +88,8 @@ export interface PlanOptions {
   mayChange?: readonly string[];
   /** With `standard` and above, `verified` needs a witness and no regression. Default: `basic`. */
   proof?: ProofLevel;
+  /** Seconds for the probes of `strict`, each time that they run. Default: 300. */
+  probeTime?: number;
   /** Commands whose tests must not get worse. By default the project's is found, and with `false` there is none. */
   suite?: string | readonly string[] | false;
   /** Globs of the JUnit XML files that checks write. */

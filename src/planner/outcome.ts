@@ -1,5 +1,6 @@
 // The facts of a job, gathered for the judge.
 import type { Found } from "../plan/findings.ts";
+import { scrutinyOf } from "../plan/findings.ts";
 import { recordOf } from "../plan/ledger.ts";
 import { exitCodeFor, explained, judge, type Stop } from "../plan/outcome.ts";
 import { reasons } from "../plan/phrases.ts";
@@ -68,6 +69,7 @@ export async function outcomeOf(context: Context, stop?: Stop, onlyVerifying = f
     }),
     ...explained([...why, ...wanted], language, [...notes, ...(await notesOf(context))]),
     witnesses: prover.comparison?.witnesses ?? [],
+    ...scrutinyOf(prover.comparison),
     tasks: tasks.map(taskOutcome),
     goal: goal.map((each) => ({
       check: each.command,

@@ -9,6 +9,7 @@ export type ProofLevel = (typeof PROOF_LEVELS)[number];
 
 export const DEFAULT_MAX_TASKS = 20;
 export const DEFAULT_CHECK_SECONDS = 600;
+export const DEFAULT_PROBE_SECONDS = 300;
 
 /** The options that are saved with the planner, because a restored one must hold the model to the same terms. */
 export interface Rules {

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { goalSchema, taskSchema } from "../plan/schema.ts";
+import { goalSchema, scrutinyFields, taskSchema } from "../plan/schema.ts";
 import { NO_PROOF, type ProofState, proofFields } from "../proof/state.ts";
 import { UserError } from "../text/phrase.ts";
 import type { SavedPlanner } from "./options.ts";
@@ -51,6 +51,8 @@ const stateSchema = z.object({
     tries: z.optional(z.enum(["refused", "accepted"])),
     /** The kinds of finding for which the model is sent back only once, and has been. */
     sentBackFor: z.optional(strings),
+    /** A refuter is asked once a turn. */
+    refutation: scrutinyFields.refutation,
     /** Since the last progress. */
     sendBacks: z.number(),
     /** The `--allow` rules whose absence got the model a refusal. */

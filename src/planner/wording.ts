@@ -252,6 +252,8 @@ export const testsEdited = (changes: readonly TestChange[]): string =>
 const TO_MEND: Partial<Record<Found["kind"], string>> = {
   no_witness:
     " The user requires proof: add a test that runs the new behaviour, and a task with it as the check if the project has no suite.",
+  untested_change: " Add a test of what it does, or remove it if nothing needs it.",
+  refuted: "\nMake it pass. If it misreads the request, leave the code and say why: the user will decide.",
   refused: " Read the refusals, and make the calls as they say.",
 };
 

@@ -4,11 +4,12 @@ import type { Comparison, Found, TestChange } from "../plan/findings.ts";
 import type { Evidence } from "../plan/task.ts";
 import { textOf } from "../snapshot/patch.ts";
 import { type Base, startFrom } from "./base.ts";
-import { type CompareMeans, compare, type Role } from "./compare.ts";
+import { compare, type Role } from "./compare.ts";
 import { comparing } from "./phrases.ts";
 import { placeholdersIn } from "./placeholders.ts";
+import { type ScrutinyMeans, scrutinise } from "./scrutiny.ts";
 
-export interface ChangeMeans extends CompareMeans {
+export interface ChangeMeans extends ScrutinyMeans {
   base: Base;
   /** Without it, the suite is found in the base's files. */
   suite?: readonly string[];
@@ -58,7 +59,7 @@ export async function openChange(
       if (exitCode === null || verdict === "could_not_run") notes.unshift(comparing.suiteNotRun(command, output));
       else checks?.set(command, "suite");
     }
-    const comparison = checks ? await compare(means, checks) : "missing";
+    const comparison = checks ? await scrutinise(means, checks, await compare(means, checks)) : "missing";
     return { filesChanged, ...watched(), comparison, notes };
   };
 }

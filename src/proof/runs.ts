@@ -17,7 +17,7 @@ import { comparing } from "./phrases.ts";
 import type { Prover } from "./prover.ts";
 
 /** What a run on other files is for. `control` is the final files in the copy, which must do as the workspace did. */
-export type Side = "start" | "originals" | "control";
+export type Side = "start" | "originals" | "control" | "probe" | "counter_example";
 
 export interface RunMeans {
   timeoutMs: number;
@@ -41,7 +41,7 @@ export interface Runs {
     snapshot: Snapshot,
     command: string,
     side: Side,
-    how?: { only?: readonly string[]; again?: boolean },
+    how?: { only?: readonly string[]; again?: boolean; timeoutMs?: number },
   ): Promise<OtherRun>;
   /** The command as it is run for these test files. */
   narrowed(command: string, only: readonly string[] | undefined): Promise<string>;
@@ -87,7 +87,7 @@ export function openRuns(prover: Prover, files: JobFiles, means: RunMeans): Runs
     tree = undefined;
   }
 
-  async function run(snapshot: Snapshot, command: string): Promise<OtherRun> {
+  async function run(snapshot: Snapshot, command: string, limitMs = timeoutMs): Promise<OtherRun> {
     const present = files.state.now;
     if (tree?.present !== present) await close();
     const { openOtherTree } = await import("./other-tree.ts");
@@ -96,7 +96,7 @@ export function openRuns(prover: Prover, files: JobFiles, means: RunMeans): Runs
     if ("fault" in laid) throw new NotCompared(laid.fault);
     const result = await runCheck(command, {
       shell: laid.shell,
-      timeoutMs,
+      timeoutMs: limitMs,
       signal,
       tests: { cwd: laid.seenAs, reports },
     });
@@ -124,12 +124,12 @@ export function openRuns(prover: Prover, files: JobFiles, means: RunMeans): Runs
   return {
     close,
     narrowed,
-    async on(snapshot, whole, side, { only, again } = {}): Promise<OtherRun> {
+    async on(snapshot, whole, side, { only, again, timeoutMs } = {}): Promise<OtherRun> {
       const command = await narrowed(whole, only);
       const kept = again ? undefined : (prover.recall(whole, snapshot) ?? prover.recall(command, snapshot));
       if (kept) return kept;
       means.onRun(whole, side);
-      const result = await run(snapshot, command);
+      const result = await run(snapshot, command, timeoutMs);
       if (!again) prover.remember(command, snapshot, result);
       return result;
     },

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { evidenceSchema, findingSchema, witnessSchema } from "../plan/schema.ts";
+import { evidenceSchema, findingSchema, scrutinyFields, witnessSchema } from "../plan/schema.ts";
 
 const snapshot = z.string().check(z.regex(/^[\da-f]{40}$/));
 const strings = z.array(z.string());
@@ -85,6 +85,7 @@ export const proofFields = {
       isSuiteTelling: z.boolean(),
       onlyText: z.boolean(),
       excused: strings,
+      ...scrutinyFields,
       found: z.array(
         z.extend(z.omit(findingSchema, { message: true }), { phrase: z.object({ en: z.string(), zh: z.string() }) }),
       ),

@@ -63,12 +63,16 @@ export function driftSeen(cause: DriftCause, subject: string): Phrase {
 const FURTHER_CAUSES: Record<string, Phrase> = {
   regression: { en: "a test broke", zh: "有测试被破坏" },
   no_witness: { en: "nothing shows that the change works", zh: "没有东西能说明改动有效" },
+  untested_change: { en: "a function is untested", zh: "有函数未被测试" },
+  refuted: { en: "a counter-example fails", zh: "有反例未通过" },
   refused: { en: "nothing was done", zh: "什么都没有做" },
 };
 
 export const SIDE_WORDS: Record<Side, Phrase> = {
   start: { en: "without the change: ", zh: "去掉改动后运行：" },
   originals: { en: "with the original tests: ", zh: "用原有测试运行：" },
+  probe: { en: "with a function emptied: ", zh: "清空一个函数后运行：" },
+  counter_example: { en: "counter-example: ", zh: "反例：" },
   control: { en: "control, in a copy: ", zh: "在副本中对照运行：" },
 };
 

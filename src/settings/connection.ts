@@ -152,6 +152,18 @@ function pairUp(layers: readonly Layer[], provider: ProviderName, admit: Admit):
   throw new UserError(say.keyNotSent(file, url.value, key.source));
 }
 
+/** The layers as they bear on a second model. What is set for no provider in particular is meant for the first one's. */
+export function layersFor(layers: readonly Layer[], model: string, first: string | undefined): Layer[] {
+  const provider = providerOf(model);
+  const isShared = (providerOf(first) ?? provider) === provider;
+  return layers.map((layer): Layer => {
+    const isOwn = (providerOf(layer.values.model) ?? (isShared ? provider : undefined)) === provider;
+    const { baseUrl, header } = isOwn ? layer.values : {};
+    const variables = isShared ? layer.variables : { ...layer.variables, [ANY_PROVIDER_KEY]: undefined };
+    return { ...layer, values: { model, baseUrl, header }, variables };
+  });
+}
+
 /** Which model to talk to, where and with which key. Undefined when nothing points at a model. */
 export function chooseConnection(layers: readonly Layer[], admit: Admit): Connection | undefined {
   const choice = chooseByModel(layers) ?? chooseByKey(layers);

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import type { ConnectOptions } from "../models/connect.ts";
 import { type Language, type Phrase, UserError } from "../text/phrase.ts";
-import { allKeys, type Connection, chooseConnection } from "./connection.ts";
+import { allKeys, type Connection, chooseConnection, layersFor } from "./connection.ts";
 import {
   dotenvLayer,
   environmentLayer,
@@ -29,6 +29,8 @@ export interface Settings {
   language: Language;
   /** Undefined when no model is configured. Throws a `UserError` when one is, but not well enough to connect. */
   connection(): ConnectOptions | undefined;
+  /** The same for `refuteModel`. */
+  refuterConnection(): ConnectOptions | undefined;
   /** Every provider key that was seen, used or not. */
   secrets: string[];
   /** They include what there is to say about `withheld`. */
@@ -116,6 +118,11 @@ export function loadSettings({ flags, env, cwd, committed }: Sources): Settings 
       if (chosen instanceof UserError) throw chosen;
       const { effort, contextWindow, price } = values;
       return chosen && { ...chosen.options, effort, contextWindow, price, env: proxiesOf(layers) };
+    },
+    refuterConnection(): ConnectOptions | undefined {
+      const { refuteModel, model } = values;
+      const other = refuteModel ? chooseConnection(layersFor(layers, refuteModel, model), admit) : undefined;
+      return other && { ...other.options, env: proxiesOf(layers) };
     },
     secrets: allKeys(layers),
     warnings: [...around.warnings, ...refusals],

@@ -184,6 +184,12 @@ export const HELP = {
     en: "tests that must not get worse (repeatable; default: the project's own)",
     zh: "不得变差的测试命令（可重复；默认：项目自己的测试命令）",
   },
+  probeTime: { en: "how long strict may probe the change (default 300s)", zh: "strict 探测改动的时限（默认 300s）" },
+  refute: {
+    en: "have a fresh agent try to show that the request is not met",
+    zh: "让一个新的智能体尝试证明请求没有得到满足",
+  },
+  refuteModel: { en: "refute with this model", zh: "用这个模型来反驳" },
   testReport: { en: "JUnit XML files that the tests write (repeatable)", zh: "测试写出的 JUnit XML 文件（可重复）" },
   requireProof: { en: "exit with 0 only when the run is verified", zh: "只有通过验证才以退出码 0 结束" },
   maxTasks: { en: "the most open tasks in a plan (default 20)", zh: "未完成任务数的上限（默认 20）" },

@@ -1,6 +1,7 @@
 import type { Price } from "../models/prices.ts";
 import { EFFORTS } from "../models/target.ts";
 import {
+  DEFAULT_PROBE_SECONDS,
   PLAN_MODES,
   PLAN_TOOL_STYLES,
   type PlanMode,
@@ -43,6 +44,10 @@ export interface AllValues {
   /** Empty where there is to be none. */
   suite: string[];
   testReport: string[];
+  /** In seconds. */
+  probeTime: number;
+  refute: boolean;
+  refuteModel: string;
   maxTasks: number;
   remindAfter: number;
   /** In seconds. */
@@ -124,6 +129,14 @@ const ROWS: { [K in SettingKey]: Omit<Setting<AllValues[K]>, "help"> } = {
     needsTrust: () => true,
   },
   testReport: { flag: "--test-report <glob>", kind: texts, merge: union },
+  probeTime: {
+    flag: "--probe-time <time>",
+    kind: seconds,
+    needsTrust: (value, own) => value < (own ?? DEFAULT_PROBE_SECONDS),
+  },
+  refute: { flag: "--refute", kind: onOrOff, needsTrust: switchesOff },
+  // It would send the code to a provider that the user did not choose for this project.
+  refuteModel: { flag: "--refute-model <provider/id>", kind: modelName, needsTrust: (value, own) => value !== own },
   maxTasks: { flag: "--max-tasks <n>", kind: count },
   remindAfter: { flag: "--remind-after <rounds>", kind: count },
   checkTimeout: { flag: "--check-timeout <time>", kind: seconds },

@@ -1,5 +1,5 @@
 import type { PlanOptions } from "../../planner/options.ts";
-import { DEFAULT_CHECK_SECONDS, DEFAULT_MAX_TASKS } from "../../planner/rules.ts";
+import { DEFAULT_CHECK_SECONDS, DEFAULT_MAX_TASKS, DEFAULT_PROBE_SECONDS } from "../../planner/rules.ts";
 import { LONGEST_TIMER_SECONDS } from "../../system/async.ts";
 import type { Language } from "../../text/phrase.ts";
 
@@ -29,7 +29,11 @@ export interface HostSetup {
 const SPARE_SECONDS = 60;
 
 /** How long one step may take, in seconds: finishing can run the check of every task, and then each goal. */
-export function longestStep({ checkTimeout, maxTasks, until = [] }: HostOptions): number {
+export function longestStep({ checkTimeout, maxTasks, until = [], proof, probeTime }: HostOptions): number {
   const checks = (maxTasks ?? DEFAULT_MAX_TASKS) + until.length;
-  return Math.min(Math.ceil(checks * (checkTimeout ?? DEFAULT_CHECK_SECONDS)) + SPARE_SECONDS, LONGEST_TIMER_SECONDS);
+  const probes = proof === "strict" ? (probeTime ?? DEFAULT_PROBE_SECONDS) : 0;
+  return Math.min(
+    Math.ceil(checks * (checkTimeout ?? DEFAULT_CHECK_SECONDS) + probes) + SPARE_SECONDS,
+    LONGEST_TIMER_SECONDS,
+  );
 }

@@ -60,6 +60,8 @@ const reworkTerms = (setup: AgentSetup, cwd: string, { work, failures }: Require
   until: [setup.until ?? [], failures.flatMap(({ kind, check }) => (kind === "goal_fails" && check) || [])].flat(),
   // Its start holds the first round's work, which has given the proof.
   requireProof: false,
+  proof: setup.proof === "strict" ? "standard" : setup.proof,
+  refute: false,
 });
 
 function runAgent(site: Site, given: Assignment, order: Order, cwd: string, conflicts: string[]): Promise<Attempt> {

@@ -1,0 +1,156 @@
+// How a function is emptied in each language. Its body stays, behind a return that always comes first, so that no
+// import, variable or parameter falls out of use and the file still compiles.
+import { extname } from "node:path";
+import type { Node } from "web-tree-sitter";
+import type { Grammar } from "./grammars.ts";
+
+export interface Insertion {
+  at: number;
+  text: string;
+}
+
+/** One way to leave a function at once, when `condition` holds. */
+export interface Exit {
+  insertions(condition: string): Insertion[];
+  /** It aborts, for want of an empty value. A test that notices has only been shown to call the function. */
+  aborts?: boolean;
+}
+
+export interface Dialect {
+  grammar: Grammar;
+  /** The types of the nodes that are functions. */
+  functions: string[];
+  isTest?(node: Node): boolean;
+  /** Each is tried if the one before does not compile. Places are read at once, as nodes do not last. */
+  exits(node: Node, body: Node, text: string): Exit[];
+}
+
+export const isComment = ({ type }: Node): boolean => type.endsWith("comment");
+const partsOf = (node: Node): Node[] => node.namedChildren.filter((child) => !isComment(child));
+const inside = (body: Node): number => body.startIndex + 1;
+
+const exitAt = (at: number, statement: (condition: string) => string, aborts?: boolean): Exit => ({
+  insertions: (condition) => [{ at, text: statement(condition) }],
+  aborts,
+});
+
+const SILENCE_TOOLS = "// @ts-nocheck\n/* eslint-disable */\n";
+
+function script(grammar: Grammar): Dialect {
+  // `never` leaves the inferred return type as it was, and so the callers in other files compile.
+  const nothing = grammar === "javascript" ? "undefined" : "undefined as never";
+  return {
+    grammar,
+    functions: [
+      ...["function_declaration", "generator_function_declaration", "method_definition"],
+      ...["function_expression", "generator_function", "arrow_function"],
+    ],
+    exits(node, body): Exit[] {
+      const first = node.tree.rootNode.firstChild;
+      const top = first?.type === "hash_bang_line" ? { at: first.endIndex, text: "\n" } : { at: 0, text: "" };
+      const silence = { ...top, text: top.text + SILENCE_TOOLS };
+      const isBlock = body.type === "statement_block";
+      const base = isBlock ? partsOf(body).find(({ text }) => /^super\s*\(/.test(text)) : undefined;
+      const [start, end] = [isBlock ? (base?.endIndex ?? inside(body)) : body.startIndex, body.endIndex];
+      const around = (leave: string): Insertion[] =>
+        isBlock
+          ? [{ at: start, text: `; ${leave}` }]
+          : [
+              { at: start, text: `{ ${leave} return (` },
+              { at: end, text: "); }" },
+            ];
+      return [{ insertions: (condition) => [silence, ...around(`if (${condition}) return ${nothing};`)] }];
+    },
+  };
+}
+
+const python: Dialect = {
+  grammar: "python",
+  functions: ["function_definition"],
+  exits(_node, body, text): Exit[] {
+    // The docstring stays first, for its doctests.
+    const first = partsOf(body).find(
+      (each) => each.type !== "expression_statement" || each.firstChild?.type !== "string",
+    );
+    if (!first) return [];
+    const line = text.slice(text.lastIndexOf("\n", first.startIndex) + 1, first.startIndex);
+    const blank = /^\s*/.exec(line)?.[0] ?? "";
+    const indent = blank === line ? blank : `${blank}    `;
+    const opening = blank === line ? "" : `\n${indent}`;
+    return [
+      exitAt(first.startIndex, (it) => `${opening}if ${it}:  # noqa\n${indent}    return  # type: ignore\n${indent}`),
+    ];
+  },
+};
+
+const go: Dialect = {
+  grammar: "go",
+  functions: ["function_declaration", "method_declaration", "func_literal"],
+  exits(node, body): Exit[] {
+    const result = node.childForFieldName("result");
+    const results = result?.type === "parameter_list" ? partsOf(result) : result ? [result] : [];
+    const types = results.some((each) => each.type === "parameter_declaration" && each.childForFieldName("name"))
+      ? []
+      : results.map((each) => each.text);
+    const zeros = types.map((type, at) => `var probe${at} ${type}; `).join("");
+    const values = types.map((_, at) => `probe${at}`).join(", ");
+    return [exitAt(inside(body), (it) => ` if ${it} { ${zeros}return ${values} };`)];
+  },
+};
+
+function isRustTest(node: Node | null): boolean {
+  if (!node) return false;
+  for (let before = node.previousNamedSibling; before; before = before.previousNamedSibling) {
+    if (before.type !== "attribute_item" && !isComment(before)) break;
+    if (/^#\[(?:[\w:]*(?:test|bench)\b|cfg\((?:all\()?test\b)/.test(before.text)) return true;
+  }
+  return isRustTest(node.parent);
+}
+
+const rust: Dialect = {
+  grammar: "rust",
+  functions: ["function_item"],
+  isTest: isRustTest,
+  exits(node, body): Exit[] {
+    const type = node.childForFieldName("return_type")?.text ?? "";
+    const value = /^[\w:]*Result\b/.test(type) ? "Ok(Default::default())" : type && "Default::default()";
+    return [
+      exitAt(inside(body), (it) => ` if ${it} { return ${value}; }`),
+      exitAt(inside(body), (it) => ` if ${it} { panic!(); }`, true),
+    ];
+  },
+};
+
+const JAVA_ZEROS: Record<string, string> = {
+  void_type: "",
+  boolean_type: "false",
+  integral_type: "0",
+  floating_point_type: "0",
+};
+
+const java: Dialect = {
+  grammar: "java",
+  functions: ["method_declaration", "constructor_declaration", "compact_constructor_declaration"],
+  exits(node, body): Exit[] {
+    const value = JAVA_ZEROS[node.childForFieldName("type")?.type ?? "void_type"] ?? "null";
+    const at = partsOf(body).find(({ type }) => type === "explicit_constructor_invocation")?.endIndex ?? inside(body);
+    // With a constant condition, javac would accept the probe that is switched off and reject the other.
+    return [
+      exitAt(at, (it) => ` if (Boolean.valueOf(${it})) return ${value};`),
+      exitAt(at, (it) => ` if (Boolean.valueOf(${it})) throw new Error();`, true),
+    ];
+  },
+};
+
+const DIALECTS: [RegExp, Dialect][] = [
+  [/^\.[cm]?jsx?$/, script("javascript")],
+  [/^\.[cm]?ts$/, script("typescript")],
+  [/^\.tsx$/, script("tsx")],
+  [/^\.py$/, python],
+  [/^\.go$/, go],
+  [/^\.rs$/, rust],
+  [/^\.java$/, java],
+];
+
+export const dialectOf = (path: string): Dialect | undefined =>
+  DIALECTS.find(([ending]) => ending.test(extname(path)))?.[1];

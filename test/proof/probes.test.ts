@@ -1,0 +1,176 @@
+import { describe, expect, test } from "vitest";
+import { changedFunctions } from "../../src/proof/probes/functions.ts";
+import { withTree } from "../../src/proof/probes/grammars.ts";
+import { dialectOf } from "../../src/proof/probes/languages.ts";
+import { createProver } from "../../src/proof/prover.ts";
+import { planning } from "../support/planner.ts";
+import { scratch } from "../support/scratch.ts";
+
+async function job(files, changes, options = {}) {
+  const p = planning({ files, proof: "strict", plan: "off", suite: "node --test", ...options });
+  await p.planner.startTurn();
+  const change = async (more) => {
+    await p.planner.beforeTool({ effect: "write", path: Object.keys(more) }, { planned: true });
+    for (const [path, content] of Object.entries(more)) p.ws.put(path, content);
+  };
+  await change(changes);
+  return { ...p, change };
+}
+
+const results = ({ probes }) => probes.map(({ name, result, test }) => [name, result, test].filter(Boolean).join(" "));
+const testOf = (name, body) =>
+  `import assert from "node:assert"; import test from "node:test"; import * as lib from "../lib.mjs";\ntest("${name}", () => { ${body} });\n`;
+
+const ADD = "export const add = (a, b) => a + b;\n";
+const START = { "lib.mjs": ADD, "test/add.test.mjs": testOf("adds", "assert.equal(lib.add(1, 2), 3)") };
+const MUL = `${ADD}export function mul(a, b) {\n  return a * b;\n}\n`;
+const TESTED = { "lib.mjs": MUL, "test/mul.test.mjs": testOf("multiplies", "assert.equal(lib.mul(2, 3), 6)") };
+const ONLY_CALLED = { "lib.mjs": MUL, "test/mul.test.mjs": testOf("multiplies", "lib.mul(2, 3)") };
+
+describe("probing", () => {
+  test("a test that asserts nothing leaves the function untested, and the model hears of it once", async () => {
+    const p = await job(START, ONLY_CALLED);
+    const outcome = await p.finish();
+    expect(outcome).toMatchObject({
+      status: "unverified",
+      exitCode: 2,
+      sendBacks: [expect.stringContaining("mul (lib.mjs:2)")],
+    });
+    expect(outcome.findings).toMatchObject([{ kind: "untested_change", path: "lib.mjs", line: 2 }]);
+    expect(p.ws.read("lib.mjs")).toBe(MUL);
+  });
+
+  test("a test that is added then holds it, and only the likeliest file is run", async () => {
+    const p = await job(START, ONLY_CALLED);
+    await p.planner.beforeFinish();
+    await p.change(TESTED);
+    p.events.length = 0;
+    const outcome = await p.finish();
+    expect([outcome.status, results(outcome)]).toEqual(["verified", ["mul held multiplies"]]);
+    expect(p.events.filter(({ side }) => side === "probe")).toHaveLength(1);
+  });
+
+  test("a check that fails on any edit of the file holds nothing", async () => {
+    const suite = "if grep -q return.undefined lib.mjs; then exit 1; fi; node --test";
+    const outcome = await (await job(START, ONLY_CALLED, { suite })).finish();
+    expect(results(outcome)).toEqual(["mul not_probed"]);
+    expect(outcome.findings).toMatchObject([
+      { kind: "not_probed", message: expect.stringContaining("before its tests") },
+    ]);
+  });
+
+  test("a check with no known runner holds a function by its exit code", async () => {
+    const until = `node -e 'import("./lib.mjs").then((lib) => process.exit(lib.mul(2, 3) === 6 ? 0 : 1))'`;
+    const outcome = await (await job({ "lib.mjs": ADD }, { "lib.mjs": MUL }, { until, suite: false })).finish();
+    expect(outcome.probes).toEqual([
+      { path: "lib.mjs", name: "mul", line: 2, endLine: 4, result: "held", check: until },
+    ]);
+  });
+
+  test("what the time did not reach, and other languages, are named and change no status", async () => {
+    const outcome = await (
+      await job(START, { ...TESTED, "tool.rb": "def a; 1; end\n" }, { probeTime: 0.001 })
+    ).finish();
+    expect(outcome.status).toBe("verified");
+    expect(outcome.findings.map(({ message }) => message)).toEqual([
+      expect.stringMatching(/mul \(lib.mjs:2\).*--probe-time/),
+      expect.stringContaining("tool.rb"),
+    ]);
+  });
+
+  test("Python keeps its doctests, its encoding and its line ends", async () => {
+    const source =
+      '# coding: latin-1\r\ndef greet():\r\n    """\r\n    >>> len(greet())\r\n    4\r\n    """\r\n    return "café"\r\ndef idle(): return 5\r\n';
+    const changes = { "app.py": Buffer.from(source, "latin1") };
+    const outcome = await (await job({ "app.py": "" }, changes, { suite: "python3 -m doctest app.py" })).finish();
+    expect(results(outcome)).toEqual(["greet held", "idle untested"]);
+  });
+});
+
+async function functionsOf(before, after) {
+  const { store } = await createProver({ cwd: scratch().dir, protect: [] }).open();
+  const entry = (text) => (text === undefined ? undefined : { mode: 0o100644, id: store.put(Buffer.from(text)) });
+  const paths = Object.keys({ ...before, ...after });
+  const changes = paths.map((path) => ({ path, before: entry(before[path]), after: entry(after[path]) }));
+  return (await changedFunctions(store, changes)).functions;
+}
+
+describe("the functions of a change", () => {
+  test.each([
+    [
+      "comments and spacing",
+      { "a.js": "function f(){return 1}" },
+      { "a.js": "function f() {\n  // one\n  return 1\n}" },
+      [],
+    ],
+    [
+      "a move to another file",
+      { "a.py": "def f():\n  return 1\n" },
+      { "b.py": 'def f():\n    "One."\n    return 1\n' },
+      [],
+    ],
+    [
+      "a named inner function",
+      { "a.js": "function f(){ const g = () => 1; g() }" },
+      { "a.js": "function f(){ const g = () => 2; g() }" },
+      ["g"],
+    ],
+    ["a callback", { "a.js": "function f(){ g(() => 1) }" }, { "a.js": "function f(){ g(() => 2) }" }, ["f"]],
+    [
+      "a string",
+      { "a.go": 'package a\nfunc f() string { return "a b" }' },
+      { "a.go": 'package a\nfunc f() string { return "a  b" }' },
+      ["f"],
+    ],
+    [
+      "indentation",
+      { "a.py": "def f(x):\n  if x:\n    a()\n    b()\n" },
+      { "a.py": "def f(x):\n  if x:\n    a()\n  b()\n" },
+      ["f"],
+    ],
+    [
+      "empty bodies",
+      {},
+      {
+        "a.py": "def f(): ...\ndef g():\n  raise NotImplementedError\n",
+        "a.go": "package a\nfunc f() error { return nil }",
+      },
+      [],
+    ],
+    [
+      "Rust's tests",
+      {},
+      { "a.rs": "fn f() { g() }\n#[cfg(test)]\nmod t { fn helper() { f() } }\n#[tokio::test]\nasync fn it() { f() }" },
+      ["f"],
+    ],
+    ["generated code", {}, { "a.go": "// Code generated by x. DO NOT EDIT.\npackage a\nfunc f() { g() }" }, []],
+  ])("with %s", async (_, before, after, names) => {
+    expect((await functionsOf(before, after)).map(({ name }) => name)).toEqual(names);
+  });
+
+  test.each([
+    [
+      "a.js",
+      '#!/usr/bin/env node\nclass A extends B { constructor() { super("中😀")\n this.a = 1 } }',
+      'super("中😀"); if (C) return undefined;',
+    ],
+    ["a.ts", "export const f = <T,>(a: T) => ({ a });", "=> { if (C) return undefined as never; return (({ a })); }"],
+    ["a.tsx", "export const F = () => <b>x</b>;", "return (<b>x</b>); }"],
+    ["a.py", "class A:\n\tdef f(self): return 1\n", "if C:"],
+    [
+      "a.go",
+      "package a\nfunc f() (*T, error) { return g() }",
+      "var probe0 *T; var probe1 error; return probe0, probe1",
+    ],
+    ["a.go", "package a\nfunc f() (n int) { return g() }", "if C { return  }"],
+    ["a.rs", "fn f() -> io::Result<u8> { g() }", "return Ok(Default::default());"],
+    ["A.java", "class A { boolean f() { return g(); } }", "if (Boolean.valueOf(C)) return false;"],
+  ])("%s is still valid with a probe in %j", async (path, text, expected) => {
+    const [{ exits }] = await functionsOf({}, { [path]: text });
+    const insert = (rest, { at, text }) => rest.slice(0, at) + text + rest.slice(at);
+    const probed = exits.map((exit) => exit.insertions("C").reduceRight(insert, text));
+    expect(probed[0]).toContain(expected);
+    for (const each of probed)
+      expect(await withTree(dialectOf(path).grammar, each, (root) => root.hasError)).toBe(false);
+  });
+});
