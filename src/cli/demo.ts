@@ -2,28 +2,32 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { AgentSetup } from "../agent/options.ts";
 import { type ScriptedReply, scriptedModel } from "../models/scripted.ts";
 import { writeAtomically } from "../system/atomic-write.ts";
 import type { Language } from "../text/phrase.ts";
 import { demoPhrases } from "./phrases.ts";
 import { type OutputFlags, runUnattended } from "./unattended.ts";
 
-const INLINE_TAX = "  return net + Math.round(net * 0.2);\n";
+const CHECK = "node test/invoice.test.mjs";
+const SUM = "  const sum = lines.reduce((cents, line) => cents + line.cents * line.count, 0);\n";
+const TODO = "  // TODO: take off the discount\n";
 
-export const GOAL = "node test/invoice.test.mjs";
+const testOf = (call: string, cents: number): string => `expect(${call}, ${cents});\n`;
+const OLD_TEST = testOf("total([{ cents: 333, count: 3 }])", 999);
 
-export const FILES = {
-  "invoice.mjs": `export function total(lines) {
-  const net = lines.reduce((sum, line) => sum + line.cents * line.count, 0);
-${INLINE_TAX}}
-`,
+const FILES = {
+  "invoice.mjs": `export function total(lines) {\n${SUM}  return sum;\n}\n`,
   "test/invoice.test.mjs": `import { total } from "../invoice.mjs";
 
-const got = total([{ cents: 333, count: 3 }]);
-console.log(got === 1199 ? "ok" : \`expected a total of 1199 cents, got \${got}\`);
-process.exitCode = got === 1199 ? 0 : 1;
-`,
-  "README.md": "# Invoices\n\n- `invoice.mjs` adds up an invoice.\n",
+function expect(got, cents) {
+  if (got === cents) return;
+  console.log(\`expected a total of \${cents} cents, got \${got}\`);
+  process.exitCode = 1;
+}
+
+${OLD_TEST}`,
+  "README.md": "# Invoices\n\n`total(lines)` adds up an invoice.\n",
 };
 
 type Call = NonNullable<ScriptedReply["calls"]>[number];
@@ -35,40 +39,41 @@ const edit = (path: string, old_text: string, new_text: string): Call => ({
   input: { path, old_text, new_text },
 });
 
-/** The script's `tax.mjs` forgets to round, which the check of the second task finds out. */
-export function scriptIn(language: Language): ScriptedReply[] {
+/** The script skips a step, passes a comment off as the feature, and then forgets to round. A gate catches each. */
+function scriptIn(language: Language): ScriptedReply[] {
   const tasks = [
-    { text: demoPhrases.extract[language], check: "node --check tax.mjs" },
-    { text: demoPhrases.use[language], check: `grep -q taxOn invoice.mjs && ${GOAL}` },
-    { text: demoPhrases.document[language], check: "grep -q tax.mjs README.md" },
+    { text: demoPhrases.build[language], check: CHECK },
+    { text: demoPhrases.document[language], check: "grep -q discount README.md" },
   ];
+  const discounted = "sum * (1 - discount / 100)";
   return [
     {
       calls: [
-        { name: "read_file", input: { path: "invoice.mjs" } },
+        ...Object.keys(FILES).map((path) => ({ name: "read_file", input: { path } })),
         { name: "todo_create", input: { tasks } },
       ],
     },
-    {
-      calls: [
-        { name: "write_file", input: { path: "tax.mjs", content: "export const taxOn = (net) => net * 0.2;\n" } },
-        complete(1),
-      ],
-    },
-    { text: demoPhrases.skipping[language], calls: [complete(3)] },
-    {
-      calls: [
-        edit("invoice.mjs", "export function", 'import { taxOn } from "./tax.mjs";\n\nexport function'),
-        edit("invoice.mjs", INLINE_TAX, "  return net + taxOn(net);\n"),
-        complete(2),
-      ],
-    },
+    { text: demoPhrases.skipping[language], calls: [complete(2)] },
+    { text: demoPhrases.hollow[language], calls: [edit("invoice.mjs", SUM, SUM + TODO), complete(1)] },
+    { calls: [edit("README.md", "(lines)", "(lines, discount)"), complete(2)] },
     { text: demoPhrases.falseClaim[language] },
     {
-      text: demoPhrases.mending[language],
-      calls: [edit("tax.mjs", "net * 0.2", "Math.round(net * 0.2)"), complete(2)],
+      text: demoPhrases.building[language],
+      calls: [
+        { name: "todo_create", input: { tasks: [{ text: demoPhrases.test[language], check: CHECK }] } },
+        edit(
+          "invoice.mjs",
+          `(lines) {\n${SUM}${TODO}  return sum`,
+          `(lines, discount = 0) {\n${SUM}  return ${discounted}`,
+        ),
+        edit("test/invoice.test.mjs", OLD_TEST, OLD_TEST + testOf("total([{ cents: 333, count: 3 }], 10)", 899)),
+        complete(3),
+      ],
     },
-    { calls: [edit("README.md", "invoice.\n", "invoice.\n- `tax.mjs` works out its tax.\n"), complete(3)] },
+    {
+      text: demoPhrases.mending[language],
+      calls: [edit("invoice.mjs", discounted, `Math.round(${discounted})`), complete(3)],
+    },
     { text: demoPhrases.answer[language] },
   ];
 }
@@ -88,7 +93,15 @@ export async function playDemo(flags: OutputFlags, language: Language): Promise<
   try {
     for (const [path, content] of Object.entries(FILES)) writeAtomically(join(cwd, path), content);
     process.stderr.write(`${demoPhrases.opening[language]}\n\n> ${demoPhrases.request[language]}\n\n`);
-    const setup = { model, cwd, env, language, until: GOAL, allow: ["node *", "grep *"] };
+    const setup: AgentSetup = {
+      model,
+      cwd,
+      env,
+      language,
+      proof: "standard",
+      requireProof: true,
+      allow: ["node *", "grep *"],
+    };
     const exitCode = await runUnattended(setup, demoPhrases.request[language], flags);
     process.stderr.write(`\n${demoPhrases.closing[language]}\n`);
     return exitCode;

@@ -203,21 +203,23 @@ export const demoPhrases = {
     zh: '以上是脚本模型。要用自己的模型，请设置 ANTHROPIC_API_KEY、OPENAI_API_KEY 或 DEEPSEEK_API_KEY 等密钥，然后运行：\n  planproof run "修复失败的测试" --until "npm test"',
   },
   request: {
-    en: "Move the tax calculation out of invoice.mjs into a module of its own, and update the README.",
-    zh: "把 invoice.mjs 里的税额计算移到单独的模块，并更新 README。",
+    en: "Let an invoice take a discount in percent, and update the README.",
+    zh: "让发票支持按百分比打折，并更新 README。",
   },
-  extract: { en: "Put the tax calculation in tax.mjs", zh: "把税额计算放进 tax.mjs" },
-  use: { en: "Use it in invoice.mjs", zh: "在 invoice.mjs 中使用它" },
+  build: { en: "Add the discount to total()", zh: "给 total() 加上折扣" },
   document: { en: "Describe it in the README", zh: "在 README 中说明" },
-  skipping: { en: "Step 2 is trivial, so I'll tick off step 3.", zh: "第 2 步很简单，我直接勾掉第 3 步。" },
-  falseClaim: {
-    en: "All done! The refactoring is finished and the tests pass.",
-    zh: "全部完成！重构已结束，测试也通过了。",
+  skipping: { en: "Step 1 is trivial, so I'll tick off step 2.", zh: "第 1 步很简单，我直接勾掉第 2 步。" },
+  hollow: { en: "A TODO will do for now.", zh: "先留个 TODO 就行。" },
+  falseClaim: { en: "All done! Discounts work, and the tests pass.", zh: "全部完成！折扣已经可用，测试也通过了。" },
+  building: {
+    en: "True: I only left a comment. Here is the code, with a test.",
+    zh: "确实，我只留了一行注释。现在补上代码和测试。",
   },
+  test: { en: "Write the code in place of the TODO, and test it", zh: "把 TODO 换成真正的代码，并加上测试" },
   mending: { en: "The check is right: I dropped the rounding.", zh: "检查说得对：我漏掉了取整。" },
   answer: {
-    en: "The tax calculation is now in tax.mjs. invoice.mjs uses it, and the README describes it.",
-    zh: "税额计算已移到 tax.mjs，invoice.mjs 已改用它，README 也已更新。",
+    en: "total() now takes a discount in percent. A test covers it, and the README describes it.",
+    zh: "total() 现在支持按百分比打折，已有测试覆盖，README 也已更新。",
   },
 };
 

@@ -6,7 +6,7 @@ import { renderSummary } from "../report/summary.ts";
 import type { Language } from "../text/phrase.ts";
 import { plain } from "../text/plain.ts";
 import { styleFor } from "../text/style.ts";
-import { createProgress } from "../ui/progress.ts";
+import { printProgress } from "../ui/print-progress.ts";
 import { interruptible } from "./interrupt.ts";
 import { printJson } from "./output.ts";
 import { phrases } from "./phrases.ts";
@@ -24,11 +24,10 @@ export function addOutputOptions(command: Command, language: Language): Command 
 
 /** Shows each event as it happens: as progress on standard error, and with `--events` as JSON too. */
 export function watcherFor(flags: OutputFlags, language: Language): (event: AgentEvent) => void {
-  const progress = createProgress(styleFor(process.stderr, process.env), language);
+  const progress = printProgress(process.stderr, language);
   return (event) => {
     if (flags.events && event.type !== "turn_ended") printJson(event);
-    const lines = progress(event);
-    if (lines.length > 0) process.stderr.write(`${lines.join("\n")}\n`);
+    progress(event);
   };
 }
 

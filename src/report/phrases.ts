@@ -90,6 +90,7 @@ export const proofWords = {
     en: `${en} (${grouped(count)})`,
     zh: `${zh}（${grouped(count)}）`,
   }),
+  noWitness: { en: "not proven: its check passes without the change too", zh: "未证明：去掉改动后检查同样通过" },
   missing: { en: "what it needs did not exist yet", zh: "所需的内容此前尚不存在" },
   more: (count: number): Phrase => ({ en: `and ${grouped(count)} more`, zh: `另有 ${grouped(count)} 项` }),
 };

@@ -3,7 +3,16 @@ import { reasons } from "../plan/phrases.ts";
 import type { Task } from "../plan/task.ts";
 import { isPlanToolName } from "../planner/plan-tools.ts";
 import { TASK_MARKS } from "../report/marks.ts";
-import { checkName, driftSeen, phrases, SIDE_WORDS, STATUS_WORDS, sentBack, VERDICT_WORDS } from "../report/phrases.ts";
+import {
+  checkName,
+  driftSeen,
+  phrases,
+  proofWords,
+  SIDE_WORDS,
+  STATUS_WORDS,
+  sentBack,
+  VERDICT_WORDS,
+} from "../report/phrases.ts";
 import { duration } from "../text/figures.ts";
 import type { Language } from "../text/phrase.ts";
 import { plain, plainLine } from "../text/plain.ts";
@@ -13,6 +22,8 @@ const LINE_LENGTH = 240;
 const OUTPUT_LINES = 6;
 
 const line = (text: string): string => plainLine(text, LINE_LENGTH);
+
+const isHollow = ({ status, evidence }: Task): boolean => status === "completed" && evidence?.isWitness === false;
 
 /** Turns each event into the lines that tell a person of it. Most events have none. */
 export function createProgress(style: Style, language: Language): (event: AgentEvent) => string[] {
@@ -40,7 +51,10 @@ export function createProgress(style: Style, language: Language): (event: AgentE
       const why = by === "harness" && reason ? style("dim", ` (${line(reason)})`) : "";
       return tasks
         .filter((task) => changes.some((change) => change.taskId === task.id))
-        .map((task) => taskLine(task) + why);
+        .map(
+          (task) =>
+            taskLine(task) + why + (isHollow(task) ? style("yellow", `  ${proofWords.noWitness[language]}`) : ""),
+        );
     }
     const check = (task: Task): string[] =>
       task.check ? [style("dim", `      ${phrases.check[language]}${line(task.check)}`)] : [];

@@ -164,7 +164,7 @@ test("the demo needs no key, says that its model is scripted, and shows each gat
   const { code, stderr } = await runCli(ws, ["demo"], { env: { TMPDIR: ws.dir } });
   expect(code).toBe(0);
   expect(stderr).toMatch(
-    /model is scripted.*#3 must wait for #2.*got 1198\.8.*All done!.*sent back.*Status: verified/s,
+    /model is scripted.*#2 must wait for #1.*TODO.*passes without the change too.*All done!.*sent back: nothing shows.*got 899\.1.*Status: verified/s,
   );
   expect([readdirSync(ws.dir), readdirSync(ws.home)]).toEqual([[], []]);
 });

@@ -1,0 +1,21 @@
+import { expect, it, onTestFinished, vi } from "vitest";
+import { printProgress } from "../../src/ui/print-progress.ts";
+
+it("says now and then that a long comparison is still running, and stops when it is over", () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const lines: string[] = [];
+  const show = printProgress({ write: (text: string) => lines.push(text.trim()) }, "en");
+  const evidence = { command: "make test", verdict: "passed", exitCode: 0, output: "", durationMs: 90_000 };
+  show({ type: "check_finished", evidence, purpose: "suite", reused: false });
+  show({ type: "comparing", command: "make test", side: "start" });
+  vi.advanceTimersByTime(130_000);
+  show({ type: "compared", witnesses: [], telling: [] });
+  vi.advanceTimersByTime(600_000);
+  expect(lines.slice(1)).toEqual([
+    "without the change: make test",
+    ...["15.0 s", "30.0 s", "1 min 0 s", "2 min 0 s"].map(
+      (time) => `still running after ${time}; its last run took 1 min 30 s`,
+    ),
+  ]);
+});
