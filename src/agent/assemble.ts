@@ -44,7 +44,7 @@ function refuterOf(session: Session, request: string): Refuter {
     permissions: workspace.permissions,
     secrets: workspace.secrets,
     conversation: conversation.id,
-    maxRounds: options.maxRounds,
+    limits: options,
     sharedLimit: () => session.turn && budgetSpent(session.turn, options),
     emit,
   };

@@ -18,6 +18,7 @@ import { bashTool } from "../tools/bash.ts";
 import { fileTools } from "../tools/file-tools.ts";
 import { refusal, type Tool } from "../tools/tool.ts";
 import { type BareEvent, REFUTER, stamped } from "./events.ts";
+import type { AgentOptions } from "./options.ts";
 import { ATTEMPTS, assignment, COUNTER_EXAMPLE, PART, PERSONA } from "./refuter/wording.ts";
 import { createCallRunner, type Gate } from "./run-call.ts";
 import { beginTurn, outcomeOf, playTurn, tally } from "./turn.ts";
@@ -32,9 +33,9 @@ export interface RefuterMeans {
   permissions: Permissions;
   secrets: readonly string[];
   conversation: string;
-  maxRounds?: number;
+  limits: Pick<AgentOptions, "maxRounds" | "tokenBudget" | "maxCost">;
   /** Whether a limit of the whole run has been reached. */
-  sharedLimit(): Stop | undefined;
+  sharedLimit?(): Stop | undefined;
   emit(event: BareEvent): void;
 }
 
@@ -67,7 +68,8 @@ const partsIn = (answer: string, { witnesses }: Brief): RequestPart[] =>
 export async function playRefuter(means: RefuterMeans, brief: Brief, signal: AbortSignal): Promise<Refutation> {
   const { model, language, permissions, secrets, conversation, sharedLimit } = means;
   const { contextWindow } = model;
-  const options = { model, language, maxRounds: Math.min(means.maxRounds ?? MAX_ROUNDS, MAX_ROUNDS) };
+  const { maxRounds = MAX_ROUNDS, tokenBudget, maxCost } = means.limits;
+  const options = { model, language, tokenBudget, maxCost, maxRounds: Math.min(maxRounds, MAX_ROUNDS) };
   const history = createHistory();
   const turn = beginTurn(options, signal);
   function emit(bare: BareEvent): void {

@@ -1,8 +1,7 @@
 // Where the progress and the result of `verify` go, in each format.
 import { randomUUID } from "node:crypto";
 import { appendFileSync } from "node:fs";
-import { NO_USAGE, stamped } from "../agent/events.ts";
-import type { PlannerEvent } from "../planner/options.ts";
+import { addUsage, type BareEvent, NO_USAGE, stamped } from "../agent/events.ts";
 import { annotationsOf } from "../report/render/github.ts";
 import { layOutHtml } from "../report/render/html.ts";
 import { layOutMarkdown } from "../report/render/markdown.ts";
@@ -19,7 +18,7 @@ export const VERIFY_FORMATS = [...FORMATS, "github"] as const;
 export type VerifyFormat = (typeof VERIFY_FORMATS)[number];
 
 export interface VerifyOutput {
-  onEvent(event: PlannerEvent): void;
+  onEvent(event: BareEvent): void;
   finish(judged: Judged): Promise<void>;
 }
 
@@ -47,16 +46,19 @@ export function openVerifyOutput(format: VerifyFormat, language: Language): Veri
   const endStep = format === "github" ? openGitHubStep(language) : undefined;
   const log = endStep ? stdout : stderr;
   const progress = printProgress(log, language);
+  let usage = NO_USAGE;
   return {
-    onEvent: (event) => progress(stamped(event)),
+    onEvent(event): void {
+      if (event.type === "subagent" && "usage" in event.event) usage = addUsage(usage, event.event.usage);
+      progress(stamped(event));
+    },
     async finish(judged): Promise<void> {
       const { outcome, base } = judged;
       const describe: Describe = (limits) => describeVerification(judged, language, limits);
       const stream = format === "text" ? stdout : log;
       log.write("\n");
       stream.write(`${renderVerification(judged, styleFor(stream, env), language).join("\n")}\n`);
-      if (format === "json")
-        printJson({ ...outcome, base, answer: "", conversation: null, rounds: 0, usage: NO_USAGE });
+      if (format === "json") printJson({ ...outcome, base, answer: "", conversation: null, rounds: 0, usage });
       if (format === "markdown") stdout.write(layOutMarkdown(describe, language));
       if (format === "html") stdout.write(layOutHtml(describe, language));
       await endStep?.(judged, describe);

@@ -1,5 +1,6 @@
 import { type AgentEvent, addUsage, type EventOf, NO_USAGE } from "../agent/events.ts";
 import type { Usage } from "../models/model.ts";
+import { scrutinyOf } from "../plan/findings.ts";
 import { exitCodeOf } from "../plan/outcome.ts";
 import { isPlanToolName } from "../planner/plan-tools.ts";
 import { oneLine } from "../text/clip.ts";
@@ -60,6 +61,7 @@ export function followTurns(turns: TurnReport[], event: AgentEvent): void {
       reasons,
       findings,
       witnesses,
+      ...scrutinyOf(event.outcome),
       answer,
       usage: totalUsage([usage]) ?? turn.usage,
     });

@@ -1,12 +1,13 @@
 // What was found about a job, sorted by what a reviewer does about it. Every summary and report is laid out from this.
-import type { Finding, Witness } from "../plan/findings.ts";
+import type { Finding, Scrutiny, Witness } from "../plan/findings.ts";
 import { head } from "../text/clip.ts";
-import type { Language } from "../text/phrase.ts";
+import type { Language, Phrase } from "../text/phrase.ts";
 import { plain, plainLine } from "../text/plain.ts";
 import type { Tone } from "../text/style.ts";
 import { GROUP_TITLES, proofWords } from "./phrases.ts";
+import { partWords, probeWords, SCRUTINY_TITLES, scrutinyWords } from "./scrutiny.ts";
 
-export interface Results {
+export interface Results extends Scrutiny {
   reasons: readonly string[];
   findings: readonly Finding[];
   witnesses: readonly Witness[];
@@ -39,7 +40,9 @@ export interface GroupLimits {
   line: number;
 }
 
-type GroupName = keyof typeof GROUP_TITLES | "reasons";
+const TITLES = { ...GROUP_TITLES, ...SCRUTINY_TITLES };
+
+type GroupName = keyof typeof TITLES | "reasons";
 
 /** In the order in which they are shown. */
 const LOOKS: [name: GroupName, mark: string, tone: Tone][] = [
@@ -48,6 +51,9 @@ const LOOKS: [name: GroupName, mark: string, tone: Tone][] = [
   ["newAndFailing", "✗", "red"],
   ["changed", "!", "yellow"],
   ["witnesses", "✓", "green"],
+  ["held", "✓", "green"],
+  ["covered", "✓", "green"],
+  ["uncovered", "?", "yellow"],
   ["alreadyFailing", "–", "dim"],
   ["notes", "·", "yellow"],
 ];
@@ -92,6 +98,24 @@ function entriesOf({ reasons, findings, witnesses }: Results, language: Language
   ];
 }
 
+/** A function that is not held has its finding. */
+function scrutinyEntries({ probes = [], refutation }: Scrutiny, language: Language): Entry[] {
+  const entry = (group: GroupName, text: string, note?: Phrase, place?: string): Entry => ({
+    ...{ group, text, place },
+    kind: group,
+    note: note?.[language],
+    details: [],
+  });
+  const held = probes.filter(({ result }) => result === "held");
+  return [
+    ...held.map((probe) => entry("held", probe.name, probeWords(probe), placeOf(probe))),
+    ...(refutation?.parts ?? []).map((part) =>
+      entry(part.witness && !part.counterExample?.stillFails ? "covered" : "uncovered", part.quote, partWords(part)),
+    ),
+    ...(refutation?.tokens ? [entry("notes", scrutinyWords.tokens(refutation.tokens)[language])] : []),
+  ];
+}
+
 /** The limits hold for each kind, so that hundreds of one cannot hide a single one of another. */
 function itemsOf(entries: readonly Entry[], limits: GroupLimits): Item[] {
   const counts = new Map<string, number>();
@@ -110,14 +134,14 @@ function itemsOf(entries: readonly Entry[], limits: GroupLimits): Item[] {
 }
 
 export function groupsOf(results: Results, language: Language, limits: GroupLimits): Group[] {
-  const all = entriesOf(results, language);
+  const all = [...entriesOf(results, language), ...scrutinyEntries(results, language)];
   return LOOKS.flatMap(([name, mark, tone]) => {
     const entries = all.filter(({ group }) => group === name);
     if (entries.length === 0) return [];
     const items = itemsOf(entries, limits);
     const left = entries.length - items.length;
     return {
-      title: name === "reasons" ? undefined : proofWords.counted(GROUP_TITLES[name], entries.length)[language],
+      title: name === "reasons" ? undefined : proofWords.counted(TITLES[name], entries.length)[language],
       mark,
       tone,
       items,

@@ -1,6 +1,6 @@
 import type { Usage } from "../models/model.ts";
 import type { PlanChange } from "../plan/changes.ts";
-import type { Finding, TestChange, Witness } from "../plan/findings.ts";
+import type { Finding, Scrutiny, TestChange, Witness } from "../plan/findings.ts";
 import type { Dodge } from "../plan/ledger.ts";
 import type { Status } from "../plan/outcome.ts";
 import type { Author, Evidence, Proof, TaskStatus, Verdict } from "../plan/task.ts";
@@ -98,7 +98,7 @@ export type Notice = Moment & { turn: number; plan: number | null } & (
 /** The notices which say that the model changed what it is judged by. */
 export const FLAGS: readonly Notice["type"][] = ["test_changed", "check_dodged", "protected_changed"];
 
-export interface TurnReport {
+export interface TurnReport extends Scrutiny {
   number: number;
   /** The message that began the turn, and any that the user added while it ran. */
   requests: string[];

@@ -1,4 +1,4 @@
-import type { AgentEvent, EventOf } from "../agent/events.ts";
+import { type AgentEvent, type EventOf, REFUTER } from "../agent/events.ts";
 import { reasons } from "../plan/phrases.ts";
 import type { Task } from "../plan/task.ts";
 import { isPlanToolName } from "../planner/plan-tools.ts";
@@ -13,6 +13,7 @@ import {
   sentBack,
   VERDICT_WORDS,
 } from "../report/phrases.ts";
+import { scrutinyWords } from "../report/scrutiny.ts";
 import { duration } from "../text/figures.ts";
 import type { Language } from "../text/phrase.ts";
 import { plain, plainLine } from "../text/plain.ts";
@@ -100,6 +101,9 @@ export function createProgress(style: Style, language: Language): (event: AgentE
     const own = subagents.get(callId) ?? { number: subagents.size + 1, progress: createProgress(style, language) };
     subagents.set(callId, own);
     const lines = own.progress(event);
+    // Its request is the user's own, and its status says nothing.
+    if (callId === REFUTER)
+      return lines.map((each) => `  ${style("dim", `[${scrutinyWords.refuter[language]}]`)} ${each}`);
     if (event.type === "request") lines.push(style("dim", line(event.text)));
     if (event.type === "turn_ended")
       lines.push(phrases.status[language] + STATUS_WORDS[event.outcome.status][language]);

@@ -15,6 +15,7 @@ import {
   someLines,
   type View,
 } from "../report/render/view.ts";
+import { withProbeMarks } from "../report/scrutiny.ts";
 import { line, renderVerdict } from "../report/summary.ts";
 import type { Language, Phrase } from "../text/phrase.ts";
 import type { Style, Tone } from "../text/style.ts";
@@ -107,7 +108,7 @@ export function describeVerification({ outcome, path, base, patch }: Judged, lan
   const section = (title: Phrase, cards: Card[]): Section[] =>
     cards.length > 0 ? [{ title: say(pen, title), cards, revisions: [] }] : [];
   const change = base && say(pen, changeWords.since(base, filesChanged.length));
-  const diff = diffOf(pen, patch);
+  const diff = diffOf(pen, patch && withProbeMarks(patch, outcome.probes ?? [], language));
   const view = {
     title: "Planproof",
     request: [path && say(pen, path), change].filter(Boolean).join(" · "),

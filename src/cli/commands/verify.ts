@@ -4,9 +4,11 @@ import { type CheckRun, runCheck } from "../../checks/run.ts";
 import { readPlanFile } from "../../plan-file/parse.ts";
 import { type Verification, verifyPlan } from "../../plan-file/verify.ts";
 import type { PlannerEvent } from "../../planner/options.ts";
-import { requiresProof } from "../../planner/rules.ts";
+import { DEFAULT_PROBE_SECONDS, requiresProof } from "../../planner/rules.ts";
 import { type Base, findBase, readAtBase } from "../../proof/base.ts";
 import { createProver, type Prover } from "../../proof/prover.ts";
+import { requestHelp } from "../../proof/refutation/phrases.ts";
+import type { Refuter } from "../../proof/refutation.ts";
 import type { Side } from "../../proof/runs.ts";
 import { PROJECT_FILE } from "../../settings/layers.ts";
 import type { Settings } from "../../settings/load.ts";
@@ -22,13 +24,22 @@ import { settingsFor } from "../setup.ts";
 import { checkTimeoutMs, usersProver, withUsersShell } from "../users-shell.ts";
 import { openVerifyOutput, VERIFY_FORMATS, type VerifyFormat } from "../verify-output.ts";
 
-type VerifyFlags = SettingValues & { base?: string; format?: VerifyFormat };
+type VerifyFlags = SettingValues & { base?: string; request?: string; format?: VerifyFormat };
 
 const KEYS: SettingKey[] = [
   "until",
   "suite",
   "testReport",
   "proof",
+  "probeTime",
+  "refute",
+  "refuteModel",
+  "model",
+  "baseUrl",
+  "allow",
+  "yes",
+  "maxRounds",
+  "tokenBudget",
   "requireProof",
   "protect",
   "mayChange",
@@ -57,7 +68,7 @@ async function judge(
   base: Base | undefined,
   settings: Settings,
   signal: AbortSignal,
-  { prover, onEvent }: { prover: Prover; onEvent(event: PlannerEvent): void },
+  { prover, refuter, onEvent }: { prover: Prover; refuter?: Refuter; onEvent(event: PlannerEvent): void },
 ): Promise<Verification> {
   const { language, values, workspace: cwd, secrets } = settings;
   const items = path === undefined ? [] : await readPlanFile(path, (warning) => printWarning(warning, language));
@@ -66,7 +77,8 @@ async function judge(
     const run = (command: string): Promise<CheckRun> =>
       runCheck(command, { shell, signal, timeoutMs, tests: base && { cwd, reports } });
     const change = base && {
-      ...{ base, prover, run, signal, timeoutMs, reports },
+      ...{ base, prover, run, signal, timeoutMs, reports, refuter },
+      probeTimeMs: values.proof === "strict" ? (values.probeTime ?? DEFAULT_PROBE_SECONDS) * 1000 : undefined,
       suite: values.suite,
       compares: values.proof !== "basic",
       mayChange: values.mayChange ?? [],
@@ -81,12 +93,17 @@ async function judge(
 
 async function verify(path: string | undefined, flags: VerifyFlags, invocation: Invocation): Promise<void> {
   const cwd = realpathSync(process.cwd());
-  const base = path === undefined || flags.base !== undefined ? await findBase(cwd, flags.base) : undefined;
+  // A `refute` in a settings file is meant for runs, which have a request of their own.
+  const refutes = (flags.request ?? flags.refuteModel ?? flags.refute) !== undefined;
+  const base = path === undefined || flags.base !== undefined || refutes ? await findBase(cwd, flags.base) : undefined;
   const settings = settingsFor(flags, invocation, base && ((await readAtBase(cwd, base, PROJECT_FILE)) ?? ""));
   const { onEvent, finish } = openVerifyOutput(flags.format ?? "text", settings.language);
+  const refuter = refutes
+    ? (await import("../refuting.ts")).refuterFor(flags.request ?? "", settings, onEvent)
+    : undefined;
   const prover = base ? proverOfChange(settings) : usersProver(settings);
   await interruptible(async ({ signal, exitCode: signalCode }) => {
-    const outcome = await judge(path, base, settings, signal, { prover, onEvent });
+    const outcome = await judge(path, base, settings, signal, { prover, refuter, onEvent });
     const exitCode = (outcome.status === "interrupted" && signalCode()) || outcome.exitCode;
     // A terminal and a pull request have the diff at hand, and a page has not.
     const files = base && flags.format === "html" ? prover.files : undefined;
@@ -101,7 +118,8 @@ export function define(command: Command, invocation: Invocation): void {
   command
     .description(planFilePhrases.verify[language])
     .argument("[file]", planFilePhrases.verifyFile[language])
-    .option("--base <ref>", planFilePhrases.base[language]);
+    .option("--base <ref>", planFilePhrases.base[language])
+    .option("--request <text>", requestHelp[language]);
   addFormatOptions(addSettingOptions(command, language, KEYS), VERIFY_FORMATS, language);
   command.action((path: string | undefined, flags: VerifyFlags) => verify(path, flags, invocation));
 }

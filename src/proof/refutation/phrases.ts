@@ -20,3 +20,13 @@ export const refuteNeedsProof: Phrase = {
   en: "--refute needs --proof standard or strict, since the refuter begins from the comparison.",
   zh: "--refute 需要 --proof standard 或 strict，因为反驳者要以比较的结果为起点。",
 };
+
+export const refuteNeedsRequest: Phrase = {
+  en: "To refute a change, say what it was meant to do: --request TEXT.",
+  zh: "要反驳一项改动，请说明它本应做什么：--request 文本。",
+};
+
+export const requestHelp: Phrase = {
+  en: "what the change was meant to do, for --refute",
+  zh: "这项改动本应做什么，供 --refute 使用",
+};

@@ -75,7 +75,7 @@ function folded(summary: string, blocks: readonly string[]): string[] {
 
 function groupBlocks({ title, tone, items, more }: Group): string[] {
   const blocks = items.flatMap(({ text, place, note, details }) => [
-    `- ${[inert(text), code(place ?? ""), note].filter(Boolean).join(" · ")}`,
+    `- ${[inert(text), code(place ?? ""), inert(note ?? "")].filter(Boolean).join(" · ")}`,
     details.length > 0 ? `\n${codeBlock(details.join("\n"))}\n` : [],
   ]);
   const list = [...blocks.flat(), ...bullets(more ? [more] : [])].join("\n").trim();
