@@ -1,10 +1,11 @@
-import { type AgentEvent, addUsage, type EventOf, type Outcome } from "../../agent/events.ts";
+import { type AgentEvent, addUsage, type EventOf, type Outcome, REFUTER } from "../../agent/events.ts";
 import { NO_OUTPUT } from "../../agent/wording.ts";
 import type { Status } from "../../plan/outcome.ts";
 import { isOpen } from "../../plan/task.ts";
 import { isPlanToolName } from "../../planner/plan-tools.ts";
 import { STATUS_TONES } from "../../report/marks.ts";
 import { checkName, SIDE_WORDS, STATUS_WORDS, phrases as shared } from "../../report/phrases.ts";
+import { scrutinyWords } from "../../report/scrutiny.ts";
 import { duration } from "../../text/figures.ts";
 import type { Look } from "../../text/style.ts";
 import { createProgress } from "../progress.ts";
@@ -108,6 +109,9 @@ export function createNarrator(view: ChatView, live: Live, look: Look): Narrator
 
   /** A sub-agent has one row, which tells its latest step. Only its edits and its status enter the transcript. */
   function subagent({ callId, event }: EventOf<"subagent">): void {
+    // No call opens or closes the refuter's row.
+    if (callId === REFUTER && event.type === "turn_started") begin(callId, scrutinyWords.refuter[language]);
+    if (callId === REFUTER && event.type === "turn_ended") live.activities.delete(callId);
     const activity = live.activities.get(callId);
     if ("usage" in event) live.usage = addUsage(live.usage, event.usage);
     if (!activity) return;
