@@ -22,8 +22,8 @@ const shared: UserConfig = {
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   // The parser's loader has an `eval` for modules with embedded scripts, which no grammar is.
   checks: { pluginTimings: false, eval: false },
-  // `dependencies` stay outside too. koffi serves the terminal library on Windows only; the rest are adapters' peers.
-  deps: { neverBundle: ["koffi", /^(ai|langchain)(\/|$)/, /^@langchain\//], onlyBundle: false },
+  // `dependencies` stay outside too. koffi serves the terminal library on Windows only; the rest are optional peers.
+  deps: { neverBundle: ["koffi", /^(ai|langchain)(\/|$)/, /^@(langchain|temporalio)\//], onlyBundle: false },
 };
 
 const declarations: UserConfig = {
@@ -88,6 +88,14 @@ export default defineConfig([
     outputOptions: { strict: true, comments: false, codeSplitting: { groups: eagerGroups } },
   },
   ...(Object.keys(library).length > 0 ? [declarations] : []),
+  // Temporal's worker runs a workflow in a sandbox, from a file of its own.
+  {
+    ...shared,
+    entry: { workflow: "src/work/temporal/workflow.ts" },
+    format: "cjs",
+    outDir: "dist/temporal",
+    dts: false,
+  },
   // The hook again, as CommonJS: see src/hosts/hooks/quick-start.ts.
   {
     ...shared,

@@ -16,12 +16,14 @@ interface Row {
   task: BoardTask;
   state: TaskState;
   since: number;
+  worker?: string;
   doing?: string;
 }
 
 export interface WorkersView {
   onProgress(progress: Progress): void;
   onEnded(task: BoardTask): void;
+  onLeft(ids: readonly number[]): void;
   /** Prints above the rows. */
   print(lines: readonly string[]): void;
   close(): void;
@@ -32,8 +34,12 @@ export function createWorkersView(screen: Screen, look: Look, isLive: boolean): 
   const rows = new Map<number, Row>();
   let drawn = 0;
 
-  function rowLine({ task, state, since, doing }: Row): string {
-    const facts = [duration(Math.floor((Date.now() - since) / 1000) * 1000), state === "working" && doing];
+  function rowLine({ task, state, since, worker, doing }: Row): string {
+    const facts = [
+      duration(Math.floor((Date.now() - since) / 1000) * 1000),
+      worker && plainLine(worker),
+      state === "working" && doing,
+    ];
     const word = style(state === "working" ? "cyan" : "yellow", `[${TASK_STATE_WORDS[state][language]}]`);
     return `  #${task.id} ${plainLine(task.text, 40)}  ${word}  ${style("dim", facts.filter(Boolean).join("  "))}`;
   }
@@ -65,11 +71,17 @@ export function createWorkersView(screen: Screen, look: Look, isLive: boolean): 
         if (event.type === "warning") print([`#${task.id} ${style("yellow", plain(event.message))}`]);
         return;
       }
-      const { state, reasons = [] } = progress;
-      if (row?.state === state) return;
-      rows.set(task.id, { task, state, since: row?.since ?? Date.now() });
+      const { state, worker, reasons = [] } = progress;
+      if (row?.state === state && row.worker === worker) return;
+      rows.set(task.id, { task, state, worker, since: row?.since ?? Date.now() });
       if (!isLive || state === "sent_back")
-        print([`#${task.id} ${plainLine(task.text, 200)}  [${TASK_STATE_WORDS[state][language]}]`, ...listed(reasons)]);
+        print([
+          `#${task.id} ${plainLine(task.text, 200)}  [${TASK_STATE_WORDS[state][language]}]${worker ? `  ${plainLine(worker)}` : ""}`,
+          ...listed(reasons),
+        ]);
+    },
+    onLeft(ids): void {
+      for (const id of ids) rows.delete(id);
     },
     onEnded(task): void {
       rows.delete(task.id);

@@ -146,11 +146,18 @@ test("not both", () => assert(!(existsSync("a") && existsSync("b"))));`;
     ["a branch that is checked out", ["--branch", "main"], /main is checked out/],
     ["a bad name", ["--branch", "a..b"], /cannot be the name/],
     ["a set-up that fails", ["--setup", "echo no registry; exit 1"], /set-up fails[\s\S]*no registry/],
+    ["a bad engine", ["--engine", "http://localhost", "--remote", "origin"], /temporal:\/\/HOST/],
+    ["an engine without a remote", ["--engine", "temporal://localhost"], /--engine needs --remote/],
     ["no jobs", ["--jobs", "0"], /whole number/],
   ])("says what is wrong with %s, and asks no model", async (_, flags, message) => {
     const made = await project([job("a")]);
     const { code, stderr, requests } = await work(made, () => undefined, flags);
     expect([code, stderr, requests, made.statuses()]).toEqual([1, expect.stringMatching(message), [], ["pending"]]);
+  });
+
+  test("says what to install for Temporal", async () => {
+    const { code, stderr } = await runCli(scratch(), ["worker", "--engine", "temporal://127.0.0.1:1", "--remote", "x"]);
+    expect([code, stderr]).toEqual([1, expect.stringContaining("npm install @temporalio/client")]);
   });
 
   test("needs a commit", async () => {

@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
 import { expect, test } from "vitest";
+import { endingSchema, sharedBoardSchema } from "../../src/work/temporal/remote.ts";
 import { boardWith } from "../board/boards.ts";
 import { sha256, thaw } from "./samples.ts";
 
@@ -26,4 +27,14 @@ test("a board of version 2 keeps each task's notes, ticket, branch and commit", 
     { section: "Files", notes: "Keep it empty.", branch: "planproof/work", commit: expect.stringMatching(/^8d1f/) },
     { status: "blocked", ticket: "a07be4410c93d2f6715e", branch: "planproof/work-2-1a2b3c4d" },
   ]);
+});
+
+test.each([
+  ["board", sharedBoardSchema],
+  ["ending", endingSchema],
+])("a run's %s on a git remote is read whole, and refused if it is newer", (name, schema) => {
+  const [ws, file] = [thaw("v2/remote"), new RegExp(`${name}.json$`)];
+  const stored = JSON.parse(ws.stored(file));
+  expect(schema.parse(stored)).toEqual(stored);
+  expect(schema.safeParse(JSON.parse(ws.makeNewer(file))).success).toBe(false);
 });

@@ -17,6 +17,8 @@ import { taskJson } from "./command.ts";
 export interface Display {
   onProgress(progress: Progress): void;
   onEvent(event: WorkEvent): void;
+  onLeft(ids: readonly number[]): void;
+  say(note: Phrase): void;
   warn(note: Phrase): void;
 }
 
@@ -41,6 +43,8 @@ export async function withDisplay<Value>(
         if (event.type === "task_ended") view.onEnded(event.task);
         if (flags.events && "task" in event) printJson(stamped({ type: event.type, task: taskJson(event.task) }));
       },
+      onLeft: view.onLeft,
+      say: (note) => view.print([plain(note[language])]),
       warn: (note) => view.print([look.style("yellow", phrases.warning[language] + plain(note[language]))]),
     });
   } finally {

@@ -1,6 +1,9 @@
 import { oneLine } from "../../text/clip.ts";
 import type { Phrase } from "../../text/phrase.ts";
 
+const INSTALL_SDK =
+  "npm install @temporalio/client @temporalio/worker @temporalio/workflow @temporalio/activity @temporalio/envconfig";
+
 export const help = {
   tasks: { en: "keep this project's board of tasks", zh: "管理本项目的任务板" },
   work: { en: "give each ready task on the board to a fresh agent", zh: "把任务板上每个就绪的任务交给一个新的智能体" },
@@ -13,9 +16,20 @@ export const help = {
     zh: "配合 --jobs：接收已完成任务的分支（默认：planproof/work）",
   },
   setup: {
-    en: "with --jobs, the command that makes a fresh worktree ready, such as npm ci",
-    zh: "配合 --jobs：让新工作树就绪的命令，例如 npm ci",
+    en: "the command that makes a fresh worktree ready, such as npm ci",
+    zh: "让新工作树就绪的命令，例如 npm ci",
   },
+  worker: {
+    en: "do this machine's share of the tasks that were submitted to Temporal",
+    zh: "在本机承担已提交给 Temporal 的任务",
+  },
+  engine: {
+    en: "work on many machines, through temporal://HOST:PORT/NAMESPACE",
+    zh: "通过 temporal://主机:端口/命名空间 在多台机器上工作",
+  },
+  remote: { en: "the git remote that the machines share", zh: "各台机器共用的 git 远程仓库" },
+  cancelRun: { en: "with --engine, end the run that is under way", zh: "配合 --engine：结束正在进行的运行" },
+  ownJobs: { en: "agents at once on this machine (default: 1)", zh: "本机同时运行的智能体数量（默认：1）" },
   add: { en: "add a task", zh: "添加任务" },
   list: { en: "list the tasks", zh: "列出任务" },
   show: { en: "show a task, with the last run of its check", zh: "显示一个任务及其检查的上次运行结果" },
@@ -78,8 +92,20 @@ export const said = {
     zh: `--jobs 需要一个 1 到 ${limit} 之间的整数。`,
   }),
   needs: (flag: string, other: string): Phrase => ({
-    en: `${flag} has an effect only with ${other}.`,
-    zh: `${flag} 只有与 ${other} 一起使用时才有效。`,
+    en: `${flag} needs ${other}.`,
+    zh: `${flag} 需要与 ${other} 一起使用。`,
+  }),
+  badEngine: {
+    en: "--engine takes temporal://HOST:PORT/NAMESPACE, such as temporal://localhost:7233/default.",
+    zh: "--engine 的格式是 temporal://主机:端口/命名空间，例如 temporal://localhost:7233/default。",
+  },
+  noSdk: {
+    en: `--engine needs Temporal's SDK. Install it beside Planproof, with -g if that is global: ${INSTALL_SDK}`,
+    zh: `--engine 需要 Temporal 的 SDK。请把它与 Planproof 装在一起（全局安装时加 -g）：${INSTALL_SDK}`,
+  },
+  forWorkers: (flags: readonly string[]): Phrase => ({
+    en: `With --engine, each worker has its own settings. Give these to \`planproof worker\`: ${flags.join(", ")}`,
+    zh: `使用 --engine 时，每个工作者使用自己的设置。请把这些选项交给 \`planproof worker\`：${flags.join("、")}`,
   }),
   onBranch: (branch: string): Phrase => ({
     en: `The merged tasks are on the branch ${branch}, a commit each.`,

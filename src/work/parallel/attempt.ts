@@ -115,7 +115,16 @@ async function attemptIn(site: Site, given: Assignment, order: Order, name: stri
   const isEmpty = !isDone && tree === (await git(worktree.top, ["rev-parse", `${head}^{tree}`]));
   const message = messageFor("Attempt", task, [inCommit.attempt[site.setup.language ?? "en"]], outcome);
   const commit = isEmpty ? undefined : await repository.commit(tree, head, message);
-  return { id: task.id, round: before ? before.round + 1 : 0, outcome, evidence, commit, isDone, conflicts };
+  return {
+    id: task.id,
+    ticket: before?.ticket ?? task.ticket,
+    round: before ? before.round + 1 : 0,
+    outcome,
+    evidence,
+    commit,
+    isDone,
+    conflicts,
+  };
 }
 
 /** A failure is an outcome too, and keeps the work of earlier rounds. No worktree is left. */

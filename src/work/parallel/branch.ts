@@ -106,14 +106,8 @@ export interface TaskCommit extends Pick<Outcome, "conversation" | "usage"> {
 }
 
 /** `revisions` are as for `git log`. */
-export async function taskCommits(root: string, kind: CommitKind, revisions: readonly string[]): Promise<TaskCommit[]> {
-  const options = [
-    "-z",
-    "--no-show-signature",
-    "--basic-regexp",
-    `--grep=^Planproof-${kind}: `,
-    "--format=%H%n%ct%n%b",
-  ];
+async function taskCommits(root: string, revisions: readonly string[]): Promise<TaskCommit[]> {
+  const options = ["-z", "--no-show-signature", "--basic-regexp", "--grep=^Planproof-Task: ", "--format=%H%n%ct%n%b"];
   const log = await git(root, ["log", ...options, ...revisions, "--"]);
   return log.split("\0").flatMap((entry) => {
     const [commit = "", seconds, ...lines] = entry.split("\n");
@@ -122,7 +116,7 @@ export async function taskCommits(root: string, kind: CommitKind, revisions: rea
         .findLast((line) => line.startsWith(`Planproof-${name}: `))
         ?.split(" ")
         .slice(1) ?? [];
-    const [ticket, status] = [trailer(kind)[1], STATUSES.find((each) => each === trailer("Status")[0])];
+    const [ticket, status] = [trailer("Task")[1], STATUSES.find((each) => each === trailer("Status")[0])];
     if (!ticket || !status) return [];
     const [inputTokens = 0, cachedTokens = 0, outputTokens = 0] = trailer("Tokens").map((word) => Number(word) || 0);
     const body = lines.filter((line) => !line.startsWith("Planproof-")).join("\n");
@@ -145,7 +139,7 @@ export function historyOf({ root }: Repository): History {
     if (last?.head === head) return last.merged;
     const isAhead = last && (await orNothing(git(root, ["merge-base", "--is-ancestor", last.head, head]))) === "";
     const merged = new Map(isAhead ? last.merged : []);
-    for (const found of await taskCommits(root, "Task", isAhead ? [head, `^${last.head}`] : [head]))
+    for (const found of await taskCommits(root, isAhead ? [head, `^${last.head}`] : [head]))
       merged.set(found.ticket, found);
     known = { head, merged };
     return merged;

@@ -8,6 +8,8 @@ const MAX_REWORKS = 2;
 /** What a task's agent has made of it so far. */
 export interface Work {
   id: number;
+  /** The task's, when the work began. */
+  ticket?: string;
   /** How often it has been sent back. */
   round: number;
   outcome: Outcome;

@@ -33,7 +33,10 @@ export function outcomeAfter({ outcome }: Work, result: MergeResult | undefined,
 }
 
 /** As much of an outcome as a commit tells. */
-export function outcomeIn({ status, conversation, usage }: TaskCommit, reasons: string[] = []): Outcome {
+export function outcomeIn(
+  { status, conversation, usage }: Pick<Outcome, "status" | "conversation" | "usage">,
+  reasons: string[] = [],
+): Outcome {
   return {
     ...{ status, conversation, reasons, exitCode: exitCodeOf(status, false), usage },
     ...{ answer: "", rounds: 0, findings: [], witnesses: [], tasks: [], goal: [], filesChanged: [] },

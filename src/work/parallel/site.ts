@@ -14,7 +14,7 @@ const SETUP_TIMEOUT_MS = 3_600_000;
 export type TaskState = "preparing" | "working" | "queued" | "merging" | "sent_back";
 
 export type Progress =
-  | { type: "task_state"; task: BoardTask; state: TaskState; reasons?: string[] }
+  | { type: "task_state"; task: BoardTask; state: TaskState; reasons?: string[]; worker?: string }
   | { type: "agent"; task: BoardTask; event: AgentEvent };
 
 /** This machine's own settings. None of them travels. */
