@@ -167,6 +167,11 @@ export const hostPhrases = {
 };
 
 export const reportPhrases = {
+  work: { en: "report on the board's parallel work", zh: "报告任务板的并行工作" },
+  noParallelWork: {
+    en: "No task of this board has been given to `planproof work --jobs`.",
+    zh: "此任务板上还没有任务交给过 `planproof work --jobs`。",
+  },
   report: { en: "show whether the plan was followed, and what was proven", zh: "查看计划是否得到执行，以及证明了什么" },
   id: {
     en: "a conversation's id, or its start or end (default: the latest in this folder)",

@@ -66,6 +66,8 @@ describe("work --jobs", () => {
     const commit = made.sh("git rev-parse planproof/work");
     expect((await runCli(made.ws, ["tasks", "show", "3"])).stdout).toContain(`planproof/work\n  commit: ${commit}`);
     expect(leftovers(made)).toEqual([]);
+    const report = JSON.parse((await runCli(made.ws, ["report", "--json"])).stdout);
+    expect([report.status, report.usage]).toEqual(["verified", outcome.usage]);
   });
 
   test("sends a conflict back to the same agent, and merges no markers", async () => {
@@ -87,6 +89,9 @@ describe("work --jobs", () => {
     expect([code, rounds, made.statuses().sort()]).toEqual([2, 2, ["blocked", "completed", "pending"]]);
     const blocked = made.all().find(({ status }) => status === "blocked");
     expect(outcome.findings).toContainEqual(expect.objectContaining({ task: blocked.id, path: "f" }));
+    const report = await runCli(made.ws, ["report", "--exit-code"]);
+    expect(report.code).toBe(2);
+    expect(report.stdout).toMatch(new RegExp(`Merged: 1/3.*kept on ${blocked.branch}.*Job-c.*Commit \\w+ on`, "s"));
     expect(made.sh(`git show ${blocked.branch}:f | grep -c '^[ab]$'`)).toBe("2\n");
   });
 

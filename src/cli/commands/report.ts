@@ -2,10 +2,16 @@ import type { Command } from "commander";
 import { readConversation } from "../../agent/stored.ts";
 import { findJournal, latestJournal } from "../../journal/find.ts";
 import { buildReport } from "../../report/audit.ts";
-import { renderHtml } from "../../report/render/html.ts";
-import { renderMarkdown } from "../../report/render/markdown.ts";
-import { renderText } from "../../report/render/text.ts";
+import { listHistory } from "../../report/history.ts";
+import { describeRun } from "../../report/render/describe-run.ts";
+import { layOutHtml, renderHtml } from "../../report/render/html.ts";
+import { layOutMarkdown, renderMarkdown } from "../../report/render/markdown.ts";
+import { layOutText, renderText } from "../../report/render/text.ts";
+import type { Describe } from "../../report/render/view.ts";
+import { buildRunReport, type RunReport } from "../../report/run.ts";
+import type { Settings } from "../../settings/load.ts";
 import type { SettingValues } from "../../settings/table.ts";
+import { type Language, UserError } from "../../text/phrase.ts";
 import { styleFor } from "../../text/style.ts";
 import type { Invocation } from "../command.ts";
 import { addFormatOptions, FORMATS } from "../format.ts";
@@ -15,24 +21,46 @@ import { addSettingOptions } from "../setting-options.ts";
 import { settingsFor } from "../setup.ts";
 
 const RENDERERS = { text: renderText, markdown: renderMarkdown, html: renderHtml };
+const LAYOUTS = {
+  text: layOutText,
+  markdown: layOutMarkdown,
+  html: (describe: Describe, language: Language): string => layOutHtml(describe, language),
+};
 
 interface ReportFlags extends SettingValues {
   format?: (typeof FORMATS)[number];
   exitCode?: boolean;
+  work?: boolean;
+}
+
+/** Parallel work, if it is asked for or is later than this folder's last conversation. */
+async function runToReport({ home, workspace: cwd }: Settings, isAsked = false): Promise<RunReport | undefined> {
+  const building = buildRunReport({ home, cwd });
+  // A board that cannot be read is no reason to withhold a conversation's report.
+  const run = await (isAsked ? building : building.catch(() => undefined));
+  if (isAsked && !run) throw new UserError(reportPhrases.noParallelWork);
+  const [latest] = run && !isAsked ? listHistory(home, cwd) : [];
+  return latest && latest.time > (run?.time ?? "") ? undefined : run;
 }
 
 export function define(command: Command, invocation: Invocation): void {
   const { language } = invocation;
   command.description(reportPhrases.report[language]).argument("[id]", reportPhrases.id[language]);
   addFormatOptions(command, FORMATS, language).option("--exit-code", reportPhrases.exitCode[language]);
+  command.option("--work", reportPhrases.work[language]);
   addSettingOptions(command, language, ["lang"]);
-  command.action((id: string | undefined, { lang, format = "text", exitCode }: ReportFlags) => {
+  command.action(async (id: string | undefined, { lang, format = "text", exitCode, work }: ReportFlags) => {
     const settings = settingsFor({ lang }, invocation);
-    const { home, workspace } = settings;
-    const { path } = id === undefined ? latestJournal(home, workspace, { hosts: true }) : findJournal(home, id);
-    const report = buildReport(readConversation(path));
+    const { home, workspace, language } = settings;
+    const style = styleFor(process.stdout, process.env);
+    const run = id === undefined ? await runToReport(settings, work) : undefined;
+    const pathOf = (): string =>
+      (id === undefined ? latestJournal(home, workspace, { hosts: true }) : findJournal(home, id)).path;
+    const report = run ?? buildReport(readConversation(pathOf()));
     if (format === "json") printJson(report);
-    else process.stdout.write(RENDERERS[format](report, settings.language, styleFor(process.stdout, process.env)));
+    else if (report.format === "planproof-run-report")
+      process.stdout.write(LAYOUTS[format]((limits) => describeRun(report, language, limits), language, style));
+    else process.stdout.write(RENDERERS[format](report, language, style));
     if (exitCode) invocation.exitCode = report.exitCode;
   });
 }

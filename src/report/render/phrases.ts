@@ -243,3 +243,16 @@ export function gapPhrase(gap: Gap, severalPlans: boolean): Phrase {
       };
   }
 }
+
+export const runWords = {
+  title: { en: "The board's parallel work", zh: "任务板的并行工作" },
+  open: { en: "Not merged", zh: "未合并" },
+  done: { en: "Merged", zh: "已合并" },
+  ofMerged: { en: "merged tasks only", zh: "仅含已合并的任务" },
+  underWay: { en: "Tasks are still claimed by workers.", zh: "仍有任务被工作者认领着。" },
+  merged: (branch: string, commit: string): Phrase => ({
+    en: `Commit ${commit} on ${branch}`,
+    zh: `${branch} 上的提交 ${commit}`,
+  }),
+  kept: (branch: string): Phrase => ({ en: `Its work is kept on ${branch}`, zh: `其成果保留在 ${branch} 上` }),
+};

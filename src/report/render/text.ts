@@ -6,7 +6,7 @@ import type { Report } from "../report.ts";
 import { groupLines } from "../summary.ts";
 import { describeReport } from "./describe.ts";
 import { phrases } from "./phrases.ts";
-import type { Card, Limits, Row, View } from "./view.ts";
+import type { Card, Describe, Limits, Row, View } from "./view.ts";
 
 const LIMITS: Limits = { cards: 500, rows: 30, line: 300, block: 800, diff: 6000 };
 
@@ -51,8 +51,11 @@ function auditLines({ audit }: View, style: Style): string[] {
   ]);
 }
 
-export function renderText(report: Report, language: Language, style: Style): string {
-  const view = describeReport(report, language, LIMITS);
+export const renderText = (report: Report, language: Language, style: Style): string =>
+  layOutText((limits) => describeReport(report, language, limits), language, style);
+
+export function layOutText(describe: Describe, language: Language, style: Style): string {
+  const view = describe(LIMITS);
   const colon = phrases.colon[language];
   const part = (title: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? ["", style("bold", title), ...indented(lines)] : [];

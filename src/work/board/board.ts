@@ -89,13 +89,18 @@ function tasksIn(database: Database, path: string): Tasks {
   };
 }
 
-/** The board of the project that `cwd` is in. It lives under `home`, so nothing in a repository can supply one. */
-export async function openBoard({ home, cwd }: BoardPlace): Promise<Board> {
-  const { root, identity } = projectOf(cwd);
+export function boardPath({ home, cwd }: BoardPlace): string {
+  const { identity } = projectOf(cwd);
   const name = basename(identity)
     .replace(/[^\p{L}\p{N}_-]/gu, "")
     .slice(0, 40);
-  const path = resolve(join(home, "boards", `${name}-${keyOf(identity)}.db`));
+  return resolve(join(home, "boards", `${name}-${keyOf(identity)}.db`));
+}
+
+/** The board of the project that `cwd` is in. It lives under `home`, so nothing in a repository can supply one. */
+export async function openBoard({ home, cwd }: BoardPlace): Promise<Board> {
+  const { root } = projectOf(cwd);
+  const path = boardPath({ home, cwd });
   const database = await openDatabase(path);
   const tasks = tasksIn(database, path);
   return {

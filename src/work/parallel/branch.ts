@@ -105,10 +105,10 @@ export interface TaskCommit extends Pick<Outcome, "conversation" | "usage"> {
   body: string;
 }
 
-/** `revisions` are as for `git log`. */
-async function taskCommits(root: string, revisions: readonly string[]): Promise<TaskCommit[]> {
+/** `flags` and `revisions` are as for `git log`. */
+export async function taskCommits(root: string, flags: string[], revisions: readonly string[]): Promise<TaskCommit[]> {
   const options = ["-z", "--no-show-signature", "--basic-regexp", "--grep=^Planproof-Task: ", "--format=%H%n%ct%n%b"];
-  const log = await git(root, ["log", ...options, ...revisions, "--"]);
+  const log = await git(root, ["log", ...options, ...flags, "--stdin"], { input: `${revisions.join("\n")}\n` });
   return log.split("\0").flatMap((entry) => {
     const [commit = "", seconds, ...lines] = entry.split("\n");
     const trailer = (name: string): string[] =>
@@ -139,7 +139,7 @@ export function historyOf({ root }: Repository): History {
     if (last?.head === head) return last.merged;
     const isAhead = last && (await orNothing(git(root, ["merge-base", "--is-ancestor", last.head, head]))) === "";
     const merged = new Map(isAhead ? last.merged : []);
-    for (const found of await taskCommits(root, isAhead ? [head, `^${last.head}`] : [head]))
+    for (const found of await taskCommits(root, [], isAhead ? [head, `^${last.head}`] : [head]))
       merged.set(found.ticket, found);
     known = { head, merged };
     return merged;
