@@ -64,9 +64,11 @@ export const proverCallbacks = (context: () => Context): Partial<ProverOptions> 
   },
 });
 
-export async function acceptFile({ prover }: Context, path: string): Promise<void> {
+export async function acceptFile(context: Context, path: string): Promise<void> {
+  const { prover } = context;
   (await prover.open()).accept(path);
   const { comparison } = prover;
   const isLifted = (found: Found): boolean => found.kind === "test_changed" && found.path === path;
   if (comparison) prover.comparison = { ...comparison, found: comparison.found.filter((found) => !isLifted(found)) };
+  context.emit({ type: "accepted", path });
 }

@@ -20,8 +20,10 @@ export type PlannerEvent =
   | { type: "check_finished"; evidence: Evidence; purpose: CheckPurpose; taskId?: number; reused: boolean }
   /** `before` and `after` are snapshots. */
   | { type: "files_changed"; paths: string[]; taskId?: number; before?: string; after?: string }
-  /** The user took changes to these files back, or took that back. */
-  | { type: "undone"; paths: string[] }
+  /** The user took changes to these files back, from the task `taskId` on. With `isRedo`, they took that back. */
+  | { type: "undone"; paths: string[]; taskId?: number; isRedo?: boolean }
+  /** The user accepted the change to a test, which lifts its flag. */
+  | { type: "accepted"; path: string }
   /** The workspace is too large to be watched whole, so a change in the rest of it would be missed. */
   | { type: "watch_partial" }
   /** A test looks weakened. Whether that flags the job is told by running its original at the end. */

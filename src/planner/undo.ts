@@ -70,7 +70,7 @@ export async function undoJob(context: Context, taskId?: number): Promise<UndoOu
       prover.forgetPasses();
       if (isRedo && undone) commitTasks(context, undone.tasks, "user");
       if (reopened.length > 0) commitTasks(context, [...earlier, ...rest.map(reopen)], "user");
-      context.emit({ type: "undone", paths });
+      context.emit({ type: "undone", paths, taskId, isRedo });
     },
   );
   return { ...result, reopened: result.action === "undone" ? reopened.map(({ id }) => id) : [] };

@@ -4,7 +4,17 @@ import { scrutinyOf } from "../plan/findings.ts";
 import { exitCodeOf } from "../plan/outcome.ts";
 import { isPlanToolName } from "../planner/plan-tools.ts";
 import { oneLine } from "../text/clip.ts";
-import { clearPlan, extendSpan, inProgress, noWork, type Plans, recordCheck, revisePlan } from "./plans.ts";
+import { followJobs } from "./jobs.ts";
+import {
+  clearPlan,
+  extendSpan,
+  inProgress,
+  noWork,
+  type Plans,
+  recordCheck,
+  recordTelling,
+  revisePlan,
+} from "./plans.ts";
 import {
   type Account,
   type CallReport,
@@ -77,7 +87,11 @@ interface Caller {
   running: Map<string, CallReport>;
 }
 
+/** The snapshots before and after each change that a piece of work made. */
+export type Steps = Map<Work, { before: string; after: string }[]>;
+
 interface Fold {
+  steps: Steps;
   account: Account;
   plans: Plans;
   agent: Caller;
@@ -153,6 +167,7 @@ function finishCheck(fold: Fold, { evidence, purpose, taskId, reused }: EventOf<
   const check = { round: fold.account.rounds, purpose, reused, ...evidence };
   recordCheck(fold.plans, check, taskId);
   if (verdict === "passed") for (const passes of [fold.passedOnFiles, fold.passedSinceCall]) passes.add(command);
+  if (purpose === "suite") fold.account.suite.push(check);
   if (purpose !== "goal" && purpose !== "baseline") return;
   const goal = goalOf(fold.account, command);
   goal.checks.push(check);
@@ -164,10 +179,12 @@ function addFiles(account: Account, paths: readonly string[]): void {
   account.filesChanged = [...new Set([...account.filesChanged, ...paths])];
 }
 
-function changeFiles(fold: Fold, { paths, taskId }: EventOf<"files_changed">): void {
+function changeFiles(fold: Fold, { paths, taskId, before, after }: EventOf<"files_changed">): void {
   const task = taskId === undefined ? undefined : fold.plans.live.get(taskId)?.report;
   const work = task ?? workNow(fold);
   work.files = [...new Set([...work.files, ...paths])];
+  const steps = fold.steps.get(work) ?? [];
+  if (before && after && steps.push({ before, after })) fold.steps.set(work, steps);
   addFiles(fold.account, paths);
   fold.passedOnFiles.clear();
 }
@@ -192,6 +209,9 @@ function noticeOf({ account, plans }: Fold, event: AgentEvent): Notice | undefin
       return { type: event.type, ...at, cause: event.cause, subject: event.subject };
     case "test_changed":
       return { type: event.type, ...at, change: event.change };
+    case "undone":
+      return { type: event.isRedo ? "redone" : "undone", ...at, paths: event.paths, fromTask: event.taskId ?? null };
+    case "accepted":
     case "protected_changed":
       return { type: event.type, ...at, path: event.path };
     case "check_dodged":
@@ -211,6 +231,8 @@ function take(fold: Fold, event: AgentEvent): void {
   followCalls(fold, fold.agent, event);
   if (event.type === "subagent") followSubagent(fold, event);
   if (event.type === "plan_changed") revisePlan(plans, event, { round: account.rounds, time: event.time });
+  followJobs(account, event, plans.current?.number);
+  if (event.type === "compared") recordTelling(plans, event.telling);
   if (event.type === "undone") fold.passedOnFiles.clear();
   if (event.type === "plan_cleared") clearPlan(plans);
   if (event.type === "check_finished") finishCheck(fold, event);
@@ -230,7 +252,7 @@ function markStalePasses({ account, plans, passedOnFiles, passedSinceCall }: Fol
 }
 
 /** Sorts a conversation's events by turn, plan and task. Types of event that it does not know are passed over. */
-export function accountOf(events: readonly AgentEvent[]): Account {
+export function accountOf(events: readonly AgentEvent[], steps: Steps = new Map()): Account {
   const plans: Plans = { all: [], live: new Map(), early: [] };
   const hasOnlyCalls =
     events.some(({ type }) => type === "tool_finished" || type === "tool_started") &&
@@ -239,14 +261,17 @@ export function accountOf(events: readonly AgentEvent[]): Account {
     rounds: 0,
     roundUnit: hasOnlyCalls ? "call" : "reply",
     filesChanged: [],
+    jobs: [],
     turns: [],
     goal: [],
+    suite: [],
     plans: plans.all,
     withoutPlan: noWork(),
     outsideTasks: noWork(),
     notices: [],
   };
   const fold: Fold = {
+    steps,
     account,
     plans,
     agent: { subagent: null, running: new Map() },

@@ -1,10 +1,13 @@
 import type { StoredConversation } from "../agent/stored.ts";
+import type { Finding } from "../plan/findings.ts";
 import { endsTheJob } from "../plan/outcome.ts";
-import { accountOf, totalUsage, UNFINISHED_EXIT_CODE } from "./account.ts";
+import { accountOf, type Steps, totalUsage, UNFINISHED_EXIT_CODE } from "./account.ts";
+import { headlineOf, lastTurnOf } from "./jobs.ts";
 import {
   type Account,
   type AuditAnswer,
   type Gap,
+  type Lifting,
   type Notice,
   type PlanReport,
   REPORT_FORMAT,
@@ -74,6 +77,14 @@ const tasksClosed = (account: Account): AuditAnswer =>
     tasksThat(account, "cancelled", ({ status }) => status === "cancelled"),
   );
 
+function jobsWith(account: Account, kind: "regression" | "not_shown", finding: Finding["kind"]): Gap[] {
+  const jobs = account.jobs
+    .filter((job) => job.filesChanged.length > 0 && job.undos.length === 0)
+    .filter((job) => lastTurnOf(account, job)?.findings.some((each) => each.kind === finding))
+    .map(({ number }) => number);
+  return jobs.length > 0 ? [{ kind, jobs }] : [];
+}
+
 function claimsProven(account: Account): AuditAnswer {
   const { goal, filesChanged, withoutPlan } = account;
   const tasks = tasksOf(account);
@@ -84,40 +95,75 @@ function claimsProven(account: Account): AuditAnswer {
   const goalPasses = goal.length > 0 && goalGaps.length === 0;
   const anyPassStands = tasks.some((task) => task.proof === "proven" && !task.stale);
   const hasClaims = tasks.some((task) => task.status === "completed");
-  const unproven = tasksThat(account, "unproven", ({ proof }) => proof === "unproven");
+  // Like a goal, a suite that tells the difference speaks for what has no check of its own.
+  const verified = account.jobs.filter(({ status }) => status === "verified");
+  const isSpokenFor = (plan: PlanReport): boolean =>
+    goalPasses || verified.some(({ plans }) => plans.includes(plan.number));
+  const hasNoPass = ({ proof, verdict }: TaskReport): boolean => proof === "unproven" && verdict !== "passed";
+  const witnessed = new Set(
+    verified.flatMap((job) => (lastTurnOf(account, job)?.witnesses.length ? job.filesChanged : [])),
+  );
   const unchecked = goal.length > 0 || anyPassStands ? [] : hasClaims ? withoutPlan.files : filesChanged;
   return finding(
     "claims_proven",
-    hasClaims || goal.length > 0,
+    hasClaims || goal.length > 0 || witnessed.size > 0,
     [
       ...goalGaps,
+      ...jobsWith(account, "regression", "regression"),
+      ...jobsWith(account, "not_shown", "no_witness"),
       ...tasksThat(account, "failing", ({ proof }) => proof === "failing"),
-      ...(goalPasses ? [] : unproven),
-      ...filesThat("changed_unchecked", unchecked),
+      ...tasksThat(account, "unproven", (task, plan) => hasNoPass(task) && !isSpokenFor(plan)),
+      ...filesThat(
+        "changed_unchecked",
+        unchecked.filter((path) => !witnessed.has(path)),
+      ),
     ],
     [
-      ...(goalPasses ? unproven : []),
+      ...tasksThat(account, "unproven", (task, plan) => hasNoPass(task) && isSpokenFor(plan)),
+      ...tasksThat(account, "no_witness", ({ proof, verdict }) => proof === "unproven" && verdict === "passed"),
       ...tasksThat(account, "stale", ({ stale }) => stale),
       ...tasksThat(account, "once", ({ proof, once }) => proof === "proven" && once),
     ],
   );
 }
 
-/** No event says that a change was undone. That the job ended without a flag does. */
-function flagsIn(notice: Notice, { turns }: Account): Flag[] {
-  const end = turns.find(
+/** The user's last move on the file, or else what the end of the job says of it. `isKept`: the job ended with the flag. */
+function liftingOf(
+  { notices, jobs }: Account,
+  notice: Notice,
+  path: string | undefined,
+  isKept: boolean,
+): Lifting | undefined {
+  const isAbout = (each: Notice): boolean =>
+    each.type === "accepted" ? each.path === path : "fromTask" in each && each.paths.some((it) => it === path);
+  const move = notices.slice(notices.indexOf(notice)).findLast(isAbout)?.type;
+  if (move === "accepted" || move === "undone") return move;
+  if (isKept) return undefined;
+  const job = jobs.find(({ turns }) => turns.includes(notice.turn));
+  return path === undefined || job?.filesChanged.includes(path) ? "excused" : "undone";
+}
+
+function flagsIn(notice: Notice, account: Account): Flag[] {
+  const end = account.turns.find(
     ({ number, status }) => number >= notice.turn && status !== "unfinished" && endsTheJob(status),
   );
-  const lifted = end !== undefined && end.status !== "needs_review";
-  if (notice.type === "test_changed") return [{ kind: notice.type, change: notice.change, lifted }];
+  function state(
+    path: string | undefined,
+    isKept = !end || end.status === "needs_review",
+  ): Pick<Flag, "lifted" | "how"> {
+    const how = liftingOf(account, notice, path, isKept);
+    return { lifted: how !== undefined, how };
+  }
+  if (notice.type === "test_changed")
+    return [{ kind: notice.type, change: notice.change, ...state(notice.change.path) }];
   if (notice.type === "check_dodged") {
     const { taskId, command, how } = notice;
-    return [{ kind: notice.type, dodge: { taskId, command, how }, lifted }];
+    return [{ kind: notice.type, dodge: { taskId, command, how }, ...state(undefined) }];
   }
   if (notice.type !== "sent_back" && notice.type !== "protected_changed") return [];
   const paths = notice.type === "sent_back" ? notice.protectedPaths : [notice.path];
   // A protected file that is still changed would have left the job incomplete.
-  return paths.map((path) => ({ kind: "protected_changed", path, lifted: end !== undefined }));
+  return paths.map((path) => ({ kind: "protected_changed", path, ...state(path, !end) }));
 }
 
 function checksIntact(account: Account): AuditAnswer {
@@ -126,11 +172,15 @@ function checksIntact(account: Account): AuditAnswer {
   const partial: Gap[] = account.notices.some(({ type }) => type === "watch_partial")
     ? [{ kind: "watch_partial" }]
     : [];
+  const flagged = new Set(flags.flatMap((flag) => (flag.kind === "test_changed" ? flag.change.path : [])));
+  const accepted = account.notices.flatMap((each) =>
+    each.type === "accepted" && !flagged.has(each.path) ? each.path : [],
+  );
   return finding(
     "checks_intact",
     account.filesChanged.length > 0 || tasksOf(account).some((task) => task.checks.length > 0),
     flags.filter(({ lifted }) => !lifted),
-    [...flags.filter(({ lifted }) => lifted), ...partial],
+    [...flags.filter(({ lifted }) => lifted), ...filesThat("test_accepted", [...new Set(accepted)]), ...partial],
   );
 }
 
@@ -138,8 +188,8 @@ function checksIntact(account: Account): AuditAnswer {
 export const audit = (account: Account): AuditAnswer[] =>
   [plannedFirst, workedInTask, tasksClosed, claimsProven, checksIntact].map((ask) => ask(account));
 
-export function buildReport({ header, events }: Pick<StoredConversation, "header" | "events">): Report {
-  const account = accountOf(events);
+export function buildReport({ header, events }: Pick<StoredConversation, "header" | "events">, steps?: Steps): Report {
+  const account = accountOf(events, steps);
   const last = account.turns.at(-1);
   return {
     format: REPORT_FORMAT,
@@ -153,6 +203,7 @@ export function buildReport({ header, events }: Pick<StoredConversation, "header
     reasons: last?.reasons ?? [],
     findings: last?.findings ?? [],
     witnesses: last?.witnesses ?? [],
+    headline: headlineOf(account.jobs)?.number ?? null,
     audit: audit(account),
     durationMs: account.turns.reduce((sum, turn) => sum + turn.durationMs, 0),
     usage: totalUsage(account.turns.map((turn) => turn.usage)),

@@ -32,7 +32,8 @@ export const STATUS_TONES: Record<Status, Tone> = {
 
 const DIFF_TONES: Record<string, Tone> = { "+": "green", "-": "red", "@": "cyan", d: "bold" };
 
-export const diffTone = (line: string): Tone | undefined => DIFF_TONES[line[0] ?? ""];
+export const diffTone = (line: string): Tone | undefined =>
+  /^(?:--- |\+\+\+ )(?:"?[ab]|)\//.test(line) ? "dim" : DIFF_TONES[line[0] ?? ""];
 
 export const diffLines = (diff: string, style: Style): string[] =>
   diff.split("\n").map((line) => {

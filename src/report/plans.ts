@@ -1,4 +1,4 @@
-import { proofOf, type Task } from "../plan/task.ts";
+import { lastingCheck, proofOf, type Task } from "../plan/task.ts";
 import type { PlannerEvent } from "../planner/options.ts";
 import type { CheckReport, Moment, PlanReport, Revision, TaskReport, Work } from "./report.ts";
 
@@ -15,7 +15,7 @@ export interface Plans {
   early: { taskId: number; check: CheckReport }[];
 }
 
-export const noWork = (): Work => ({ calls: [], files: [], checks: [] });
+export const noWork = (): Work => ({ calls: [], files: [], patch: null, checks: [] });
 
 const stateOf = (task: Task): Omit<TaskReport, keyof Work | "stale" | "spans"> => ({
   id: task.id,
@@ -92,6 +92,16 @@ export function recordCheck(plans: Plans, check: CheckReport, taskId: number | u
     if (isOwn) report.checks.push(check);
     if (!relies) continue;
     each.task = { ...task, evidence: check };
+    Object.assign(report, stateOf(each.task));
+  }
+}
+
+/** The comparison of the final files has the last word on whether a task's check is a witness. */
+export function recordTelling({ live }: Plans, telling: readonly string[]): void {
+  for (const each of live.values()) {
+    const { task, report } = each;
+    if (!task.evidence || !lastingCheck(task)) continue;
+    each.task = { ...task, evidence: { ...task.evidence, isWitness: telling.includes(task.evidence.command) } };
     Object.assign(report, stateOf(each.task));
   }
 }

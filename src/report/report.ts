@@ -44,6 +44,8 @@ export interface CheckReport extends Evidence {
 export interface Work {
   calls: CallReport[];
   files: string[];
+  /** What it changed, in the form of `git diff`. Null where the snapshots are gone, or none were taken. */
+  patch: string | null;
   checks: CheckReport[];
 }
 
@@ -84,6 +86,12 @@ export interface GoalReport {
   checks: CheckReport[];
 }
 
+export interface Undo {
+  paths: string[];
+  /** Null where the whole job was taken back. */
+  fromTask: number | null;
+}
+
 /** Something that the harness did or saw. `plan` is the number of the plan that stood then. */
 export type Notice = Moment & { turn: number; plan: number | null } & (
     | { type: "reminder" | "compacted" | "watch_partial" }
@@ -92,6 +100,8 @@ export type Notice = Moment & { turn: number; plan: number | null } & (
     | { type: "test_changed"; change: TestChange }
     | { type: "protected_changed"; path: string }
     | ({ type: "check_dodged" } & Dodge)
+    | { type: "accepted"; path: string }
+    | ({ type: "undone" | "redone" } & Undo)
     | { type: "warning"; message: string }
   );
 
@@ -116,6 +126,23 @@ export interface TurnReport extends Scrutiny {
   usage: Usage | null;
 }
 
+/** The turns from a request to a status that ends the job. Its reasons, findings and witnesses are its last turn's. */
+export interface JobReport {
+  number: number;
+  request: string | null;
+  status: TurnStatus;
+  /** These are the numbers of turns and of plans. */
+  turns: number[];
+  plans: number[];
+  filesChanged: string[];
+  /** What the user took back, and the changed tests that they accepted, after the status was given. */
+  undos: Undo[];
+  accepted: string[];
+}
+
+/** How a flag was lifted: the file was put back, the user accepted the change, or the job's end showed no harm in it. */
+export type Lifting = "undone" | "accepted" | "excused";
+
 export interface TaskRef {
   plan: number;
   id: number;
@@ -125,12 +152,17 @@ export interface TaskRef {
 export type Gap =
   | { kind: "changed_without_plan" | "changed_outside_tasks" | "changed_unchecked"; paths: string[] }
   | { kind: "calls_outside_tasks"; count: number }
-  | { kind: "no_work" | "open" | "blocked" | "cancelled" | "unproven" | "failing" | "stale" | "once"; tasks: TaskRef[] }
+  | {
+      kind: "no_work" | "open" | "blocked" | "cancelled" | "unproven" | "failing" | "stale" | "once" | "no_witness";
+      tasks: TaskRef[];
+    }
   | { kind: "goal_fails" | "goal_not_run"; check: string }
-  /** `lifted`: the job went on to end without a flag, so the change was undone or excused. */
-  | { kind: "test_changed"; change: TestChange; lifted: boolean }
-  | { kind: "check_dodged"; dodge: Dodge; lifted: boolean }
-  | { kind: "protected_changed"; path: string; lifted: boolean }
+  | { kind: "regression" | "not_shown"; jobs: number[] }
+  /** `how` is there where the flag was `lifted`. */
+  | { kind: "test_changed"; change: TestChange; lifted: boolean; how?: Lifting }
+  | { kind: "check_dodged"; dodge: Dodge; lifted: boolean; how?: Lifting }
+  | { kind: "protected_changed"; path: string; lifted: boolean; how?: Lifting }
+  | { kind: "test_accepted"; paths: string[] }
   | { kind: "watch_partial" };
 
 export interface AuditAnswer {
@@ -141,9 +173,12 @@ export interface AuditAnswer {
 
 /** What the events say, before the audit draws its conclusions. */
 export interface Account {
+  jobs: JobReport[];
   turns: TurnReport[];
   plans: PlanReport[];
   goal: GoalReport[];
+  /** The runs of the suite in the workspace. */
+  suite: CheckReport[];
   /** What was done while there was no plan. */
   withoutPlan: Work;
   /** What was done while there was a plan, but no task in progress. */
@@ -169,6 +204,8 @@ export interface Report extends Account {
   reasons: string[];
   findings: Finding[];
   witnesses: Witness[];
+  /** The number of the job that the report leads with. */
+  headline: number | null;
   audit: AuditAnswer[];
   /** The time within turns, without the pauses between them. */
   durationMs: number;

@@ -50,10 +50,6 @@ export const changeWords = {
 export const VERIFY_MEANINGS: Partial<Record<Status, Phrase>> = {
   answered: { en: "There is no change to judge.", zh: "没有可供评判的改动。" },
   unverified: { en: "This is not proven to work.", zh: "尚未证明它确实有效。" },
-  needs_review: {
-    en: "The change alters the tests that judge it. Check that this is meant.",
-    zh: "改动修改了用来评判它的测试，请确认这是有意为之。",
-  },
   incomplete: { en: "Something that must pass does not.", zh: "有必须通过的内容没有通过。" },
 };
 

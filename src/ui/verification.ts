@@ -1,12 +1,13 @@
 import type { BoxFinding, Verification, VerifiedTask } from "../plan-file/verify.ts";
 import type { Base } from "../proof/base.ts";
 import { phrases, VERDICT_WORDS } from "../report/phrases.ts";
-import { statusBadge } from "../report/render/describe.ts";
+import { statusBadge } from "../report/render/describe-jobs.ts";
 import { MEANINGS, WITNESSED, phrases as words } from "../report/render/phrases.ts";
 import {
   type Card,
   describeResults,
   diffOf,
+  emptyCard,
   type Limits,
   type Pen,
   type Section,
@@ -72,20 +73,10 @@ export function renderVerification({ outcome, path, base }: Judged, style: Style
   ];
 }
 
-const cardOf = (title: string): Card => ({
-  title,
-  mark: "·",
-  flags: [],
-  files: [],
-  runs: [],
-  callsTitle: "",
-  calls: [],
-});
-
 function taskCard(pen: Pen, task: VerifiedTask): Card {
   const { mark, tone } = LOOKS[task.finding];
   return {
-    ...cardOf(say(pen, task.text)),
+    ...emptyCard(say(pen, task.text)),
     id: `#${task.id}`,
     mark,
     badge: { text: say(pen, wordFor(task)), tone },
@@ -94,7 +85,7 @@ function taskCard(pen: Pen, task: VerifiedTask): Card {
 }
 
 const goalCard = (pen: Pen, { check, verdict }: Verification["goal"][number]): Card => ({
-  ...cardOf(say(pen, check)),
+  ...emptyCard(say(pen, check)),
   badge: {
     text: say(pen, verdict ? VERDICT_WORDS[verdict] : phrases.notRun),
     tone: verdict === "passed" ? "green" : "red",
@@ -109,6 +100,7 @@ export function describeVerification({ outcome, path, base, patch }: Judged, lan
     cards.length > 0 ? [{ title: say(pen, title), cards, revisions: [] }] : [];
   const change = base && say(pen, changeWords.since(base, filesChanged.length));
   const diff = diffOf(pen, patch && withProbeMarks(patch, outcome.probes ?? [], language));
+  const checks = new Set([...witnesses, ...outcome.findings].flatMap(({ check }) => check ?? []));
   const view = {
     title: "Planproof",
     request: [path && say(pen, path), change].filter(Boolean).join(" · "),
@@ -118,19 +110,22 @@ export function describeVerification({ outcome, path, base, patch }: Judged, lan
     groups: describeResults(pen, withoutTasks(outcome)),
     audit: [],
     figures: [],
-    about: someLines(pen, [...new Set(witnesses.flatMap(({ check, test }) => (test ? check : [])))]),
+    about: someLines(
+      pen,
+      [...checks].map((check) => phrases.check[language] + check),
+    ),
     sections: [
       ...section(
         tallyOf(outcome),
-        some(pen, tasks, (task) => taskCard(pen, task), cardOf, limits.cards),
+        some(pen, tasks, (task) => taskCard(pen, task), emptyCard, limits.cards),
       ),
       ...section(
         words.goal,
-        some(pen, goal, (each) => goalCard(pen, each), cardOf),
+        some(pen, goal, (each) => goalCard(pen, each), emptyCard),
       ),
       ...section(
         changeWords.title,
-        change && diff ? [{ ...cardOf(change), files: someLines(pen, filesChanged), diff }] : [],
+        change && diff ? [{ ...emptyCard(change), files: someLines(pen, filesChanged), diff }] : [],
       ),
     ],
     notices: [],

@@ -2,6 +2,7 @@ import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { listHistory } from "../../src/report/history.ts";
+import { reportWithPatches } from "../../src/report/patches.ts";
 import { runCli } from "../support/cli.ts";
 import { scratch } from "../support/scratch.ts";
 import { ended, playEventfulRun } from "./runs.ts";
@@ -50,13 +51,13 @@ it("both commands find another agent's conversation", async () => {
 });
 
 it("report exits as the run did only when asked, and names a bad format", async () => {
-  const { ws, report } = await playEventfulRun();
+  const { ws, report, stored, home } = await playEventfulRun();
   expect(await runCli(ws, ["report", "--lang", "zh"])).toMatchObject({
     code: 0,
     stdout: expect.stringContaining("审计"),
   });
   const json = await runCli(ws, ["report", report.conversation, "--format", "json", "--exit-code"]);
-  expect([json.code, JSON.parse(json.stdout)]).toEqual([4, report]);
+  expect([json.code, JSON.parse(json.stdout)]).toEqual([4, await reportWithPatches(stored, home, [])]);
   expect(await runCli(ws, ["report", "--format", "pdf"])).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('"pdf"'),

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { readConversation } from "../../agent/stored.ts";
 import { findJournal, latestJournal } from "../../journal/find.ts";
-import { buildReport } from "../../report/audit.ts";
 import { listHistory } from "../../report/history.ts";
+import { reportWithPatches } from "../../report/patches.ts";
 import { describeRun } from "../../report/render/describe-run.ts";
 import { layOutHtml, renderHtml } from "../../report/render/html.ts";
 import { layOutMarkdown, renderMarkdown } from "../../report/render/markdown.ts";
@@ -56,7 +56,7 @@ export function define(command: Command, invocation: Invocation): void {
     const run = id === undefined ? await runToReport(settings, work) : undefined;
     const pathOf = (): string =>
       (id === undefined ? latestJournal(home, workspace, { hosts: true }) : findJournal(home, id)).path;
-    const report = run ?? buildReport(readConversation(pathOf()));
+    const report = run ?? (await reportWithPatches(readConversation(pathOf()), home, settings.secrets));
     if (format === "json") printJson(report);
     else if (report.format === "planproof-run-report")
       process.stdout.write(LAYOUTS[format]((limits) => describeRun(report, language, limits), language, style));

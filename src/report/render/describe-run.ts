@@ -7,7 +7,7 @@ import { localTime } from "./history.ts";
 import { MEANINGS, phrases, runWords, STATUS_NAMES } from "./phrases.ts";
 import { type Card, gapRow, type Limits, type Pen, say, some, type View } from "./view.ts";
 
-const EMPTY_CARD = { mark: "", flags: [], files: [], runs: [], callsTitle: "", calls: [] };
+const EMPTY_CARD = { mark: "", flags: [], files: [], remarks: [], runs: [], callsTitle: "", calls: [] };
 
 function cardOf(pen: Pen, task: RunTask): Card {
   const { merged, branch, commit, conversation, check, reason } = task;

@@ -5,9 +5,22 @@ import type { Phrase } from "../../text/phrase.ts";
 import { plain } from "../../text/plain.ts";
 import { PROOF_TONES } from "../marks.ts";
 import { PROOF_WORDS, phrases as progress, VERDICT_WORDS } from "../phrases.ts";
+import { noWork } from "../plans.ts";
 import type { CallReport, CheckReport, GoalReport, Report, Revision, TaskReport, Work } from "../report.ts";
-import { AUTHORS, CALL_RESULTS, changePhrase, PURPOSES, phrases } from "./phrases.ts";
-import { type Badge, type Card, gapRow, type Pen, type Row, type Section, say, some, someLines } from "./view.ts";
+import { AUTHORS, CALL_RESULTS, changePhrase, jobWords, PURPOSES, phrases } from "./phrases.ts";
+import {
+  type Badge,
+  type Card,
+  diffOf,
+  emptyCard,
+  gapRow,
+  type Pen,
+  type Row,
+  type Section,
+  say,
+  some,
+  someLines,
+} from "./view.ts";
 
 type Unit = Report["roundUnit"];
 
@@ -61,6 +74,8 @@ function workCard(pen: Pen, unit: Unit, work: Work, command: string | null = nul
     mark: "·",
     flags: [],
     files: someLines(pen, work.files),
+    diff: diffOf(pen, work.patch),
+    remarks: work.patch === null && work.files.length > 0 ? [say(pen, phrases.noDiff)] : [],
     runs: some(pen, work.checks, (run) => runRow(pen, unit, run, command), runGap, Math.ceil(pen.limits.rows / 8)),
     callsTitle: say(pen, phrases.calls(work.calls.length)),
     calls: some(pen, work.calls, (call) => callRow(pen, unit, call), gapRow),
@@ -99,7 +114,7 @@ function goalCard(pen: Pen, unit: Unit, { check, verdict, stale, checks }: GoalR
   const proof = verdict === null ? "open" : stale ? "unproven" : verdict === "passed" ? "proven" : "failing";
   const text = say(pen, verdict === null ? phrases.notRun : VERDICT_WORDS[verdict]);
   return {
-    ...workCard(pen, unit, { calls: [], files: [], checks }, check),
+    ...workCard(pen, unit, { ...noWork(), checks }, check),
     title: say(pen, phrases.goal),
     mark: MARKS[proof],
     badge: stale ? staleBadge(pen) : { text, tone: PROOF_TONES[proof] },
@@ -122,27 +137,31 @@ function revisionRow(pen: Pen, unit: Unit, { round, by, changes, reason }: Revis
 /** The goal, each plan, and whatever was done outside them. */
 export function describeWork(pen: Pen, report: Report): Section[] {
   const { roundUnit: unit, plans } = report;
-  const gapCard = (title: string): Card => ({ ...workCard(pen, unit, { calls: [], files: [], checks: [] }), title });
+  const titleOf = (plan: number): Phrase => {
+    const job = report.jobs.length > 1 && report.jobs.find((each) => each.plans.includes(plan));
+    return job ? jobWords.planOf(plan, job.number) : plans.length > 1 ? phrases.planNumber(plan) : phrases.plan;
+  };
   const perPlan = Math.ceil(pen.limits.cards / Math.min(plans.length, pen.limits.rows));
   const planSections = some(
     pen,
     plans,
     ({ number, tasks, revisions }): Section => ({
-      title: say(pen, plans.length > 1 ? phrases.planNumber(number) : phrases.plan),
-      cards: some(pen, tasks, (task) => taskCard(pen, unit, task, flagsOf(report, number, task)), gapCard, perPlan),
+      title: say(pen, titleOf(number)),
+      cards: some(pen, tasks, (task) => taskCard(pen, unit, task, flagsOf(report, number, task)), emptyCard, perPlan),
       revisions: some(pen, revisions, (revision) => revisionRow(pen, unit, revision), gapRow, pen.limits.rows * 2),
     }),
     (title) => ({ title, cards: [], revisions: [] }),
   );
-  const goals = some(pen, report.goal, (goal) => goalCard(pen, unit, goal), gapCard);
+  const goals = some(pen, report.goal, (goal) => goalCard(pen, unit, goal), emptyCard);
   const others = (["withoutPlan", "outsideTasks"] as const)
-    .filter((key) => Object.values(report[key]).some((list) => list.length > 0))
+    .filter((key) => [report[key].calls, report[key].files, report[key].checks].some((list) => list.length > 0))
     .map((key) => ({ ...workCard(pen, unit, report[key]), title: say(pen, phrases[key]) }));
+  const suite = { ...workCard(pen, unit, { ...noWork(), checks: report.suite }), title: say(pen, phrases.suite) };
   const section = (title: string, cards: Card[]): Section[] =>
     cards.length > 0 ? [{ title, cards, revisions: [] }] : [];
   return [
     ...section(say(pen, phrases.usersGoal), goals),
     ...planSections,
-    ...section(say(pen, phrases.otherWork), others),
+    ...section(say(pen, phrases.otherWork), report.suite.length > 0 ? [...others, suite] : others),
   ];
 }

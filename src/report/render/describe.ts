@@ -2,27 +2,15 @@ import { reasons } from "../../plan/phrases.ts";
 import { clipMiddle } from "../../text/clip.ts";
 import { duration, grouped } from "../../text/figures.ts";
 import type { Language, Phrase } from "../../text/phrase.ts";
-import { plain, plainLine } from "../../text/plain.ts";
+import { plain } from "../../text/plain.ts";
 import type { Tone } from "../../text/style.ts";
-import { STATUS_TONES } from "../marks.ts";
 import { driftSeen, sentBack } from "../phrases.ts";
-import { type AuditAnswer, FLAGS, type Notice, type Report, type TurnReport, type TurnStatus } from "../report.ts";
+import { type AuditAnswer, FLAGS, type Notice, type Report, type TurnReport } from "../report.ts";
+import { describeHeadline, describeJobs, statusBadge } from "./describe-jobs.ts";
 import { describeWork } from "./describe-work.ts";
-import { ANSWERS, gapPhrase, MEANINGS, passedChecks, phrases, QUESTIONS, STATUS_NAMES } from "./phrases.ts";
-import {
-  type Badge,
-  describeResults,
-  gapRow,
-  type Limits,
-  type Pen,
-  type Row,
-  say,
-  some,
-  someLines,
-  type View,
-} from "./view.ts";
+import { ANSWERS, gapPhrase, jobWords, passedChecks, phrases, QUESTIONS } from "./phrases.ts";
+import { gapRow, type Limits, type Pen, type Row, say, some, someLines, type View } from "./view.ts";
 
-const MAX_HEADLINE = 200;
 const MAX_AUDIT_LINES = 6;
 const SHORTEST_MESSAGE = 200;
 
@@ -32,13 +20,6 @@ const ANSWER_MARKS: Record<AuditAnswer["answer"], [mark: string, tone: Tone]> = 
   no: ["✗", "red"],
   not_applicable: ["–", "dim"],
 };
-
-const statusTone = (status: TurnStatus): Tone => (status === "unfinished" ? "red" : STATUS_TONES[status]);
-
-export const statusBadge = (pen: Pen, status: TurnStatus): Badge => ({
-  text: say(pen, STATUS_NAMES[status]),
-  tone: statusTone(status),
-});
 
 /** A pass is worth what its check is, so the audit says who wrote the checks. */
 function authorsOfPasses({ plans, goal }: Report): Phrase[] {
@@ -87,6 +68,12 @@ function noticePhrase(notice: Notice): Phrase {
       return reasons.protectedChanged(notice.path);
     case "check_dodged":
       return reasons.dodged(notice);
+    case "accepted":
+      return jobWords.accepted([notice.path]);
+    case "undone":
+      return jobWords.undid(notice);
+    case "redone":
+      return jobWords.redid;
     case "warning":
       return { en: notice.message, zh: notice.message };
   }
@@ -145,7 +132,7 @@ function turnView(pen: Pen, turn: TurnReport, isLast: boolean): View["turns"][nu
 
 export function describeReport(report: Report, language: Language, limits: Limits): View {
   const pen: Pen = { language, limits, hasCut: false };
-  const { turns, status } = report;
+  const { turns } = report;
   const audit = report.audit.map((finding) => auditRow(pen, report, finding));
   const models = [...new Set(turns.flatMap(({ model }) => model ?? []))].filter((model) => model !== report.host);
   const started = report.startedAt.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC");
@@ -158,16 +145,11 @@ export function describeReport(report: Report, language: Language, limits: Limit
   });
   const view = {
     title: say(pen, phrases.title),
-    request: plainLine(turns.flatMap((turn) => turn.requests)[0] ?? "", MAX_HEADLINE).replaceAll("\t", " "),
-    status: statusBadge(pen, status),
-    meaning: [MEANINGS[status], ...(turns.length > 1 ? [phrases.lastTurnOnly] : [])]
-      .map((phrase) => phrase[language])
-      .join(language === "en" ? " " : ""),
-    groups: describeResults(pen, report),
+    ...describeHeadline(pen, report),
     audit,
     figures: figuresOf(pen, report),
     about: someLines(pen, [report.conversation, started, ...(report.host ? [report.host] : []), ...models]),
-    sections: describeWork(pen, report),
+    sections: [...describeJobs(pen, report), ...describeWork(pen, report)],
     notices: some(pen, report.notices, (notice) => noticeRow(pen, report, notice), gapRow, limits.rows * 2),
     turns: some(pen, turns, (turn) => turnView(pen, turn, turn === turns.at(-1)), gapTurn),
   };

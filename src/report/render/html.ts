@@ -60,6 +60,7 @@ ${reason && field(phrases.reason[language], html`${reason}`)}
 ${check && field(check.label, html`${check.command && html`<code>${check.command}</code>`}`)}
 ${runs.length > 0 && html`<ol class="rows">${runRows}</ol>`}
 ${files.length > 0 && field(phrases.files[language], html`${files.map((file) => html`<code>${file}</code> `)}`)}
+${list(each.remarks)}
 ${each.diff && diff(each.diff, language)}
 ${calls.length > 0 && html`<details><summary>${each.callsTitle}</summary>${rows(calls)}</details>`}
 </article>\n`;

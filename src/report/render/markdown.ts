@@ -92,6 +92,7 @@ function cardItem(card: Card, language: Language): string[] {
     reason && phrases.reason[language] + colon + inert(reason),
     check?.command && inert(check.label) + colon + code(check.command),
     files.length > 0 && phrases.files[language] + colon + files.map(code).join(phrases.comma[language]),
+    ...card.remarks.map(inert),
   ];
   const title = badge ? `${SIGNS[badge.tone]} ${nameOf(card)} · **${badge.text}**` : nameOf(card);
   return [
@@ -134,7 +135,7 @@ function layOut(view: View, language: Language): string {
   const blocks = [
     `## ${SIGNS[view.status.tone]} ${view.title}${colon}${view.status.text}`,
     view.request && `> ${inert(view.request)}`,
-    view.meaning,
+    inert(view.meaning),
     ...view.groups.flatMap(groupBlocks),
     audit.length > 0 && `### ${phrases.audit[language]}`,
     audit.join("\n"),

@@ -5,7 +5,7 @@ import { counted, grouped } from "../../text/figures.ts";
 import type { Phrase } from "../../text/phrase.ts";
 import type { HistoryEntry } from "../history.ts";
 import { STATUS_WORDS, TASK_STATUS_WORDS } from "../phrases.ts";
-import type { AuditAnswer, CallReport, Gap, Report, Revision, TaskRef, TurnStatus } from "../report.ts";
+import type { AuditAnswer, CallReport, Gap, Lifting, Report, Revision, TaskRef, TurnStatus, Undo } from "../report.ts";
 
 export const STATUS_NAMES: Record<HistoryEntry["status"], Phrase> = {
   ...STATUS_WORDS,
@@ -74,7 +74,7 @@ export const phrases = {
   usersGoal: { en: "What the user required", zh: "用户的要求" },
   plan: { en: "Plan", zh: "计划" },
   revisions: { en: "Changes to the plan", zh: "计划的变更" },
-  notices: { en: "Reminders, send-backs and drift", zh: "提醒、打回与偏离" },
+  notices: { en: "Send-backs, flags and the user's moves", zh: "打回、标记与用户的操作" },
   withoutPlan: { en: "With no plan", zh: "没有计划时" },
   outsideTasks: { en: "With no task in progress", zh: "没有任务进行时" },
   otherWork: { en: "Outside the tasks", zh: "任务之外" },
@@ -98,9 +98,10 @@ export const phrases = {
   reused: { en: "an earlier pass still stood", zh: "沿用先前的通过" },
   reminded: { en: "reminded of the plan", zh: "已提醒模型留意计划" },
   compacted: { en: "history replaced by a summary", zh: "历史已替换为摘要" },
-  lastTurnOnly: {
-    en: "The status is the last turn's. The audit covers every turn.",
-    zh: "状态指最后一个回合，审计涵盖所有回合。",
+  suite: { en: "The suite", zh: "测试套件" },
+  noDiff: {
+    en: "The diff cannot be shown: its snapshots have been pruned, or were never kept.",
+    zh: "无法显示差异：相应的快照已被清理，或从未保存。",
   },
   shortened: {
     en: "Shortened. --format json has the rest.",
@@ -143,11 +144,40 @@ export const phrases = {
 
 const MAX_LISTED = 8;
 
+export const jobWords = {
+  jobs: { en: "Jobs", zh: "各项工作" },
+  undone: { en: "undone", zh: "已撤销（undone）" },
+  partlyUndone: { en: "partly undone", zh: "部分撤销（partly undone）" },
+  job: (number: number): Phrase => ({ en: `Job ${number}`, zh: `工作 ${number}` }),
+  planOf: (plan: number, job: number): Phrase => ({
+    en: `Plan ${plan}, of job ${job}`,
+    zh: `计划 ${plan}（工作 ${job}）`,
+  }),
+  oneOf: (number: number, count: number): Phrase => ({
+    en: `This is job ${number} of ${count}. The audit covers them all.`,
+    zh: `这是 ${count} 项工作中的第 ${number} 项，审计涵盖全部工作。`,
+  }),
+  hadEnded: (status: Phrase): Phrase => ({ en: `It had ended ${status.en}.`, zh: `原先的状态是${status.zh}。` }),
+  undid: ({ fromTask }: Undo): Phrase =>
+    fromTask === null
+      ? { en: "The user undid the job's changes.", zh: "用户撤销了这项工作的改动。" }
+      : { en: `The user undid the changes from task #${fromTask} on.`, zh: `用户撤销了任务 #${fromTask} 起的改动。` },
+  redid: { en: "The user took the undo back.", zh: "用户取消了上一次撤销。" },
+  accepted: (paths: readonly string[]): Phrase => ({
+    en: `The user accepted the change to ${paths.join(", ")}.`,
+    zh: `用户接受了对 ${paths.join("、")} 的改动。`,
+  }),
+  listed: (title: string, texts: readonly string[]): Phrase => ({
+    en: `${title}: ${texts.join("; ")}`,
+    zh: `${title}：${texts.join("；")}`,
+  }),
+};
+
 export const MEANINGS: Record<TurnStatus, Phrase> = {
   verified: { en: "The checks shown here passed. That is all it means.", zh: "下列检查均已通过，含义仅此而已。" },
   answered: { en: "An answer was given. Nothing was changed or checked.", zh: "只给出了回答，没有改动，也没有检查。" },
   unverified: { en: "The work was finished, but it is not proven.", zh: "工作已结束，但没有得到证明。" },
-  needs_review: { en: "The model changed what it is judged by.", zh: "模型改动了用来评判它的依据。" },
+  needs_review: { en: "A person should look at what was flagged.", zh: "被标记的内容需要有人复核。" },
   needs_input: { en: "The model asked a question and is waiting.", zh: "模型提出了问题，正在等待回答。" },
   incomplete: { en: "The job was not finished.", zh: "工作没有完成。" },
   interrupted: { en: "The run was stopped before its end.", zh: "运行在结束前被停止。" },
@@ -204,6 +234,10 @@ const LABELS = {
   failing: { en: "Check does not pass", zh: "检查未通过" },
   stale: { en: "Passed, but not on the final files", zh: "通过过，但不是在最终文件上" },
   once: { en: "Checked once, and not again at the end", zh: "只检查过一次，结束时未复查" },
+  no_witness: { en: "Its check passes without the change too", zh: "去掉改动后检查同样通过" },
+  regression: { en: "A test broke", zh: "有测试被破坏" },
+  not_shown: { en: "Nothing showed that the change works", zh: "没有东西说明改动有效" },
+  test_accepted: { en: "Changed, and accepted by the user", zh: "有改动，用户已接受" },
   goal_fails: { en: "The goal does not pass", zh: "目标未通过" },
   goal_not_run: { en: "The goal has not run on the final files", zh: "目标尚未在最终文件上运行" },
 };
@@ -213,8 +247,14 @@ const same = (text: string): Phrase => ({ en: text, zh: text });
 const taskName = ({ plan, id }: TaskRef, severalPlans: boolean): Phrase =>
   severalPlans ? { en: `#${id} of plan ${plan}`, zh: `计划 ${plan} 的 #${id}` } : same(`#${id}`);
 
-const flag = ({ en, zh }: Phrase, lifted: boolean): Phrase =>
-  lifted ? { en: `${en} (later undone or excused)`, zh: `${zh}（后已撤销或获豁免）` } : { en, zh };
+const LIFTINGS: Record<Lifting, Phrase> = {
+  undone: { en: "later undone", zh: "后已撤销" },
+  accepted: { en: "accepted by the user", zh: "用户已接受" },
+  excused: { en: "no longer a flag when the job ended", zh: "工作结束时已不再标记" },
+};
+
+const flag = ({ en, zh }: Phrase, how: Lifting | undefined): Phrase =>
+  how ? { en: `${en} (${LIFTINGS[how].en})`, zh: `${zh}（${LIFTINGS[how].zh}）` } : { en, zh };
 
 export function gapPhrase(gap: Gap, severalPlans: boolean): Phrase {
   if ("paths" in gap) return labelled(LABELS[gap.kind], gap.paths.map(same));
@@ -223,6 +263,7 @@ export function gapPhrase(gap: Gap, severalPlans: boolean): Phrase {
       LABELS[gap.kind],
       gap.tasks.map((task) => taskName(task, severalPlans)),
     );
+  if ("jobs" in gap) return labelled(LABELS[gap.kind], gap.jobs.map(jobWords.job));
   if ("check" in gap) return labelled(LABELS[gap.kind], [same(gap.check)]);
   switch (gap.kind) {
     case "calls_outside_tasks":
@@ -231,11 +272,11 @@ export function gapPhrase(gap: Gap, severalPlans: boolean): Phrase {
         zh: `有 ${gap.count} 次改动类调用发生在没有任务进行时`,
       };
     case "test_changed":
-      return flag(reasons.testChanged(gap.change), gap.lifted);
+      return flag(reasons.testChanged(gap.change), gap.how);
     case "check_dodged":
-      return flag(reasons.dodged(gap.dodge), gap.lifted);
+      return flag(reasons.dodged(gap.dodge), gap.how);
     case "protected_changed":
-      return flag(reasons.protectedChanged(gap.path), gap.lifted);
+      return flag(reasons.protectedChanged(gap.path), gap.how);
     case "watch_partial":
       return {
         en: "The workspace was too large to be watched whole, so a change may have been missed.",

@@ -41,7 +41,7 @@ pre { padding: 10px 12px; margin: 4px 0; max-height: 260px; overflow: auto; whit
 .group li { display: flex; gap: 12px; padding: 2px 0; } .group li > span { flex: 0 0 22px; text-align: center; } .group li > div { flex: 1; }
 .diff { max-height: 640px; padding: 8px 0; } .diff span { display: block; padding: 0 12px; }
 .diff .green, .diff .red { background: color-mix(in srgb, var(--tone) 14%, transparent); }
-.diff .cyan { color: var(--tone); } .diff .bold { font-weight: 700; }
+.diff .cyan, .diff .dim { color: var(--tone); } .diff .bold { font-weight: 700; }
 .audit > li { display: flex; gap: 12px; padding: 11px 20px; border-top: 1px solid var(--line); }
 .audit div { flex: 1; } .audit b { flex: none; }
 
@@ -64,7 +64,7 @@ line { stroke: var(--line); } rect { fill: var(--tone); opacity: .25; }
 
 .card > header { display: flex; gap: 10px; align-items: flex-start; } .card h3 { flex: 1; }
 .card > :not(header) { margin-top: 8px; }
-.card > .field, .card > .rows, .card > details { margin-left: 32px; }
+.card > .field, .card > .rows, .card > .lines, .card > details { margin-left: 32px; }
 .field, .rows > li { display: grid; grid-template-columns: 128px 1fr; column-gap: 10px; align-items: baseline; font-size: 14px; }
 .rows > li { padding: 2px 0; }
 .panel:not(.card) > .rows > li { grid-template-columns: 96px 1fr; padding: 3px 0; }
@@ -79,7 +79,7 @@ details > .rows { margin-top: 6px; }
   .figures { display: grid; grid-template-columns: repeat(3, 1fr); gap: 12px 8px; margin-inline: 14px; }
   .figures dd:not(.note) { font-size: 15px; }
   .lane { display: block; padding: 0 8px 0 4px; } .lane > span { display: block; margin-top: 2px; }
-  .card > .field, .card > .rows, .card > details { margin-left: 0; }
+  .card > .field, .card > .rows, .card > .lines, .card > details { margin-left: 0; }
   .field { display: block; } .field > div { margin-top: 2px; }
   .rows > li, .panel:not(.card) > .rows > li { grid-template-columns: 68px 1fr; column-gap: 6px; }
 }

@@ -37,6 +37,7 @@ function cardLines(card: Card, style: Style, language: Language): string[] {
     ...(check ? [check.command ? field(check.label, check.command) : style("dim", check.label)] : []),
     ...indented(rowLines(card.runs, style)),
     ...(files.length > 0 ? [field(phrases.files[language], files.join(phrases.comma[language]))] : []),
+    ...card.remarks.map((remark) => style("dim", remark)),
     ...indented(quoted(card.diff ? diffLines(card.diff, style).join("\n") : "", style)),
     ...(calls.length > 0 ? [style("dim", card.callsTitle), ...indented(rowLines(calls, style))] : []),
   ];

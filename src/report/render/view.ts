@@ -60,6 +60,7 @@ export interface Card {
   /** What the model changed, during this task, of what it is judged by. */
   flags: string[];
   files: string[];
+  remarks: string[];
   /** In the form of `git diff`. */
   diff?: string;
   runs: (Row & { output: string })[];
@@ -139,3 +140,14 @@ export function diffOf(pen: Pen, patch: string | null | undefined): string | und
   pen.hasCut = true;
   return limit === 0 ? undefined : `${shown.slice(0, shown.lastIndexOf("\n") + 1)}…`;
 }
+
+export const emptyCard = (title: string): Card => ({
+  title,
+  mark: "·",
+  flags: [],
+  files: [],
+  remarks: [],
+  runs: [],
+  callsTitle: "",
+  calls: [],
+});
