@@ -103,6 +103,13 @@ describe("work --jobs", () => {
     expect([code, made.sh("git ls-tree --name-only planproof/work")]).toEqual([0, "README.md\na\nb\n"]);
   });
 
+  test("says so when a dependency was merged into another branch", async () => {
+    const made = await project([job("a")]);
+    await work(made, () => "touch a");
+    await boardWith([job("b", undefined, [1])], made.ws);
+    expect((await work(made, () => undefined, ["--branch", "other"])).stderr).toContain("wait for #1");
+  });
+
   test("refuses work that breaks a test only once merged, and passes over an old failure", async () => {
     const suite = `const { test } = require("node:test"), assert = require("node:assert"), { existsSync } = require("node:fs");
 test("old", () => assert.fail("always"));

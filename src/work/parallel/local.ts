@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { failedOutcome, type Outcome } from "../../agent/events.ts";
 import { exitCodeOf } from "../../plan/outcome.ts";
+import { isOpen } from "../../plan/task.ts";
 import { processMark } from "../../system/processes.ts";
 import type { Phrase } from "../../text/phrase.ts";
 import { type BoardAttempt, settle, watchClaim } from "../board/attempt.ts";
@@ -38,6 +39,16 @@ export async function warnOfDifferences(
   if (await git(root, ["status", "--porcelain"])) warn(notes.uncommitted);
   const behind = Number(await git(root, ["rev-list", "--count", `${head}..HEAD`]));
   if (behind > 0) warn(notes.behind(branch, behind));
+}
+
+/** A squash leaves no trace of a task in the history, so this cannot be a refusal. */
+function warnOfStrayDependencies(board: Board, merged: ReadonlyMap<string, unknown>, options: ParallelOptions): void {
+  const all = board.read((tasks) => tasks.all());
+  const awaited = new Set(all.filter(isOpen).flatMap(({ after }) => after));
+  const isStray = ({ id, status, commit, ticket = "" }: BoardTask): boolean =>
+    awaited.has(id) && status === "completed" && commit !== undefined && !merged.has(ticket);
+  const ids = all.filter(isStray).map(({ id }) => id);
+  if (ids.length > 0) options.warn(notes.mergedElsewhere(ids, options.branch));
 }
 
 export function warnOfNoSetup({ cwd, prepare, warn }: Pick<ParallelOptions, "cwd" | "prepare" | "warn">): void {
@@ -122,7 +133,9 @@ export async function workInParallel(board: Board, options: ParallelOptions): Pr
   const head = await branch.head();
   await warnOfDifferences(repository, head, options);
   warnOfNoSetup(options);
-  const ended = recordMerged(board, branch.name, await site.history(head));
+  const merged = await site.history(head);
+  warnOfStrayDependencies(board, merged, options);
+  const ended = recordMerged(board, branch.name, merged);
   for (const attempt of ended) options.onEvent({ type: "task_ended", ...attempt });
   await coordinate(stepsOf(board, site, options, ended), options.jobs).finally(repository.clean);
   return outcomeOf(board, ended, options);

@@ -41,6 +41,10 @@ export const notes = {
     en: `${branch} lacks ${counted(commits, "commit")} of HEAD, which workers do not see. To start from HEAD, name a new branch with --branch.`,
     zh: `${branch} 缺少 HEAD 上的 ${commits} 个提交，工作者看不到它们。如需从 HEAD 开始，请用 --branch 指定一个新分支。`,
   }),
+  mergedElsewhere: (ids: readonly number[], branch: string): Phrase => ({
+    en: `Open tasks wait for ${idsShown(ids)}, which the history of ${branch} lacks. If the work is not there either, stop, and merge it or name its branch with --branch.`,
+    zh: `有未完成的任务依赖 ${idsShown(ids, "、")}，但 ${branch} 的历史中没有它们。如果相应的改动也不在其中，请先停止，再合并这些改动或用 --branch 指定其所在分支。`,
+  }),
   noSetup: (folder: string): Phrase => ({
     en: `A fresh worktree has no ${folder}. If the checks need it, give the command that installs it: --setup COMMAND`,
     zh: `新的工作树中没有 ${folder}。如果检查需要它，请给出安装命令：--setup 命令`,
