@@ -17,9 +17,10 @@ export function thaw(name: string, keyOf: (dir: string) => string = () => "") {
     .filter((file) => file.endsWith(".sample"))
     .map((file) => {
       const place = file.slice(0, -".sample".length).replace(/^home/, "home/.planproof").replace("KEY", keyOf(ws.dir));
-      const path = join(ws.root, place);
+      const path = join(ws.root, place.replace(/\.base64$/, ""));
+      const text = readFileSync(join(folder, file), "utf8").replaceAll("{{root}}", ws.root);
       mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(path, readFileSync(join(folder, file), "utf8").replaceAll("{{root}}", ws.root));
+      writeFileSync(path, text, place.endsWith(".base64") ? "base64" : "utf8");
       return path;
     });
   const find = (ending: RegExp) => paths.find((path) => ending.test(path)) ?? `no sample matches ${ending}`;
