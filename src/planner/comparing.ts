@@ -134,17 +134,26 @@ export async function compareJob(context: Context, signal: AbortSignal): Promise
 
   const notes: Found[] = [];
   const checks = checksOf(context);
+  // A planner that was restored without its store knows that its checks passed, but not what their tests showed.
+  if (hasChanged && [...checks.keys()].some((command) => !context.functions.has(command) && !prover.lastRun(command))) {
+    prover.forgetPasses();
+    await settle(context, signal);
+    if (!allPass()) return;
+  }
+  const suites: string[] = [];
   for (const command of hasChanged ? suitesOf(context) : []) {
     const whyNot = await runSuite(context, command, signal);
     if (whyNot) notes.push(whyNot);
-    else checks.set(command, "suite");
+    else suites.push(command);
   }
+  for (const command of suites) checks.set(command, "suite");
   const isLeft = (dodge: Dodge): boolean => !isMadeGood(dodge, context.state.tasks);
   const replaced = context.state.dodges.filter(isLeft).map(({ command }) => command);
   for (const command of replaced.filter(prover.ranTests))
     if (!prover.lastRun(command)) await prove(context, { command, author: "model", purpose: "suite" }, signal);
   // A suite may write files too.
   if (!allPass()) await settle(context, signal);
+  for (const command of allPass() ? suites : []) await runSuite(context, command, signal);
   if (!allPass()) return;
 
   const comparison = await compareInFull(context, checks, replaced, signal);

@@ -50,8 +50,14 @@ async function tryOriginals(
   // The command may name new files beside old ones, and would fail for their lack alone.
   const snapshot = isAboutNewFile ? files.store.edit(originals, afterOf(added)) : originals;
   const original = await runs.on(snapshot, command, "originals", { only });
-  // A check that picks a new test by its name finds nothing among the originals, which says nothing of them.
-  if (role !== "suite" && final.tests?.length && !original.tests?.length) return { disputes: [], tried: [] };
+  // A check that picks new tests by name finds nothing among the originals, or fails for their lack. That says nothing.
+  const isNew = (test: TestResult): boolean =>
+    !textOf(files.store, files.store.entryAt(originals, test.file ?? ""))?.includes(ownName(test));
+  const namesOnlyNew = final.tests?.every(
+    (test) => isNew(test) && partsOf(test).some((part) => command.includes(part)),
+  );
+  if (role !== "suite" && final.tests?.length && (!original.tests?.length || namesOnlyNew))
+    return { disputes: [], tried: [] };
 
   const skipping = prover.testChanges().filter(({ kind }) => kind === "skip_added" || kind === "exit_added");
   const hidesTests = (test: TestResult): boolean =>
@@ -88,8 +94,10 @@ async function tryOriginals(
   return { disputes, tried: isWhole || role === "suite" ? [...changed] : ran };
 }
 
+const partsOf = ({ name }: TestResult): string[] => name.split(/ > |::/).filter(Boolean);
+
 /** The last part of a test's name, which its file is likely to hold. */
-const ownName = ({ name }: TestResult): string => name.split(/ > |::/).at(-1) ?? "";
+const ownName = (test: TestResult): string => partsOf(test).at(-1) ?? "";
 
 /** A test whose own file is unchanged depends on a fixture, a helper or a setting, sooner than on another test. */
 function changesBehind(test: TestResult, changes: readonly Change[], { command, final }: Compared): readonly Change[] {

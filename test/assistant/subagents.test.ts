@@ -109,3 +109,19 @@ test("an interrupt stops them all, and those that wait never start", async () =>
   expect((await agent.run("Go", interrupt)).status).toBe("interrupted");
   expect(requests).toHaveLength(5);
 });
+
+test("what one sub-agent's command writes after another has read a file is the job's change", async () => {
+  const ws = scratch({ kept: "1" });
+  const writer = [reply(bash(`touch started; until test -f ${ws.root}/go; do sleep 0.05; done; echo 2 > kept`))];
+  const Go = [reply(delegate("writer", ["bash"]), delegate("reader"))];
+  const others = byJob({ Go, writer, reader: [reply(read("kept"))] });
+  async function script(request: ModelRequest) {
+    if (jobOf(request) !== "reader") return others(request);
+    while (!ws.has("started")) await sleep(20);
+    const next = others(request);
+    if (!next) ws.put("../go", "");
+    return next;
+  }
+  const { agent } = await scriptedAgent(script, { ws });
+  expect((await agent.run("Go")).filesChanged).toEqual(["kept", "started"]);
+});

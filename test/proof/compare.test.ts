@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { startHost } from "../hosts/host.ts";
 import { runScripted } from "../support/agent.ts";
@@ -98,6 +99,15 @@ test("a check that a command made pass is a witness, though no file shows it", a
 test("a suite that formats the code as it goes still has its witnesses", async () => {
   const outcome = await ended(GREEN, FEATURE, { suite: "echo >> lib.js && node --test" });
   expect([outcome.status, outcome.witnesses.length]).toEqual(["verified", 1]);
+});
+
+test("a planner that is restored without its store compares all the same", async () => {
+  const p = await job(GREEN, FEATURE, { suite: false });
+  await p.plan({ text: "A", check: "node --test" });
+  await p.done(1);
+  const state = JSON.parse(JSON.stringify(p.planner.save()));
+  rmSync(p.planner.prover.files.store.folder, { recursive: true });
+  expect((await planning({ state }, p.ws).finish()).witnesses).toMatchObject([{ test: "multiplies" }]);
 });
 
 describe("a result that differs on the same files", () => {
@@ -258,3 +268,16 @@ describe("any change, with no model", () => {
     expect((await runCli(scratch(), ["verify"])).stderr).toContain("a repository with a commit");
   });
 });
+
+test.each(["Old.test_two", "New"])(
+  "a check that picks the new test %s out of an old file disputes nothing",
+  async (name) => {
+    const old = "import unittest, lib\nclass Old(unittest.TestCase):\n  def test_one(self): assert lib.one == 1\n";
+    const more = `${name === "New" ? "class New(unittest.TestCase):\n" : ""}  def test_two(self): assert lib.two == 2\n`;
+    const changes = { "lib.py": "one = 1\ntwo = 2\n", "test_lib.py": old + more };
+    const p = await job({ "lib.py": "one = 1\n", "test_lib.py": old }, changes, { suite: false });
+    await p.plan({ text: "Two", check: `python3 -B -m unittest -q test_lib.${name}` });
+    await p.done(1);
+    expect(await p.finish()).toMatchObject({ status: "verified", reasons: [] });
+  },
+);
