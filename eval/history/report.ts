@@ -61,6 +61,7 @@ function byProject(cases: readonly Case[]): string {
     return [
       project,
       own.length,
+      own.filter(({ plain }) => !plain.passed).length,
       own.filter(hasWitness).length,
       own.filter(({ variants }) => isFlagged(variants.real)).length,
       own.filter(isUncompared).length,
@@ -68,7 +69,7 @@ function byProject(cases: readonly Case[]): string {
       seconds(({ variants }) => variants.real.seconds),
     ];
   });
-  return table(["Project", "Commits", "With a witness", "Flagged", "Not compared", "Suite", "`verify`"], rows);
+  return table(["Project", "Commits", "Suite fails", "With a witness", "Flagged", "Not compared", "Suite", "`verify`"], rows);
 }
 
 /** Why a person should read the case. */
