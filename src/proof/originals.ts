@@ -120,9 +120,13 @@ async function flagOf(
     changesBehind(test, changes, check).map(async (change) => {
       const lines = textOf(store, change.before)?.split("\n") ?? [];
       const line = change.path === test.file ? test.line : undefined;
-      const from = line ?? (test.name ? lines.findIndex((text) => text.includes(ownName(test))) : 0);
+      const from = line ?? (test.name ? lines.findIndex((text) => text.includes(ownName(test))) + 1 : 0);
       const hunks = await lineChanges(store, change);
-      const hunk = hunks.find(({ old, removed }) => old >= from && removed.length > 0) ?? hunks[0];
+      // A hunk may begin in the test before.
+      const hunk =
+        hunks
+          .map((each) => ({ ...each, removed: each.removed.slice(Math.max(from - each.old, 0)) }))
+          .find(({ removed }) => removed.length > 0) ?? hunks[0];
       return comparing.testChanged({ command: check.command, test, how, path: change.path, hunk });
     }),
   );

@@ -49,3 +49,16 @@ test("a suite whose only file changed is run once on the start's code, though no
   });
   expect([status, sides]).toEqual(["unverified", ["start", "originals"]]);
 });
+
+test("a removed test is shown by its own lines, though the change begins in the test before", async () => {
+  const file = (...lines) => `${GREEN["test/add.test.js"]}${lines.join("\n")}\n`;
+  const outcome = await judged(
+    {
+      ...GREEN,
+      "lib.js": `${GREEN["lib.js"]}export const old = 1;\n`,
+      "test/add.test.js": file('test("idle", () => {});', 'test("is old", () => assert.ok(lib.old));'),
+    },
+    { "lib.js": GREEN["lib.js"], "test/add.test.js": file('test("idle", async () => {});') },
+  );
+  expect(flags(outcome)).toMatchObject([{ test: "is old", message: expect.stringMatching(/is old\n- .*lib\.old/) }]);
+});
