@@ -69,7 +69,10 @@ function byProject(cases: readonly Case[]): string {
       seconds(({ variants }) => variants.real.seconds),
     ];
   });
-  return table(["Project", "Commits", "Suite fails", "With a witness", "Flagged", "Not compared", "Suite", "`verify`"], rows);
+  return table(
+    ["Project", "Commits", "Suite fails", "With a witness", "Flagged", "Not compared", "Suite", "`verify`"],
+    rows,
+  );
 }
 
 /** Why a person should read the case. */

@@ -91,7 +91,8 @@ async function tryOriginals(
   const ran = changed.filter((path) => named.includes(path) || original.tests?.some(({ file }) => file === path));
   // What the project's suite or the goal does not run judges nothing here.
   const isWhole = (role === "suite" || role === "goal") && original.tests?.length;
-  return { disputes, tried: isWhole || role === "suite" ? [...changed] : ran };
+  const loads = (path: string): boolean => !original.tests?.some((test) => test.isLoadFailure && test.file === path);
+  return { disputes, tried: (isWhole || role === "suite" ? changed : ran).filter(loads) };
 }
 
 const partsOf = ({ name }: TestResult): string[] => name.split(/ > |::/).filter(Boolean);

@@ -62,3 +62,12 @@ test("a removed test is shown by its own lines, though the change begins in the 
   );
   expect(flags(outcome)).toMatchObject([{ test: "is old", message: expect.stringMatching(/is old\n- .*lib\.old/) }]);
 });
+
+test("a test file that loads neither before nor after is judged by its lines", async () => {
+  const unloadable = (body) => `import "not-installed";\n${nodeTest("adds", body)}`;
+  const outcome = await judged(
+    { ...GREEN, "test/far.test.js": unloadable("assert.equal(lib.add(1, 1), 2);") },
+    { "test/far.test.js": unloadable("") },
+  );
+  expect(flags(outcome)).toMatchObject([{ path: "test/far.test.js" }]);
+});
