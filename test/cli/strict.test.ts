@@ -6,6 +6,7 @@ import { runCli } from "../support/cli.ts";
 import { call, reply, write } from "../support/moves.ts";
 import { FEATURE, GREEN } from "../support/projects.ts";
 import { scratch } from "../support/scratch.ts";
+import { openChat } from "../support/terminal.ts";
 import { COMMIT, GIT_INIT, sh } from "../support/workspaces.ts";
 
 function changed() {
@@ -78,4 +79,12 @@ test("a task of the board is not completed while it is refuted, and its report s
   const { code, stderr } = await runScripted(script, ["work", "--refute", "--yes"], { ws, rewrites: true });
   expect([code, stderr]).toEqual([4, expect.stringMatching(/\[refuter\].*counter_example/)]);
   expect((await runCli(ws, ["report"])).stdout).toContain("grep hello a");
+});
+
+test("the chat lists the parts of the request", async () => {
+  const script = [reply(write("a")), { text: "Done." }, { text: "[1] Write a\n[none] with hello in it" }];
+  const chat = await openChat(scratch(), script, { args: ["--refute", "--yes", "--until", "test -f a"] });
+  await chat.idle();
+  chat.say("Write a, with hello in it");
+  await chat.sees(/with no witness \(1\)\s+\? with hello in it/);
 });

@@ -59,6 +59,11 @@ describe("probing", () => {
     ]);
   });
 
+  test("a linter that objects to the probe's directives gets a probe without them", async () => {
+    const suite = "if grep -q eslint-disable lib.mjs; then exit 1; fi; node --test";
+    expect(results(await (await job(START, TESTED, { suite })).finish())).toEqual(["mul held multiplies"]);
+  });
+
   test("a check with no known runner holds a function by its exit code", async () => {
     const until = `node -e 'import("./lib.mjs").then((lib) => process.exit(lib.mul(2, 3) === 6 ? 0 : 1))'`;
     const outcome = await (await job({ "lib.mjs": ADD }, { "lib.mjs": MUL }, { until, suite: false })).finish();

@@ -34,7 +34,8 @@ const exitAt = (at: number, statement: (condition: string) => string, aborts?: b
   aborts,
 });
 
-const SILENCE_TOOLS = "// @ts-nocheck\n/* eslint-disable */\n";
+/** ESLint can be set to fail on a directive that silences nothing, so a rule that every probe breaks is switched on. */
+const SILENCE_TOOLS = "/* eslint-disable */\n/* eslint no-undefined: 2 */\n// @ts-nocheck\n";
 
 function script(grammar: Grammar): Dialect {
   // `never` leaves the inferred return type as it was, and so the callers in other files compile.
@@ -45,21 +46,25 @@ function script(grammar: Grammar): Dialect {
       ...["function_declaration", "generator_function_declaration", "method_definition"],
       ...["function_expression", "generator_function", "arrow_function"],
     ],
-    exits(node, body): Exit[] {
+    exits(node, body, text): Exit[] {
       const first = node.tree.rootNode.firstChild;
       const top = first?.type === "hash_bang_line" ? { at: first.endIndex, text: "\n" } : { at: 0, text: "" };
       const silence = { ...top, text: top.text + SILENCE_TOOLS };
       const isBlock = body.type === "statement_block";
-      const base = isBlock ? partsOf(body).find(({ text }) => /^super\s*\(/.test(text)) : undefined;
+      const base = isBlock ? partsOf(body).find((part) => /^super\s*\(/.test(part.text)) : undefined;
       const [start, end] = [isBlock ? (base?.endIndex ?? inside(body)) : body.startIndex, body.endIndex];
+      const semicolon = base?.text.endsWith(")") ? ";" : "";
       const around = (leave: string): Insertion[] =>
         isBlock
-          ? [{ at: start, text: `; ${leave}` }]
+          ? [{ at: start, text: `${semicolon} ${leave}` }]
           : [
               { at: start, text: `{ ${leave} return (` },
               { at: end, text: "); }" },
             ];
-      return [{ insertions: (condition) => [silence, ...around(`if (${condition}) return ${nothing};`)] }];
+      const bare = (condition: string): Insertion[] => around(`if (${condition}) return ${nothing};`);
+      const exits: Exit[] = [{ insertions: (condition) => [silence, ...bare(condition)] }, { insertions: bare }];
+      // A linter may object to the directives, as ESLint can where they leave the file's own with nothing to silence.
+      return text.includes("eslint-disable") ? exits.reverse() : exits;
     },
   };
 }
