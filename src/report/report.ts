@@ -1,6 +1,6 @@
 import type { Usage } from "../models/model.ts";
 import type { PlanChange } from "../plan/changes.ts";
-import type { Finding, Scrutiny, TestChange, Witness } from "../plan/findings.ts";
+import type { Finding, Probe, Scrutiny, TestChange, Witness } from "../plan/findings.ts";
 import type { Dodge } from "../plan/ledger.ts";
 import type { Status } from "../plan/outcome.ts";
 import type { Author, Evidence, Proof, TaskStatus, Verdict } from "../plan/task.ts";
@@ -46,6 +46,8 @@ export interface Work {
   files: string[];
   /** What it changed, in the form of `git diff`. Null where the snapshots are gone, or none were taken. */
   patch: string | null;
+  /** The probes of the files in `patch`. Those of a file that was `changedAgain` have the lines of its later form. */
+  probed?: { probes: Probe[]; changedAgain: string[] };
   checks: CheckReport[];
 }
 

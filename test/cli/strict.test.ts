@@ -3,7 +3,7 @@ import { withProbeMarks } from "../../src/report/scrutiny.ts";
 import { startHost } from "../hosts/host.ts";
 import { runScripted } from "../support/agent.ts";
 import { runCli } from "../support/cli.ts";
-import { call, reply, write } from "../support/moves.ts";
+import { call, done, reply, write } from "../support/moves.ts";
 import { FEATURE, GREEN } from "../support/projects.ts";
 import { scratch } from "../support/scratch.ts";
 import { openChat } from "../support/terminal.ts";
@@ -87,4 +87,18 @@ test("the chat lists the parts of the request", async () => {
   await chat.idle();
   chat.say("Write a, with hello in it");
   await chat.sees(/with no witness \(1\)\s+\? with hello in it/);
+});
+
+test("a run's report marks the function in its diff", async () => {
+  const script = [
+    reply(
+      call("todo_create", { tasks: ["Add mul"] }),
+      ...Object.entries(FEATURE).map(([path, text]) => write(path, text)),
+      done(1),
+    ),
+  ];
+  const { ws } = await runScripted(script, ["run", "Add mul", "--proof", "strict", "--suite", "node --test", "--yes"], {
+    files: GREEN,
+  });
+  expect((await runCli(ws, ["report"])).stdout).toMatch(/✓ mul: held by multiplies\n.*\+export const mul/);
 });

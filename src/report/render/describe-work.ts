@@ -7,6 +7,7 @@ import { PROOF_TONES } from "../marks.ts";
 import { PROOF_WORDS, phrases as progress, VERDICT_WORDS } from "../phrases.ts";
 import { noWork } from "../plans.ts";
 import type { CallReport, CheckReport, GoalReport, Report, Revision, TaskReport, Work } from "../report.ts";
+import { withProbeMarks } from "../scrutiny.ts";
 import { AUTHORS, CALL_RESULTS, changePhrase, jobWords, PURPOSES, phrases } from "./phrases.ts";
 import {
   type Badge,
@@ -69,12 +70,16 @@ function runRow(pen: Pen, unit: Unit, run: CheckReport, shownCommand: string | n
 }
 
 function workCard(pen: Pen, unit: Unit, work: Work, command: string | null = null): Omit<Card, "title"> {
+  const { probes = [], changedAgain } = work.probed ?? {};
   const runGap = (text: string): Card["runs"][number] => ({ ...gapRow(text), output: "" });
   return {
     mark: "·",
     flags: [],
     files: someLines(pen, work.files),
-    diff: diffOf(pen, work.patch),
+    diff: diffOf(
+      pen,
+      work.patch && withProbeMarks(work.patch, probes, pen.language, (path) => !changedAgain?.includes(path)),
+    ),
     remarks: work.patch === null && work.files.length > 0 ? [say(pen, phrases.noDiff)] : [],
     runs: some(pen, work.checks, (run) => runRow(pen, unit, run, command), runGap, Math.ceil(pen.limits.rows / 8)),
     callsTitle: say(pen, phrases.calls(work.calls.length)),
