@@ -39,6 +39,7 @@ type FindingKind =
       | "protected_changed"
       | "all_cancelled"
       | "regression"
+      | "merge_conflict"
       | "refused"
       | "not_permitted"
     )

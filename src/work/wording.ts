@@ -62,7 +62,7 @@ export const tryAgain = (reason: string): string =>
 /** For the agent whose work the branch did not take. `conflicts` are the files that it has had to resolve. */
 export function notMerged(failures: readonly Failure[], conflicts: readonly string[]): string {
   const why = failures.flatMap(({ kind, phrase, output }) =>
-    kind === "task_open" ? [] : [[phrase.en, output?.trim()].filter(Boolean).join("\n")],
+    kind === "merge_conflict" ? [] : [[phrase.en, output?.trim()].filter(Boolean).join("\n")],
   );
   return [
     "Your change was not merged. The files here are now the branch as other tasks have left it, with your change applied.",

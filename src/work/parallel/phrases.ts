@@ -53,7 +53,7 @@ export const notes = {
 
 export const failures = {
   conflict: (paths: readonly string[]): Failure => ({
-    kind: "task_open",
+    kind: "merge_conflict",
     path: paths[0],
     phrase: {
       en: `It conflicts with the branch in: ${oneLine(paths.join(", "), 400)}`,
