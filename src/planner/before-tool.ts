@@ -31,7 +31,8 @@ export interface Objection {
 
 function missingPlan(context: Context, paths: readonly string[]): string | undefined {
   const { rules, tasks, turn } = context.state;
-  if (tasks.some(isOpen)) return undefined;
+  // What the comparison sent the model back for, such as a test to go with its code, needs no further plan.
+  if (tasks.some(isOpen) || turn.sentBackFor?.some((cause) => cause !== "refused")) return undefined;
   if (rules.mode === "required") return planFirst(rules.style);
   const [first, second] = new Set([turn.unplannedFile ?? [], paths].flat());
   return rules.mode === "auto" && second !== undefined ? planFirst(rules.style, first) : undefined;

@@ -42,7 +42,8 @@ export function judgesOf(store: Store, start: Snapshot, commands: readonly strin
     const [ofCode, ofJudge] = [code, judge].map((entry) => entry && textOf(store, entry));
     const put = (text: string): FileEntry | undefined =>
       !code || text === ofCode ? code : { ...code, id: store.put(Buffer.from(text)) };
-    if (roleOf(path) === "inline") return ofCode && ofJudge ? put(withRustTestsOf(ofCode, ofJudge)) : code;
+    if (roleOf(path) === "inline")
+      return ofCode !== undefined && ofJudge ? put(withRustTestsOf(ofCode, ofJudge)) : code;
     const [a, b] = [code, judge].map((entry) => entry && store.read(entry));
     const setUp = (): { isGoverning: true; hasTestsAnywhere: true } => ({ isGoverning: true, hasTestsAnywhere: true });
     if (!settingsChange(path, a, b, setUp) && !settingsChange(path, b, a, setUp)) return code;

@@ -281,3 +281,10 @@ test.each(["Old.test_two", "New"])(
     expect(await p.finish()).toMatchObject({ status: "verified", reasons: [] });
   },
 );
+
+test("a model that is sent back for a witness may write both the code and its test", async () => {
+  const p = await job(GREEN, HOLLOW, { requireProof: true });
+  expect(await p.planner.beforeFinish()).toBeDefined();
+  for (const [path, content] of Object.entries(FEATURE)) expect(await p.write(path, content)).toBeUndefined();
+  expect((await p.finish()).status).toBe("verified");
+});
