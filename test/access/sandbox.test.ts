@@ -4,7 +4,7 @@ import { createServer } from "node:net";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { openSandbox } from "../../src/access/sandbox.ts";
 import { runCheck } from "../../src/checks/run.ts";
-import { protectedPaths } from "../../src/proof/protected-files.ts";
+import { protectedPaths } from "../../src/system/listing.ts";
 import { findProgram } from "../../src/system/processes.ts";
 import { createShell } from "../../src/system/shell.ts";
 import { scratch } from "../support/scratch.ts";
