@@ -12,7 +12,7 @@ import { followRepository, type Tracked } from "./repository.ts";
 import { EMPTY, FILE, type FileEntry, isKept, isSame, LINK, notKept, type Snapshot, type Store } from "./store.ts";
 
 const MAX_KEPT_BYTES = 64 << 20;
-/** What one snapshot may read of files that it has not met before: ordinary ones, and apart from those, favoured ones. */
+/** What one snapshot may read of files that its job has not met before: ordinary ones, and apart from those, favoured ones. */
 const BUDGETS = {
   ordinary: { files: 10_000, bytes: 64 << 20, each: 8 << 20 },
   favoured: { files: 30_000, bytes: 256 << 20, each: MAX_KEPT_BYTES },
@@ -108,7 +108,11 @@ export function openCamera(root: string, store: Store, options: CameraOptions): 
       if (old && !wasKept && !named.has(path) && isSame(old, notKept(stamp))) return old;
       const [was, id] = [stamps.get(path)].flat();
       if (was === stamp && id === old?.id && !wasKept) return old;
-      if (was === stamp && typeof id === "string" && (id === old?.id || store.has(id))) return { mode, id };
+      if (was === stamp && typeof id === "string" && (id === old?.id || store.has(id))) {
+        // What earlier jobs copied counts too, or each new one would wait for another budget's worth.
+        if (!old) affords(path, stats);
+        return { mode, id };
+      }
       const isYoung = isRacy(stats, Date.now());
       const isWanted = wasKept || isYoung || named.has(path) ? stats.size <= MAX_KEPT_BYTES : affords(path, stats);
       // A protected file is known by its content at any size, or restoring it would not end its change.
