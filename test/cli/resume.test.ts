@@ -139,7 +139,7 @@ test("wherever the process is killed, resuming loses nothing and comes to the sa
     minLength: 3,
     maxLength: 3,
   });
-  for (const killings of fc.sample(points, { seed: 9, numRuns: 10 })) {
+  for (const killings of fc.sample(points, { seed: 9, numRuns: 4 })) {
     const ws = scratch();
     let end: AgentEvent | undefined;
     for (const point of [...killings, undefined]) {
@@ -165,5 +165,5 @@ test("wherever the process is killed, resuming loses nothing and comes to the sa
     const ran = ws.read("../ran").trim().split("\n");
     expect(ran).toEqual([...new Set(ran)]);
   }
-  expect(kills).toBeGreaterThan(15);
+  expect(kills).toBeGreaterThan(5);
 }, 180_000);

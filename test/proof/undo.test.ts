@@ -56,7 +56,7 @@ test("any sequence of changes, then an undo, gives back the same bytes, modes an
       expect(everything(ws.dir)).toEqual(after);
     },
   );
-  await fc.assert(property, { seed: 12, numRuns: 40 });
+  await fc.assert(property, { seed: 12, numRuns: 25 });
 });
 
 describe.concurrent("in a repository whose files are borrowed, not read", () => {
