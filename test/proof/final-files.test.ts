@@ -71,7 +71,7 @@ test.each(Object.keys(COMMANDS))(
         expect([check, spawnSync("bash", ["-c", check], { cwd }).status]).toEqual([check, 0]);
       }
     });
-    await fc.assert(property, { seed: 7, numRuns: name === "library" ? 40 : 7 });
+    await fc.assert(property, { seed: 7, numRuns: { library: 40, verify: 10 }[name] ?? 7 });
     expect([...statuses]).toEqual(expect.arrayContaining(["verified", "incomplete"]));
   },
 );
