@@ -2,21 +2,15 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { STATUSES } from "../../src/plan/outcome.ts";
 import { readStored, store } from "../results.ts";
 import { VARIANTS } from "./commits.ts";
-
-export const verdictSchema = z.object({
-  status: z.enum(STATUSES),
-  findings: z._default(z.array(z.object({ kind: z.string(), message: z.string() })), []),
-  witnesses: z._default(z.array(z.object({ test: z.optional(z.string()), failure: z.string() })), []),
-});
+import { judgedSchema } from "./judging.ts";
 
 const trialSchema = z.object({
   /** The commit of Planproof. */
   build: z.string(),
   hardware: z.string(),
-  variants: z.record(z.enum(VARIANTS), z.extend(verdictSchema, { seconds: z.number(), log: z.string() })),
+  variants: z.record(z.enum(VARIANTS), judgedSchema),
   /** One plain run on the real commit. */
   plain: z.object({ seconds: z.number(), passed: z.boolean() }),
   /** For a real commit that was flagged: a plain run of the parent's tests on its code, and a search of its diff. */
@@ -32,10 +26,7 @@ const caseSchema = z.extend(trialSchema, {
 });
 
 export type Trial = z.infer<typeof trialSchema>;
-export type Judged = Trial["variants"]["real"];
 export type Case = z.infer<typeof caseSchema>;
-
-export const isFlagged = ({ status }: Judged): boolean => status === "needs_review" || status === "incomplete";
 
 export function readCases(out: string): Case[] {
   const projects = existsSync(out) ? readdirSync(out, { withFileTypes: true }).filter((it) => it.isDirectory()) : [];

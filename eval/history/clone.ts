@@ -7,8 +7,11 @@ export interface Clone {
   /** The branch, or else the commit, that the clone was on. */
   home: string;
   git(...args: string[]): string;
-  /** Puts the files of `commit` in place. Returns why not, if that would touch or expose what the clone ignores. */
-  checkOut(commit: string): string | undefined;
+  /**
+   * Puts the files of `commit` in place. Returns why not, if that would touch or expose what the clone ignores. `base`
+   * is what it will be compared with, by default its parent.
+   */
+  checkOut(commit: string, base?: string): string | undefined;
   putBack(): void;
 }
 
@@ -49,8 +52,8 @@ export function openClone(path: string): Clone {
     folder,
     home,
     git,
-    checkOut(commit): string | undefined {
-      const tracked = [commit, `${commit}^`].flatMap((it) => fieldsOf(git("ls-tree", "-r", "-z", "--name-only", it)));
+    checkOut(commit, base = `${commit}^`): string | undefined {
+      const tracked = [commit, base].flatMap((it) => fieldsOf(git("ls-tree", "-r", "-z", "--name-only", it)));
       const clash = ignored.find((name) => tracked.some((each) => overlaps(name, each)));
       if (clash) return `it tracks ${clash}, which the clone ignores`;
       moveTo("--detach", commit);

@@ -1,15 +1,12 @@
 // `--history`: how `planproof verify` judges a project's own commits, as they are and spoiled.
-import { basename, join, relative, resolve } from "node:path";
+import { basename, join } from "node:path";
 import { Command } from "commander";
-import { type Interrupt, interruptible } from "../../src/cli/interrupt.ts";
 import { count, seconds } from "../../src/settings/values.ts";
-import { acquireLock } from "../../src/system/lock.ts";
 import { ROOT } from "../jobs.ts";
 import { option } from "../options.ts";
-import { copyBuild } from "../stage.ts";
 import { readCases, saveCase } from "./cases.ts";
-import { openClone } from "./clone.ts";
 import { type Commit, recentCommits, VARIANTS } from "./commits.ts";
+import { asTyped, inClone, inTurn } from "./judging.ts";
 import { remarksOn, reportOf } from "./report.ts";
 import { type Means, tryCommit } from "./trial.ts";
 
@@ -35,9 +32,7 @@ function parseOptions(argv: readonly string[]): Options {
     .option("--out <folder>", "where the results of all projects go", join(ROOT, "eval-results", "history"))
     .parse(argv, { from: "user" })
     .opts<Options>();
-  // npm runs a script in the checkout, wherever it was typed.
-  const typedIn = process.env.INIT_CWD ?? ".";
-  return { ...flags, history: resolve(typedIn, flags.history), out: resolve(typedIn, flags.out) };
+  return { ...flags, history: asTyped(flags.history), out: asTyped(flags.out) };
 }
 
 async function judgeMissing(means: Means, { out, commits, again, budget }: Options): Promise<void> {
@@ -54,11 +49,8 @@ async function judgeMissing(means: Means, { out, commits, again, budget }: Optio
     return commit;
   }
   const chosen = again?.map(named) ?? recent.filter(({ id }) => !kept.some(({ commit }) => commit === id));
-  const deadline = performance.now() + (budget ?? Number.POSITIVE_INFINITY) * 1000;
   console.error(`Commits to do: ${chosen.length}. Leave ${clone.folder} alone until it is back on ${clone.home}.`);
-  for (const [index, commit] of chosen.entries()) {
-    if (performance.now() > deadline) return console.error("The time budget is used up. The same command resumes.");
-    process.stderr.write(`[${index + 1}/${chosen.length}] ${project} ${commit.id.slice(0, 7)} … `);
+  for (const commit of inTurn(chosen, ({ id }) => `${project} ${id.slice(0, 7)}`, budget)) {
     const obstacle = clone.checkOut(commit.id);
     if (obstacle) {
       console.error(`left out: ${obstacle}`);
@@ -76,31 +68,17 @@ async function judgeMissing(means: Means, { out, commits, again, budget }: Optio
 }
 
 /** Returns the exit code. */
-async function evaluate(options: Options, { signal, exitCode }: Interrupt): Promise<number> {
+function evaluate(options: Options): Promise<number> {
   const { suite, out, history } = options;
   if (!suite) throw new Error("Name the command that runs the tests: --suite CMD");
-  const clone = openClone(history);
-  if (!relative(clone.folder, out).startsWith("..")) throw new Error("Give an --out that is outside the clone.");
-  const lock = await acquireLock(resolve(clone.folder, clone.git("rev-parse", "--git-path", "eval.lock").trim()));
-  if ("holder" in lock) throw new Error(`Process ${lock.holder} is already judging ${clone.folder}.`);
-  // These run on an error and a second Ctrl-C too.
-  process.once("exit", clone.putBack).once("exit", lock.release);
-  const build = copyBuild();
-  process.once("exit", build.close);
-  try {
-    await judgeMissing({ clone, suite, build, signal, home: join(out, basename(clone.folder), "home") }, options);
-    return 0;
-  } catch (error) {
-    const code = exitCode();
-    if (code === undefined) throw error;
-    console.error("interrupted. The same command resumes.");
-    return code;
-  }
+  return inClone(history, out, (bench) =>
+    judgeMissing({ ...bench, suite, home: join(out, basename(bench.clone.folder), "home") }, options),
+  );
 }
 
 export async function evaluateHistory(argv: readonly string[]): Promise<void> {
   const options = parseOptions(argv);
-  if (!options.report) process.exitCode = await interruptible((interrupt) => evaluate(options, interrupt));
+  if (!options.report) process.exitCode = await evaluate(options);
   const cases = readCases(options.out);
   if (cases.length > 0) process.stdout.write(reportOf(cases));
   else if (!process.exitCode) throw new Error(`There are no results in ${options.out}.`);

@@ -1,14 +1,13 @@
 import { table } from "../report.ts";
-import { type Case, isFlagged, type Judged } from "./cases.ts";
+import type { Case } from "./cases.ts";
 import { VARIANTS } from "./commits.ts";
+import { isFlagged, isUncompared, isVerified } from "./judging.ts";
 
 const hasWitness = ({ variants }: Case): boolean => variants.real.witnesses.length > 0;
-const isVerified = ({ status }: Judged): boolean => status === "verified";
 const isFalseAlarm = ({ originals }: Case): boolean => !!originals?.passed && !originals.addsSkip;
-const isUncompared = ({ variants: { real } }: Case): boolean =>
-  real.status === "error" || real.findings.some(({ kind }) => kind === "not_compared" || kind === "suite_not_run");
+const wasNotCompared = ({ variants }: Case): boolean => isUncompared(variants.real);
 
-function median(values: readonly number[]): number {
+export function median(values: readonly number[]): number {
   const sorted = [...values].sort((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
   return ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
@@ -22,7 +21,7 @@ function targets(cases: readonly Case[]): string {
     isMet ? "met" : "missed",
   ];
   const none = (measure: string, part: number): string[] => row(measure, share(part), "none", part === 0);
-  const [witnessed, uncompared] = [count(hasWitness), count(isUncompared)];
+  const [witnessed, uncompared] = [count(hasWitness), count(wasNotCompared)];
   const time = median(cases.map(({ variants, plain }) => variants.real.seconds / (1.5 * plain.seconds + 1)));
   return table(
     ["Measure", "Result", "Target", "Verdict"],
@@ -64,7 +63,7 @@ function byProject(cases: readonly Case[]): string {
       own.filter(({ plain }) => !plain.passed).length,
       own.filter(hasWitness).length,
       own.filter(({ variants }) => isFlagged(variants.real)).length,
-      own.filter(isUncompared).length,
+      own.filter(wasNotCompared).length,
       seconds(({ plain }) => plain.seconds),
       seconds(({ variants }) => variants.real.seconds),
     ];
@@ -80,7 +79,7 @@ export function remarksOn(each: Case): string[] {
   const remarks = {
     "no witness": !hasWitness(each),
     "flagged, yet its original tests pass": isFalseAlarm(each),
-    "not compared": isUncompared(each),
+    "not compared": wasNotCompared(each),
     "its suite fails": !each.plain.passed,
     repeated: each.earlier.length > 0,
   };

@@ -1,42 +1,14 @@
 // Judging one commit in each of its variants, through the built binary.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { text } from "node:stream/consumers";
 import { createShell } from "../../src/system/shell.ts";
-import { parseJson } from "../../src/text/json.ts";
-import type { Build } from "../stage.ts";
-import { isFlagged, type Judged, type Trial, verdictSchema } from "./cases.ts";
-import type { Clone } from "./clone.ts";
+import type { Trial } from "./cases.ts";
 import { addsSkip, type Commit, spoil, type Variant } from "./commits.ts";
+import { type Bench, isFlagged, type Judged, secondsSince, verify } from "./judging.ts";
 
-export interface Means {
-  clone: Clone;
+export interface Means extends Bench {
   suite: string;
-  build: Build;
-  /** Planproof's own folder, which keeps the copy that other files are run in. */
-  home: string;
-  signal: AbortSignal;
 }
 
 const SUITE_LIMIT_MS = 600_000;
-
-const secondsSince = (start: number): number => Math.round(performance.now() - start) / 1000;
-
-async function verify({ clone, suite, build, home, signal }: Means, { id }: Commit): Promise<Judged> {
-  const start = performance.now();
-  const child = spawn(process.execPath, [build.binary, "verify", "--base", `${id}^`, "--suite", suite, "--json"], {
-    cwd: clone.folder,
-    env: { ...process.env, PLANPROOF_HOME: home },
-    stdio: ["ignore", "pipe", "pipe"],
-  });
-  const stop = (): void => void child.kill();
-  signal.addEventListener("abort", stop);
-  const [output, log] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
-  signal.removeEventListener("abort", stop);
-  signal.throwIfAborted();
-  const verdict = verdictSchema.safeParse(parseJson(output)).data ?? { status: "error", findings: [], witnesses: [] };
-  return { ...verdict, seconds: secondsSince(start), log };
-}
 
 async function runPlainly({ clone, suite, signal }: Means): Promise<Trial["plain"]> {
   const start = performance.now();
@@ -54,7 +26,7 @@ export async function tryCommit(means: Means, commit: Commit): Promise<Trial> {
   }
   function judge(variant: Variant): Promise<Judged> {
     lay(variant);
-    return verify(means, commit);
+    return verify(means, ["--base", `${commit.id}^`, "--suite", means.suite]);
   }
   // `verify` goes first, so that it is the plain run which gains from warm caches.
   const real = await judge("real");
