@@ -7,6 +7,7 @@ import { ARMS } from "./arms.ts";
 import { evaluateHistory } from "./history/main.ts";
 import { type Job, loadJobs } from "./jobs.ts";
 import { connectionOf, type Options, parseOptions } from "./options.ts";
+import { evaluatePatches } from "./patches/main.ts";
 import { reportOf } from "./report.ts";
 import { prepareResults, readResults, runFoldersIn } from "./results.ts";
 import { runMissing } from "./schedule.ts";
@@ -37,6 +38,7 @@ async function evaluate(jobs: readonly Job[], options: Options, interrupt: Inter
 
 async function main(): Promise<void> {
   if (process.argv.some((word) => /^--history(?:=|$)/.test(word))) return evaluateHistory(process.argv.slice(2));
+  if (process.argv.some((word) => /^--patches(?:=|$)/.test(word))) return evaluatePatches(process.argv.slice(2));
   const jobs = loadJobs();
   const names = jobs.map((job) => job.name);
   const options = parseOptions(process.argv.slice(2), names);
