@@ -5,9 +5,10 @@ import type { FullPlanner } from "../planner/planner.ts";
 import { branchOf } from "../system/project.ts";
 import type { Phrase } from "../text/phrase.ts";
 import type { Tool } from "../tools/tool.ts";
+import { topOfTree } from "./file-tree.ts";
 import { readGuidance } from "./guidance.ts";
 import type { SessionParts } from "./session.ts";
-import { circumstances, usersMessages } from "./wording.ts";
+import { circumstances, fileTree, usersMessages } from "./wording.ts";
 
 /** What differs between an agent and its sub-agents. */
 interface Role {
@@ -31,6 +32,7 @@ export function promptOf({ options, workspace, capabilities }: SessionParts, rol
     tools.has("load_skill") && capabilities.skills.length > 0 && listOfSkills(capabilities.skills),
     ...servers.map((server) => server.instructions),
     circumstances(new Date(), branchOf(workspace.paths.root)),
+    hasShell && tools.has("list_files") && fileTree(topOfTree(workspace.paths.root)),
     role.aboutUser,
   ];
   const offered = [...tools.values(), ...planner.tools];

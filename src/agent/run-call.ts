@@ -96,7 +96,10 @@ export function createCallRunner(given: Means): AgentCallRunner {
   }
 
   function answer(call: Call, signal: AbortSignal): Promise<ToolResult> | ToolResult {
-    if (planner.handles(call.name)) return planner.call(call.name, call.input, { signal });
+    if (planner.handles(call.name)) {
+      const last = thread.history.unanswered().findLast((each) => planner.handles(each.call.name));
+      return planner.call(call.name, call.input, { signal, listFollows: last?.call.id !== call.id });
+    }
     const tool = tools.get(call.name);
     if (tool) return inTurn(tool, call, signal);
     const usable = thread.prompt.tools.filter(({ name }) => tools.has(name) || planner.handles(name));

@@ -14,6 +14,9 @@ const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = { linux: "Linux", darw
 export const circumstances = (now: Date, branch: string | undefined): string =>
   `When this conversation began: date ${now.toDateString()}, system ${SYSTEMS[process.platform] ?? process.platform} ${process.arch}${branch ? `, git branch ${oneLine(branch, 100)}` : ""}.`;
 
+export const fileTree = (lines: readonly string[]): string =>
+  lines.length > 0 ? `The files then:\n${lines.join("\n")}` : "The folder had no visible files then.";
+
 export const permissionsNow = (permitted: string): string =>
   `<notice>\nPermissions have changed. ${permitted}\n</notice>`;
 

@@ -18,6 +18,7 @@ import {
   DODGE_NOTED,
   describeFault,
   HELD_BACK,
+  PLAN_CHANGED,
   PLAN_EDITED,
   PLAN_ONLY,
   planRejected,
@@ -160,15 +161,17 @@ async function answer(context: Context, name: PlanToolName, input: unknown, sign
   return edit(context, name, planEdit, signal);
 }
 
-/** Answers a call to a plan tool. Every answer, a refusal too, ends with the list. */
+/** Answers a call to a plan tool. The answer ends with the list, unless it is a success and `listFollows`. */
 export async function callPlanTool(
   context: Context,
   name: PlanToolName,
   input: unknown,
   signal: AbortSignal,
+  listFollows = false,
 ): Promise<ToolResult> {
   const { text, isError } = await answer(context, name, input, signal);
   if (name !== "todo_list") noteTry(context, !isError);
+  if (listFollows && !isError && name !== "todo_list") return { text: text || PLAN_CHANGED, isError };
   const list = renderList(context.state.tasks, { details: name === "todo_list" });
   return { text: text ? `${text}\n${list}` : list, isError };
 }

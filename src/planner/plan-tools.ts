@@ -12,7 +12,7 @@ const string = { type: "string" };
 const integer = { type: "integer" };
 const status = { type: "string", enum: TASK_STATUSES };
 const check = { type: "string", description: "Shell command that fails until done, not echo" };
-const once = { type: "boolean", description: "The check holds only at that moment" };
+const once = { type: "boolean", description: "Need not keep passing" };
 const files = { type: "array", items: string, description: "Globs it will change" };
 
 const object = (properties: object, ...required: string[]): ToolDefinition["parameters"] => ({

@@ -2,7 +2,7 @@ import type { PlanEdit } from "../plan/edit.ts";
 import type { Prover } from "../proof/prover.ts";
 import type { ProofState } from "../proof/state.ts";
 import { createSequence } from "../system/async.ts";
-import { refusal } from "../tools/tool.ts";
+import { refusal, type ToolResult } from "../tools/tool.ts";
 import { afterRound } from "./after-round.ts";
 import { beforeFinish } from "./before-finish.ts";
 import { beforeTool, type Objection, type ToolCircumstances } from "./before-tool.ts";
@@ -21,6 +21,8 @@ import { noSuchTool } from "./wording.ts";
 /** The planner as Planproof's own agent and hosts use it: with the moves that are the user's to make. */
 export interface FullPlanner extends Planner {
   readonly goal: readonly string[];
+  /** `listFollows`: the same reply has a later plan call, whose result will show the list. */
+  call(name: string, input: unknown, options?: Abortable & { listFollows?: boolean }): Promise<ToolResult>;
   beforeTool(use: ToolUse, options?: Abortable & ToolCircumstances): Promise<string | undefined>;
   /** The same as `beforeTool`, for a caller that must know the kind of refusal. */
   gate(use: ToolUse, options?: Abortable & ToolCircumstances): Promise<Objection | undefined>;
@@ -72,7 +74,7 @@ export function openPlanner(options: PlannerOptions, surroundings: Surroundings)
     call: (name, input, options) =>
       inOrder(() =>
         isOn && isPlanToolName(name)
-          ? callPlanTool(context, name, input, signalOf(options))
+          ? callPlanTool(context, name, input, signalOf(options), options?.listFollows)
           : refusal(noSuchTool(name, tools)),
       ),
     startTurn: () => inOrder(() => startTurn(context)),

@@ -53,7 +53,7 @@ export function countByStatus(tasks: readonly Task[]): string {
 }
 
 export const NOTES_ANNOUNCEMENT =
-  "The harness may send you a note such as a <reminder>. Answer it with tool calls, not with a note.";
+  "The harness may send a note such as a <reminder>. Answer it with tool calls, not with a note.";
 
 export const PLAN_FIRST = {
   auto: "You need a plan to change a second file.",
@@ -78,6 +78,8 @@ export function statusCall(style: PlanToolStyle, id: number, status: "completed"
     ? `todo_write with #${id} ${status}${needsReason ? " and a reason" : ""}`
     : `todo_update {"task_id":${id},"new_status":"${status}"${needsReason ? ',"reason":"…"' : ""}}`;
 }
+
+export const PLAN_CHANGED = "Done.";
 
 export const CHECK_PASSED = "The check passed.";
 

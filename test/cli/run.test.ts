@@ -89,7 +89,7 @@ test("--guide replaces the planning guide", async () => {
     files: { "mine.md": "\ufeffAlways use {{create}}.\r\n" },
   });
   expect(requests[0]?.system).toContain("\n\nAlways use todo_create.\n");
-  expect(requests[0]?.system).not.toContain("3 to 7");
+  expect(requests[0]?.system).not.toContain("Work in order");
 });
 
 test("--lang zh gives the summary and the reasons in Chinese", async () => {
