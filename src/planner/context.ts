@@ -105,9 +105,9 @@ export function tickPlanFile(context: Context): void {
 
 /** Makes `tasks` the plan and announces how it differs. Returns whether it does. */
 export function commitTasks(context: Context, tasks: Task[], by: Author | "harness", reason?: string): boolean {
-  const { everCompleted } = context.state;
+  const everCompleted = new Set(context.state.everCompleted);
   const changes = changesBetween(context.state.tasks, tasks);
-  const firstTime = tasks.filter((task) => task.status === "completed" && !everCompleted.includes(task.id));
+  const firstTime = tasks.filter((task) => task.status === "completed" && !everCompleted.has(task.id));
   // Ids count from 1 again in a job's next plan.
   if (
     by === "model" &&

@@ -59,11 +59,11 @@ export async function findBase(cwd: string, given: string | undefined): Promise<
 export const readAtBase = (cwd: string, { commit }: Base, path: string): Promise<string | undefined> =>
   askGit(cwd, ["cat-file", "blob", `${commit}:./${path}`]);
 
-/** Makes the base the start of the job, and all that has changed since its work. */
-export async function startFrom(files: JobFiles, { commit }: Base): Promise<void> {
+/** Makes the base the start of the job, and all that has changed since, or `only` these files, its work. */
+export async function startFrom(files: JobFiles, { commit }: Pick<Base, "commit">, only?: string[]): Promise<void> {
   const { root, store } = files;
   const tree: Snapshot = (await line(root, "rev-parse", "--verify", "-q", `${commit}:./`)) ?? EMPTY;
-  const paths = (await changedSince(root, commit)).filter((path) => !path.endsWith("/"));
+  const paths = (only ?? (await changedSince(root, commit))).filter((path) => !path.endsWith("/"));
   const old = paths.map((path): [string, FileEntry | undefined] => [path, store.entryAt(tree, path)]);
   store.secure(old.map(([, entry]) => entry));
   const { now } = files.state;

@@ -59,8 +59,15 @@ export const GO_ON = "The run was cut off. Go on with the job.";
 export const tryAgain = (reason: string): string =>
   `The job is not done yet:\n${reason}\nFind the cause, and finish it.`;
 
-/** For the agent whose work the branch did not take. `conflicts` are the files that it has had to resolve. */
-export function notMerged(failures: readonly Failure[], conflicts: readonly string[]): string {
+/**
+ * For the agent whose work the branch did not take. `conflicts` are the files that it has had to resolve, and
+ * `ownChecks` are those that proved a task which has no check of the user's.
+ */
+export function notMerged(
+  failures: readonly Failure[],
+  conflicts: readonly string[],
+  ownChecks: readonly string[],
+): string {
   const why = failures.flatMap(({ kind, phrase, output }) =>
     kind === "merge_conflict" ? [] : [[phrase.en, output?.trim()].filter(Boolean).join("\n")],
   );
@@ -69,6 +76,9 @@ export function notMerged(failures: readonly Failure[], conflicts: readonly stri
     ...why,
     ...(conflicts.length > 0
       ? [`There was a merge conflict in: ${conflicts.join(", ")}. Resolve it, and leave no conflict markers.`]
+      : []),
+    ...(ownChecks.length > 0
+      ? [`Prove it again on these files, with a new plan. Your checks were:\n${ownChecks.join("\n")}`]
       : []),
     "Finish your task so that the other tasks' work is kept and their checks pass. Do not commit.",
   ].join("\n\n");

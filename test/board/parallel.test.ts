@@ -3,8 +3,10 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test, vi } from "vitest";
+import { failedOutcome } from "../../src/agent/events.ts";
 import { unclaimed } from "../../src/work/board/board.ts";
 import { cancelTask, type Draft, editTask } from "../../src/work/board/edits.ts";
+import { briefWork } from "../../src/work/parallel/record.ts";
 import { runScripted } from "../support/agent.ts";
 import { runCli } from "../support/cli.ts";
 import type { SeenRequest } from "../support/model-server.ts";
@@ -93,6 +95,58 @@ describe("work --jobs", () => {
     expect(report.code).toBe(2);
     expect(report.stdout).toMatch(new RegExp(`Merged: 1/3.*kept on ${blocked.branch}.*Job-c.*Commit \\w+ on`, "s"));
     expect(made.sh(`git show ${blocked.branch}:f | grep -c '^[ab]$'`)).toBe("2\n");
+  });
+
+  describe("with --proof strict and --refute", () => {
+    const ONE = "exports.one = function one() { return 1; };";
+    const UNTESTED = "echo 'exports.two = function two() { return 2; };' >> lib.js";
+
+    /** The branch moves while the agent works, so its first round conflicts. The refuter's provider fails. */
+    async function sentBack(mend: string) {
+      const check = `node -e 'process.exit(require("./lib.js").one() === 1 ? 0 : 1)'`;
+      const made = await project([job("a", check)], { "lib.js": "" });
+      const refuted: string[] = [];
+      function script({ entries, latest, toolNames }: SeenRequest) {
+        if (toolNames.includes("counter_example")) return refuted.push(latest) && { status: 400 };
+        if (latest.includes("was not merged")) return reply(bash(`sed -i '/^[<=>]/d' lib.js; ${mend}`));
+        if (entries.some(({ kind }) => kind === "assistant")) return undefined;
+        made.ws.put("lib.js", "exports.other = function other() { return 0; };\n");
+        git(made.ws, "commit", "-am", "Other");
+        made.sh("git branch -f planproof/work");
+        return reply(bash(`echo '${ONE}' >> lib.js`));
+      }
+      const flags = ["--jobs", "1", "--proof", "strict", "--refute", "--setup", "touch installed", "--yes", "--json"];
+      const { code, outcome, stderr } = await runScripted(script, ["work", ...flags], { ws: made.ws, rewrites: true });
+      return { made, code, stderr, refuted, task: outcome.tasks[0] };
+    }
+
+    test("judges the whole of a change that was sent back, and nothing of the branch's or the set-up's", async () => {
+      const { made, code, stderr, refuted, task } = await sentBack(":");
+      expect([code, made.subjects()]).toEqual([0, ["Job-a"]]);
+      expect(task.outcome).toMatchObject({
+        filesChanged: ["lib.js"],
+        probes: [{ name: "one", line: 2, result: "held" }],
+      });
+      expect(refuted[1]).toMatch(/<request>\nJob-a.*\n exports.other.*\n\+exports.one/s);
+      for (const text of [stderr, made.sh("git log -1 planproof/work")])
+        expect(text).toContain("refuter did not finish");
+    });
+
+    test("merges no function that no check notices", async () => {
+      const { made, code, task } = await sentBack(UNTESTED);
+      expect([code, task.status, made.subjects()]).toEqual([2, "blocked", []]);
+      expect(task.reason).toContain("two");
+    });
+  });
+
+  test("keeps what probes and the refuter said out of an engine's history", () => {
+    const outcome = {
+      ...failedOutcome("x".repeat(9000)),
+      probes: [{ name: "said" }],
+      refutation: { cutShort: "said" },
+    };
+    const kept = JSON.stringify(briefWork({ id: 1, outcome: { ...outcome, answer: "said" } }));
+    expect([kept.includes("said"), kept.length < 3000]).toEqual([false, true]);
   });
 
   test("holds a task to the checks of those that an earlier run merged", async () => {

@@ -177,6 +177,14 @@ describe("agents", () => {
     expect([outcome.steps[0].attempts, outcome.tasks[0].verdict]).toEqual([2, "passed"]);
   });
 
+  test("with --proof strict, a function that no check notices keeps the run from verified", async () => {
+    const ws = scratch(file({ id: "a", prompt: "Write it.", check: "node lib.js" }));
+    const script = [reply(write("lib.js", "function unused() {\n  return 1;\n}\n"))];
+    const { code, outcome } = await runScripted(script, [...FLOW, "--proof", "strict"], { ws });
+    expect([code, outcome.status, outcome.steps[0].state]).toEqual([2, "unverified", "done"]);
+    expect(outcome.findings).toMatchObject([{ kind: "untested_change", message: expect.stringContaining("unused") }]);
+  });
+
   test("a question waits for --answer, which the same conversation gets", async () => {
     const ws = scratch(file({ id: "a", prompt: "Book it.", retries: 2 }));
     const asked = await runScripted([reply(ask("Which day?"))], FLOW, { ws });

@@ -1,4 +1,5 @@
 import { loadFlawFinder } from "../../checks/can-fail.ts";
+import { requiresProof } from "../../planner/rules.ts";
 import type { Settings } from "../../settings/load.ts";
 import { writerLockOf } from "../../system/lock.ts";
 import { atLine } from "../../system/phrases.ts";
@@ -105,7 +106,7 @@ async function play(workflow: Workflow, store: Store, flags: WorkflowFlags, sett
       const outcome = await closeRun(run, {
         prover,
         idle,
-        requireProof: values.requireProof ?? false,
+        requireProof: requiresProof(values),
         language,
         signal,
         recheck(step, command, variables) {

@@ -4,9 +4,9 @@ import type { Finding } from "../../plan/findings.ts";
 import { exitCodeOf } from "../../plan/outcome.ts";
 import { reasons as flags } from "../../plan/phrases.ts";
 import type { Evidence } from "../../plan/task.ts";
-import { clipMiddle } from "../../text/clip.ts";
+import { requiresProof } from "../../planner/rules.ts";
 import { type Language, messageOf, type Phrase } from "../../text/phrase.ts";
-import { type Attempt, withTaskAgent } from "../attempt.ts";
+import { type Attempt, withStatus, withTaskAgent } from "../attempt.ts";
 import { requestFor } from "../wording.ts";
 import { type Board, givenBack, type Tasks, unclaimed } from "./board.ts";
 import { isHeldBy, whyOutdated, withEvidence } from "./claims.ts";
@@ -14,7 +14,6 @@ import { working } from "./phrases.ts";
 import { type BoardTask, checkFrom } from "./task.ts";
 
 const CLAIM_POLL_MS = 1000;
-const MAX_REASON_LENGTH = 2000;
 
 /** One agent's work on one task, and the task as that left it. */
 export interface BoardAttempt {
@@ -62,19 +61,16 @@ export function watchClaim(board: Board, task: BoardTask): { signal: AbortSignal
 /** `why` comes first, and with `alone` it takes the place of the agent's own reasons. */
 function incomplete(outcome: Outcome, why: Finding, alone = true): Outcome {
   const [reasons, findings] = alone ? [[], []] : [outcome.reasons, outcome.findings];
-  const exitCode = exitCodeOf("incomplete", false);
-  return {
-    ...outcome,
-    status: "incomplete",
-    exitCode,
-    reasons: [why.message, ...reasons],
-    findings: [why, ...findings],
-  };
+  return withStatus({ ...outcome, reasons: [why.message, ...reasons], findings: [why, ...findings] }, "incomplete");
 }
 
+/** Why the run has not completed its task. */
+export const reasonsOf = ({ status, answer, reasons }: Outcome, language: Language = "en"): string[] =>
+  status === "needs_input" ? [working.asked(answer)[language]] : reasons;
+
 /** Whether the run completes the task, if that is still as it was. */
-export const isFinished = (task: BoardTask, { outcome, evidence }: Attempt, { requireProof }: AgentSetup): boolean =>
-  exitCodeOf(outcome.status, requireProof === true) === 0 && withEvidence(task, evidence).status === "completed";
+export const isFinished = (task: BoardTask, { outcome, evidence }: Attempt, setup: AgentSetup): boolean =>
+  exitCodeOf(outcome.status, requiresProof(setup)) === 0 && withEvidence(task, evidence).status === "completed";
 
 /** What the run means for the task, which may have changed since it was `claimed`. */
 export function settle(tasks: Tasks, claimed: BoardTask, run: Attempt, setup: AgentSetup): BoardAttempt {
@@ -94,11 +90,10 @@ export function settle(tasks: Tasks, claimed: BoardTask, run: Attempt, setup: Ag
   const isFlagged = stopsWork || outcome.findings.some(({ kind }) => kind === "test_changed");
   const conversation = (setup.home && outcome.conversation) || undefined;
   const task = { ...now, conversation, bentTestsIn: isFlagged ? now.bentTestsIn : undefined };
-  const block = (blocked: BoardTask, ending: Outcome): BoardAttempt => {
-    const reasons = ending.status === "needs_input" ? [working.asked(ending.answer)[language]] : ending.reasons;
-    const reason = clipMiddle(reasons.join("\n"), MAX_REASON_LENGTH);
-    return { task: tasks.put(givenBack(blocked, reason)), outcome: ending };
-  };
+  const block = (blocked: BoardTask, ending: Outcome): BoardAttempt => ({
+    task: tasks.put(givenBack(blocked, reasonsOf(ending, language).join("\n"))),
+    outcome: ending,
+  });
   if (stopsWork) return { task: tasks.put(givenBack(task)), outcome };
   const outdated = whyOutdated(tasks, claimed, now);
   if (outdated) return block(task, incomplete(outcome, why("stopped", outdated)));

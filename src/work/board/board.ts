@@ -5,11 +5,14 @@ import { isOpen } from "../../plan/task.ts";
 import { isAlive } from "../../system/processes.ts";
 import { keyOf, projectOf } from "../../system/project.ts";
 import { realPath } from "../../system/real-path.ts";
+import { clipMiddle } from "../../text/clip.ts";
 import { parseJson } from "../../text/json.ts";
 import { UserError } from "../../text/phrase.ts";
 import { type Database, openDatabase } from "./database.ts";
 import { storage } from "./phrases.ts";
 import { type BoardTask, boardTaskSchema } from "./task.ts";
+
+const MAX_REASON_LENGTH = 2000;
 
 /** The tasks as one transaction sees them. The claim of a worker that has died is gone. */
 export interface Tasks {
@@ -52,7 +55,10 @@ export function unclaimed(task: BoardTask, status: BoardTask["status"], reason?:
 export function givenBack(task: BoardTask, reason?: string): BoardTask {
   const { bentTestsIn } = task;
   if (reason === undefined && !bentTestsIn) return unclaimed(task, "pending");
-  return { ...unclaimed(task, "blocked", reason ?? task.reason), bentTestsIn };
+  return {
+    ...unclaimed(task, "blocked", reason === undefined ? task.reason : clipMiddle(reason, MAX_REASON_LENGTH)),
+    bentTestsIn,
+  };
 }
 
 function tasksIn(database: Database, path: string): Tasks {

@@ -9,7 +9,7 @@ import { fieldsOf } from "../../snapshot/git.ts";
 import { leadsOut } from "../../system/real-path.ts";
 import { isRecord, parseJson } from "../../text/json.ts";
 import { messageOf, UserError } from "../../text/phrase.ts";
-import { type Attempt, withTaskAgent } from "../attempt.ts";
+import { type Attempt, type EarlierWork, withStatus, withTaskAgent } from "../attempt.ts";
 import { isFinished } from "../board/attempt.ts";
 import { type BoardTask, checkFrom } from "../board/task.ts";
 import { notMerged, requestFor } from "../wording.ts";
@@ -25,14 +25,24 @@ export interface Assignment {
   earlier: BoardTask[];
 }
 
-const modifiedIn = async ({ top }: Worktree): Promise<string[]> =>
-  fieldsOf(await git(top, ["diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=dirty"]));
+/** What one task's agent does not share with the others. */
+type OwnTerms = Required<Pick<AgentSetup, "cwd" | "signal" | "onEvent">>;
+
+/** Work that was sent back, as it lies on the head. Its paths start at the agent's folder. */
+type Rework = Required<Order>["sentBack"] & Omit<EarlierWork, "note"> & { conflicts: string[] };
+
+const changedIn = async (folder: string, ...flags: string[]): Promise<string[]> =>
+  fieldsOf(await git(folder, ["diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=dirty", ...flags]));
+
+/** The modified files and the untracked ones, from the top. */
+const unstagedIn = ({ top }: Worktree): Promise<[string[], string[]]> =>
+  Promise.all([changedIn(top), git(top, ["ls-files", "-zo", "--exclude-standard"]).then(fieldsOf)]);
 
 /** The agent's change as a tree. What the set-up `touched`, and the files that it or a check made, are no part of that. */
 async function treeOf(worktree: Worktree, changed: readonly string[], touched: readonly string[]): Promise<string> {
   const { top, cwd } = worktree;
   const own = new Set(changed.map((path) => relative(top, join(cwd, path))));
-  const [modified, added] = await Promise.all([modifiedIn(worktree), untrackedIn(worktree)]);
+  const [modified, added] = await unstagedIn(worktree);
   const before = new Set(touched);
   const isOutside = (path: string): boolean => leadsOut(relative(cwd, join(top, path)));
   const paths = [
@@ -44,9 +54,6 @@ async function treeOf(worktree: Worktree, changed: readonly string[], touched: r
   return git(top, ["write-tree"]);
 }
 
-const untrackedIn = async ({ top }: Worktree): Promise<string[]> =>
-  fieldsOf(await git(top, ["ls-files", "-zo", "--exclude-standard"]));
-
 /** The conversation can go on only in the folder where it began, which another worker does not have. */
 function conversationIn({ home }: AgentSetup, cwd: string, { conversation }: Outcome): string | undefined {
   const journal = home === undefined ? undefined : listJournals(home).find(({ id }) => id === conversation);
@@ -54,65 +61,86 @@ function conversationIn({ home }: AgentSetup, cwd: string, { conversation }: Out
   return isRecord(header) && header.cwd === cwd ? journal?.id : undefined;
 }
 
-const reworkTerms = (setup: AgentSetup, cwd: string, { work, failures }: Required<Order>["sentBack"]): AgentSetup => ({
-  ...setup,
-  resume: conversationIn(setup, cwd, work.outcome),
-  until: [setup.until ?? [], failures.flatMap(({ kind, check }) => (kind === "goal_fails" && check) || [])].flat(),
-  // Its start holds the first round's work, which has given the proof.
+/** A check that is marked `once` gave its proof in the first round, and cannot give it again. */
+const withoutProof = ({ proof }: AgentSetup): Partial<AgentSetup> => ({
   requireProof: false,
-  proof: setup.proof === "strict" ? "standard" : setup.proof,
-  refute: false,
+  proof: proof === "strict" ? "standard" : proof,
 });
 
-function runAgent(site: Site, given: Assignment, order: Order, cwd: string, conflicts: string[]): Promise<Attempt> {
-  const [{ task, earlier }, { sentBack }, { here }] = [given, order, site.repository];
-  const terms = sentBack ? reworkTerms(site.setup, cwd, sentBack) : site.setup;
-  const setup = {
-    ...terms,
-    cwd,
-    signal: site.signal,
-    // A test with conflict markers is no original. The merge holds these files to the branch's own.
-    mayChange: [...(terms.mayChange ?? []), ...conflicts.map((path) => path.replace(/[^\w/.-]/g, "\\$&"))],
-    onEvent: (event) => site.onProgress({ type: "agent", task, event }),
-  } satisfies AgentSetup;
-  return withTaskAgent(setup, sentBack && task.once ? undefined : checkFrom(task, here), (agent) => {
-    const request = agent.isResumed ? [] : [requestFor(task, earlier, here)];
-    return agent.attempt([...request, ...(sentBack ? [notMerged(sentBack.failures, conflicts)] : [])].join("\n\n"));
-  });
+function runFirst(
+  { setup, repository: { here } }: Site,
+  { task, earlier }: Assignment,
+  own: OwnTerms,
+): Promise<Attempt> {
+  return withTaskAgent({ ...setup, ...own }, checkFrom(task, here), (agent) =>
+    agent.attempt(requestFor(task, earlier, here)),
+  );
 }
 
-/** A later round that ends well keeps the status of the first, since only that began without the task's change. */
-export function afterRework(first: Outcome, last: Outcome): Outcome {
+/** The task's whole change is judged afresh against the head that it now lies on, probes and refuter included. */
+function runAgain(
+  { setup, repository: { here } }: Site,
+  { task, earlier }: Assignment,
+  own: OwnTerms,
+  { work, failures, commit, paths, conflicts }: Rework,
+): Promise<Attempt> {
+  const failing = failures.flatMap(({ kind, check }) => (kind === "goal_fails" && check) || []);
+  const terms = {
+    ...setup,
+    ...own,
+    ...(task.once && withoutProof(setup)),
+    resume: conversationIn(setup, own.cwd, work.outcome),
+    until: [setup.until ?? [], failing].flat(),
+    // The merge holds these files to the branch's own tests, and sends the work back where a flag would block it.
+    mayChange: [...(setup.mayChange ?? []), ...conflicts.map((path) => path.replace(/[^\w/.-]/g, "\\$&"))],
+  };
+  const ownChecks = task.check ? [] : work.outcome.tasks.flatMap(({ check }) => check ?? []);
+  const note = notMerged(failures, conflicts, ownChecks);
+  return withTaskAgent(terms, task.once ? undefined : checkFrom(task, here), (agent) =>
+    agent.attempt(requestFor(task, earlier, here), { commit, paths, note }),
+  );
+}
+
+function afterRework(task: BoardTask, first: Outcome, last: Outcome): Outcome {
   return {
-    ...(exitCodeOf(last.status, false) === 0 ? first : last),
+    ...(task.once && exitCodeOf(last.status, false) === 0 ? first : last),
     answer: last.answer,
     conversation: last.conversation ?? first.conversation,
     rounds: first.rounds + last.rounds,
     usage: addUsage(first.usage, last.usage),
-    filesChanged: [...new Set([...first.filesChanged, ...last.filesChanged])].sort(),
   };
 }
 
-async function attemptIn(site: Site, given: Assignment, order: Order, name: string): Promise<Work> {
-  const [{ repository }, { task }, before] = [site, given, order.sentBack?.work];
+async function attemptIn(site: Site, given: Assignment, { sentBack }: Order, name: string): Promise<Work> {
+  const { repository, signal } = site;
+  const { task } = given;
+  const before = sentBack?.work;
   const head = await site.branch.head();
   const worktree = await repository.checkOut(name, head);
+  const { top, cwd } = worktree;
   const fresh = before?.commit ? await applyCommit(worktree, before.commit) : [];
-  if (fresh.length > 0) await git(worktree.top, ["add", "--all"]);
+  if (fresh.length > 0) await git(top, ["add", "--all"]);
   const failure = await prepare(site, worktree);
   // With the task's change in place, a set-up that fails may be the agent's to mend.
   if (failure && !before) throw new UserError(withOutput(failure));
-  const touched = site.prepare ? (await Promise.all([modifiedIn(worktree), untrackedIn(worktree)])).flat() : [];
+  const touched = site.prepare ? (await unstagedIn(worktree)).flat() : [];
   const conflicts = [...new Set([...(before?.conflicts ?? []), ...fresh])];
-  const fromHere = conflicts.map((path) => relative(worktree.cwd, join(worktree.top, path)));
+  const rework = sentBack && {
+    ...sentBack,
+    commit: head,
+    paths: await changedIn(cwd, "--cached", "--relative"),
+    conflicts: conflicts.map((path) => relative(cwd, join(top, path))),
+  };
 
   site.onProgress({ type: "task_state", task, state: "working" });
-  const run = await runAgent(site, given, order, worktree.cwd, fromHere);
-  const outcome = before ? afterRework(before.outcome, run.outcome) : run.outcome;
+  const own: OwnTerms = { cwd, signal, onEvent: (event) => site.onProgress({ type: "agent", task, event }) };
+  const run = await (rework ? runAgain(site, given, own, rework) : runFirst(site, given, own));
+  const outcome = before ? afterRework(task, before.outcome, run.outcome) : run.outcome;
   const evidence = run.evidence ?? before?.evidence;
   const isDone = isFinished(task, { outcome, evidence }, site.setup);
-  const tree = await treeOf(worktree, run.outcome.filesChanged, touched);
-  const isEmpty = !isDone && tree === (await git(worktree.top, ["rev-parse", `${head}^{tree}`]));
+  // A file that this round has put back is no longer among those that differ from the head.
+  const tree = await treeOf(worktree, [...run.outcome.filesChanged, ...(rework?.paths ?? [])], touched);
+  const isEmpty = !isDone && tree === (await git(top, ["rev-parse", `${head}^{tree}`]));
   const message = messageFor("Attempt", task, [inCommit.attempt[site.setup.language ?? "en"]], outcome);
   const commit = isEmpty ? undefined : await repository.commit(tree, head, message);
   return {
@@ -139,7 +167,7 @@ export async function attemptInWorktree(site: Site, given: Assignment, order: Or
     return work;
   } catch (error) {
     const [before, stop] = [order.sentBack?.work, stoppedBy(error, site)];
-    const outcome = before ? afterRework(before.outcome, stop) : stop;
+    const outcome = before ? afterRework(task, before.outcome, stop) : stop;
     return { id: task.id, round: 0, conflicts: [], ...before, outcome, isDone: false };
   } finally {
     await site.repository.remove(name);
@@ -148,6 +176,5 @@ export async function attemptInWorktree(site: Site, given: Assignment, order: Or
 
 export function stoppedBy(error: unknown, { signal, setup }: Pick<Site, "signal" | "setup">): Outcome {
   const failed = failedOutcome(messageOf(error, setup.language));
-  if (!signal.aborted) return failed;
-  return { ...failed, status: "interrupted", exitCode: exitCodeOf("interrupted", false), reasons: [], findings: [] };
+  return signal.aborted ? withStatus({ ...failed, reasons: [], findings: [] }, "interrupted") : failed;
 }

@@ -71,7 +71,7 @@ export async function judgeMerged(site: Site, worktree: Worktree, gate: Gate): P
   if (unready) return { ...result, failures: [unready] };
   const prover = createProver({ cwd, protect: [], mayChange });
   const files = await prover.open();
-  await startFrom(files, { name: site.branch.name, commit: gate.head });
+  await startFrom(files, { commit: gate.head });
 
   return site.withShell(cwd, async (shell) => {
     const run = (command: string): Promise<CheckRun> =>

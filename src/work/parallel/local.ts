@@ -1,8 +1,6 @@
 // The engine for one machine: every step runs in this process, and the board holds the claims.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { failedOutcome, type Outcome } from "../../agent/events.ts";
-import { exitCodeOf } from "../../plan/outcome.ts";
 import { isOpen } from "../../plan/task.ts";
 import { processMark } from "../../system/processes.ts";
 import type { Phrase } from "../../text/phrase.ts";
@@ -17,7 +15,7 @@ import { attemptBranch, historyOf, localBranch, withTicket } from "./branch.ts";
 import { coordinate, type MergeResult, type Order, type Steps, type Work } from "./coordinate.ts";
 import { mergeQueue, type Roster } from "./merge.ts";
 import { notes } from "./phrases.ts";
-import { outcomeAfter, recordMerged } from "./record.ts";
+import { notReached, outcomeAfter, recordMerged } from "./record.ts";
 import { git, openRepository, type Repository } from "./repository.ts";
 import type { Means, Site } from "./site.ts";
 
@@ -64,13 +62,10 @@ function stepsOf(board: Board, site: Site, options: ParallelOptions, ended: Boar
   const roster: Roster = {
     task: claimOf,
     all: () => board.read((tasks) => tasks.all()).filter(({ status }) => status !== "cancelled"),
-    whyNot: async ({ id }): Promise<Outcome | undefined> =>
+    whyNot: async ({ id }) =>
       board.read((tasks) => {
         const [claimed, now] = [claimOf(id), tasks.get(id)];
-        const why = isHeldBy(now, claimed) ? whyOutdated(tasks, claimed, now) : working.lost(id);
-        return (
-          why && { ...failedOutcome(why[language]), status: "incomplete", exitCode: exitCodeOf("incomplete", false) }
-        );
+        return isHeldBy(now, claimed) ? whyOutdated(tasks, claimed, now) : working.lost(id);
       }),
   };
 
@@ -118,6 +113,7 @@ function stepsOf(board: Board, site: Site, options: ParallelOptions, ended: Boar
         const place = merged ? { branch: site.branch.name, commit: merged.commit } : { branch: kept };
         return { ...settled, task: tasks.put({ ...settled.task, ...place }) };
       });
+      for (const { message } of notReached(outcome)) options.warn(notes.ofTask(work.id, message));
       ended.push(attempt);
       onEvent({ type: "task_ended", ...attempt });
     },

@@ -1,11 +1,14 @@
 // The merge queue. All the work that waits is checked together, and halved until a failure has one owner.
-import type { Outcome } from "../../agent/events.ts";
+import { failedOutcome } from "../../agent/events.ts";
 import { fieldsOf } from "../../snapshot/git.ts";
+import type { Phrase } from "../../text/phrase.ts";
+import { withStatus } from "../attempt.ts";
 import { type BoardTask, checkFrom } from "../board/task.ts";
 import { messageFor } from "./branch.ts";
 import type { Failure, MergeResult, Work } from "./coordinate.ts";
 import { type Gate, type GateResult, judgeMerged } from "./gate.ts";
 import { failures, inCommit } from "./phrases.ts";
+import { notReached } from "./record.ts";
 import { git, orNothing, type Worktree } from "./repository.ts";
 import { applyCommit, type Site } from "./site.ts";
 
@@ -17,8 +20,8 @@ export interface Roster {
   task(id: number): BoardTask;
   /** Those that have a ticket, among which are the merged ones. */
   all(): readonly BoardTask[];
-  /** Asked up to the last moment. Gives the outcome of work that may no longer be merged. */
-  whyNot(work: Work): Promise<Outcome | undefined>;
+  /** Asked up to the last moment. Says why the work may no longer be merged. */
+  whyNot(work: Work): Promise<Phrase | undefined>;
 }
 
 /** A piece of work, and the files once it is merged after those before it. */
@@ -50,7 +53,7 @@ async function stack(worktree: Worktree, batch: readonly Work[], roster: Roster)
 
 const areLayers = (list: Layer[] | Failure[]): list is Layer[] => list.every((each) => "tree" in each);
 
-/** A check that is marked `once` has an effect, so it is not run again. */
+/** A check that is marked `once` holds only when its task ends, so it is not run again. */
 function checksOf(site: Site, tasks: readonly BoardTask[]): Gate["checks"] {
   const checks = new Map<string, number | undefined>();
   for (const task of tasks) {
@@ -70,12 +73,16 @@ function proofOf(site: Site, { work, task }: Layer, layers: readonly Layer[], ga
     ...shown.suites.map(inCommit.suite),
     ...shown.notes.map(({ phrase }) => phrase),
   ];
-  return [...lines.map((line) => line[site.setup.language ?? "en"]), ...work.outcome.reasons];
+  const gaps = notReached(work.outcome).map(({ message }) => message);
+  return [...lines.map((line) => line[site.setup.language ?? "en"]), ...work.outcome.reasons, ...gaps];
 }
 
-async function dropped(batch: readonly Work[], roster: Roster): Promise<MergeResult[]> {
-  const outcomes = await Promise.all(batch.map(roster.whyNot));
-  return batch.flatMap(({ id }, place) => (outcomes[place] ? { id, kind: "dropped", outcome: outcomes[place] } : []));
+async function dropped({ setup }: Site, batch: readonly Work[], roster: Roster): Promise<MergeResult[]> {
+  const reasons = await Promise.all(batch.map(roster.whyNot));
+  return batch.flatMap(({ id }, place) => {
+    const why = reasons[place]?.[setup.language ?? "en"];
+    return why ? { id, kind: "dropped", outcome: withStatus(failedOutcome(why), "incomplete") } : [];
+  });
 }
 
 /** Gives a result for at least one piece of work. Asked again for work that it has merged, it changes nothing. */
@@ -90,7 +97,7 @@ export async function mergeQueue(site: Site, queue: readonly Work[], roster: Ros
       const commit = merged.get(roster.task(id).ticket ?? "")?.commit;
       return commit ? [{ id, kind: "merged", commit, notes: [] }] : [];
     });
-    const settled = known.length > 0 ? known : await dropped(batch, roster);
+    const settled = known.length > 0 ? known : await dropped(site, batch, roster);
     if (settled.length > 0) return settled;
 
     const worktree = await repository.checkOut("merge", head);
@@ -123,7 +130,7 @@ export async function mergeQueue(site: Site, queue: readonly Work[], roster: Ros
       const evidence = shown.evidence.get(checkFrom(task, repository.here) ?? "");
       results.push({ id: task.id, kind: "merged", commit, evidence, notes: shown.notes });
     }
-    const late = await dropped(batch, roster);
+    const late = await dropped(site, batch, roster);
     if (late.length > 0) return late;
     site.signal.throwIfAborted();
     if (await branch.advance(head, commit)) return results;

@@ -45,6 +45,7 @@ export const notes = {
     en: `Open tasks wait for ${idsShown(ids)}, which the history of ${branch} lacks. If the work is not there either, stop, and merge it or name its branch with --branch.`,
     zh: `有未完成的任务依赖 ${idsShown(ids, "、")}，但 ${branch} 的历史中没有它们。如果相应的改动也不在其中，请先停止，再合并这些改动或用 --branch 指定其所在分支。`,
   }),
+  ofTask: (id: number, message: string): Phrase => ({ en: `#${id}: ${message}`, zh: `#${id}：${message}` }),
   noSetup: (folder: string): Phrase => ({
     en: `A fresh worktree has no ${folder}. If the checks need it, give the command that installs it: --setup COMMAND`,
     zh: `新的工作树中没有 ${folder}。如果检查需要它，请给出安装命令：--setup 命令`,

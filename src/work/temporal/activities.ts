@@ -1,27 +1,22 @@
 // The steps of a run as a worker does them. Temporal may ask for any of them twice, so each can be repeated.
 import { Context } from "@temporalio/activity";
-import { failedOutcome, type Outcome } from "../../agent/events.ts";
-import { exitCodeOf } from "../../plan/outcome.ts";
 import { createSequence } from "../../system/async.ts";
 import { redact } from "../../system/secrets.ts";
-import { clipMiddle } from "../../text/clip.ts";
-import { messageOf } from "../../text/phrase.ts";
+import { messageOf, type Phrase } from "../../text/phrase.ts";
 import { claimable } from "../board/claims.ts";
 import { working } from "../board/phrases.ts";
 import type { BoardTask } from "../board/task.ts";
 import { attemptInWorktree } from "../parallel/attempt.ts";
 import { attemptBranch, type Branch, historyOf } from "../parallel/branch.ts";
-import type { MergeResult, Work } from "../parallel/coordinate.ts";
+import type { Work } from "../parallel/coordinate.ts";
 import { mergeQueue, type Roster } from "../parallel/merge.ts";
-import { outcomeAfter } from "../parallel/record.ts";
+import { briefResult, briefWork, outcomeAfter } from "../parallel/record.ts";
 import { git, type Repository } from "../parallel/repository.ts";
 import type { Means, Site, TaskState } from "../parallel/site.ts";
 import { boardRef, type Ending, endingRef, type Remote, remoteOf, sharedBoardSchema } from "./remote.ts";
 import type { Activities } from "./workflow.ts";
 
 const HEARTBEAT_MS = 2000;
-const MAX_ITEMS = 5;
-const MAX_TEXT = 1000;
 
 export interface WorkerMeans extends Means {
   repository: Repository;
@@ -38,31 +33,6 @@ interface Step {
   remote: Remote;
   /** Rejects unless the server still counts on this worker for the step. Ask before anything that others will see. */
   confirm(): Promise<void>;
-}
-
-/** What may enter Temporal's history: no words of the model's but a question, and nothing of unbounded size. */
-function brief(work: Work, { setup }: Means): Work {
-  const { outcome, evidence } = work;
-  const why =
-    outcome.status === "needs_input" ? [working.asked(outcome.answer)[setup.language ?? "en"]] : outcome.reasons;
-  const reasons = why.slice(0, MAX_ITEMS).map((reason) => clipMiddle(reason, MAX_TEXT));
-  const lists = {
-    witnesses: outcome.witnesses.slice(0, MAX_ITEMS),
-    findings: [],
-    tasks: [],
-    goal: [],
-    filesChanged: [],
-  };
-  return {
-    ...work,
-    outcome: { ...outcome, ...lists, reasons, answer: "" },
-    evidence: evidence && { ...evidence, output: "" },
-  };
-}
-
-function briefResult(result: MergeResult): MergeResult {
-  if (result.kind === "merged") return { ...result, evidence: undefined };
-  return result.kind === "refused" ? { ...result, failures: result.failures.slice(0, MAX_ITEMS) } : result;
 }
 
 /** The ticket is part of the name, so that all attempts of this run, and no others, can be found and deleted. */
@@ -140,14 +110,12 @@ export function activitiesOf(means: WorkerMeans): Activities {
     return {
       task: (id) => taskIn(tasks, id),
       all: () => [...tasks.values()].filter(({ status }) => status !== "cancelled"),
-      async whyNot({ id, ticket }): Promise<Outcome | undefined> {
+      async whyNot({ id, ticket }): Promise<Phrase | undefined> {
         // It is asked of a whole batch at once, which one fetch serves.
         fetched ??= step.site.branch.head().then(() => tasksOf(step));
         const now = taskIn(await fetched, id);
         fetched = undefined;
-        if (now.status === "pending" && now.ticket === ticket) return undefined;
-        const lost = failedOutcome(working.lost(id)[setup.language ?? "en"]);
-        return { ...lost, status: "incomplete", exitCode: exitCodeOf("incomplete", false) };
+        return now.status === "pending" && now.ticket === ticket ? undefined : working.lost(id);
       },
     };
   }
@@ -173,7 +141,7 @@ export function activitiesOf(means: WorkerMeans): Activities {
         if (work.outcome.status === "error" || site.signal.aborted) throw new Error(work.outcome.reasons.join("\n"));
         await confirm();
         if (work.commit) await remote.push([`${work.commit}:${refsOf(branch, [work])}`]);
-        return brief(work, means);
+        return briefWork(work, setup.language);
       }),
 
     merge: (branch, queue) =>

@@ -2,7 +2,6 @@
 import { hostname } from "node:os";
 import { isOpen } from "../../plan/task.ts";
 import { keyOf } from "../../system/project.ts";
-import { clipMiddle } from "../../text/clip.ts";
 import type { BoardAttempt } from "../board/attempt.ts";
 import { type Board, givenBack, unclaimed } from "../board/board.ts";
 import { isHeldBy } from "../board/claims.ts";
@@ -11,8 +10,6 @@ import { historyOf, type TaskCommit, validTicket, withTicket } from "../parallel
 import { outcomeIn, recordMerged } from "../parallel/record.ts";
 import { git, type Repository } from "../parallel/repository.ts";
 import { boardRef, endingRef, endingSchema, type Remote, type SharedBoard, sharedBoardSchema } from "./remote.ts";
-
-const MAX_REASON_LENGTH = 2000;
 
 export interface Share {
   /** Records what workers have merged or given up. Gives those tasks, and the head of the branch. */
@@ -41,12 +38,11 @@ export function shareBoard(board: Board, repository: Repository, remote: Remote,
 
   async function recordEnding(ref: string): Promise<BoardAttempt[]> {
     const ending = await remote.read(ref, endingSchema);
-    const reason = clipMiddle(ending.reasons.join("\n") || ending.status, MAX_REASON_LENGTH);
     return board.change((tasks) => {
       const task = tasks.open().find((each) => isHeldBy(each, claimant) && validTicket(each) === ending.ticket);
       if (!task) return [];
       const blocked = {
-        ...givenBack(task, reason),
+        ...givenBack(task, ending.reasons.join("\n") || ending.status),
         branch: ending.branch,
         conversation: ending.conversation ?? undefined,
       };

@@ -8,8 +8,8 @@ import {
   type WorkflowHandle,
   WorkflowNotFoundError,
 } from "@temporalio/client";
-import { exitCodeOf } from "../../plan/outcome.ts";
 import { type Language, type Phrase, UserError } from "../../text/phrase.ts";
+import { withStatus } from "../attempt.ts";
 import type { BoardAttempt } from "../board/attempt.ts";
 import type { Board } from "../board/board.ts";
 import { claimable } from "../board/claims.ts";
@@ -132,13 +132,8 @@ async function submitWith(client: Client, board: Board, options: SubmitOptions):
   if (signal.aborted) return { ...outcome, reasons: [...outcome.reasons, notes.left[language]] };
   if (failure === undefined || options.cancel) return outcome;
   const message = notes.failed(failure)[language];
-  return {
-    ...outcome,
-    status: "error",
-    exitCode: exitCodeOf("error", false),
-    reasons: [message, ...outcome.reasons],
-    findings: [{ kind: "stopped", message }, ...outcome.findings],
-  };
+  const findings = [{ kind: "stopped" as const, message }, ...outcome.findings];
+  return withStatus({ ...outcome, reasons: [message, ...outcome.reasons], findings }, "error");
 }
 
 export async function submit(board: Board, options: SubmitOptions): Promise<WorkOutcome> {

@@ -8,8 +8,7 @@ import type { Language } from "../../text/phrase.ts";
 import { valuesFor } from "./decide.ts";
 import type { Run } from "./drive.ts";
 import { phrases } from "./phrases.ts";
-import type { StepState } from "./workflow.ts";
-import { type Step, type StepKind, tasksOf, type Variables } from "./workflow.ts";
+import { type Step, type StepKind, type StepState, tasksOf, type Variables } from "./workflow.ts";
 
 interface StepOutcome {
   id: string;
@@ -85,10 +84,11 @@ function judgeRun({ steps, records }: Run, tasks: readonly Task[], { signal, pro
   const judged = tasks.filter((_, index) => steps.slice(index, index + 1).every(needsProof));
   // Where a step has no proof, nothing was checked again, and that step is reason enough.
   const isOutOfReach = judged.some((task) => !task.evidence);
-  const hollow = judged.filter(({ text }) => records.get(text)?.evidence?.isWitness === false);
-  const doubts = hollow.map(
-    ({ id, text, check }): Found => ({ kind: "no_witness", phrase: phrases.hollow(text), task: id, check }),
-  );
+  const doubts = judged.flatMap(({ id: task, text: id, check }): Found | [] => {
+    const { evidence, reason } = records.get(id) ?? {};
+    if (evidence?.isWitness === false) return { kind: "no_witness", phrase: phrases.hollow(id), task, check };
+    return reason ? { kind: "untested_change", phrase: phrases.halted(id, "done", reason), task, check } : [];
+  });
   return judge({
     doubts,
     tasks: judged,

@@ -1,3 +1,4 @@
+import type { Outcome } from "../../agent/events.ts";
 import type { AgentSetup } from "../../agent/options.ts";
 import { listJournals } from "../../journal/find.ts";
 import type { Status } from "../../plan/outcome.ts";
@@ -29,6 +30,12 @@ const STATES: Record<Status, StepState> = {
   interrupted: "running",
 };
 
+function reasonOf({ status, answer, reasons, findings }: Outcome): string | undefined {
+  if (status === "needs_input") return answer;
+  const untested = findings.flatMap(({ kind, message }) => (kind === "untested_change" ? message : []));
+  return (STATES[status] === "done" ? untested : reasons).join("\n") || undefined;
+}
+
 /** The step's check is the agent's goal. A retry is a further turn of the same conversation. */
 export async function runAgent({ step, variables, earlier }: Assignment, means: AgentMeans): Promise<StepResult> {
   const { setup, signal } = means;
@@ -46,8 +53,7 @@ export async function runAgent({ step, variables, earlier }: Assignment, means: 
       const { status, answer, reasons } = outcome;
       if (status === "interrupted") signal.throwIfAborted();
       const state = STATES[status];
-      const reason = state === "done" ? undefined : state === "needs_input" ? answer : reasons.join("\n");
-      const result = { state, ...asOutput(answer), reason, attempts, evidence, conversation };
+      const result = { state, ...asOutput(answer), reason: reasonOf(outcome), attempts, evidence, conversation };
       if (state !== "failed" || attempts > step.retries) return result;
       await means.onRetry(result);
       request = tryAgain(reasons.join("\n"));

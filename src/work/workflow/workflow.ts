@@ -77,7 +77,7 @@ export const recordSchema = z.object({
   output: z.string(),
   /** The output was too long, and its middle is missing. */
   clipped: z.optional(z.boolean()),
-  /** Why the step failed, or what it asks. */
+  /** Why the step failed, or what it asks. Of a step that is done: the functions that its agent left untested. */
   reason: z.optional(z.string()),
   attempts: z.number(),
   evidence: z.optional(evidenceSchema),
