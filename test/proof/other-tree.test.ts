@@ -45,6 +45,17 @@ function project(way: string, files: Record<string, string>, { below = "", store
 }
 
 describe.each(canMount ? ["plain", "mounted"] : ["plain"])("on a %s copy", (way) => {
+  test("Python compiles again only what differs, even at the same size and second", async () => {
+    const p = project(way, { "same.py": "", "lib.py": "n = 1\n" });
+    const start = await p.take();
+    p.sh("echo 'n = 2' > lib.py; sleep 0.1");
+    const tree = await p.open();
+    const command =
+      "ls __pycache__ 2>/dev/null | cut -d. -f1; touch -d @0 lib.py; python3 -c 'import same, lib; print(lib.n)'";
+    expect(await tree.run(start, command)).toBe("1");
+    expect(await tree.run(tree.present, command)).toBe("same\n2");
+  });
+
   test("a command sees the snapshot's files and the workspace's ignored ones", async () => {
     const p = project(way, { "a.txt": "old", "gone/b.txt": "b", was: "file", ".env": "E", "node_modules/x/i.js": "X" });
     const start = await p.take();

@@ -23,6 +23,7 @@ import type { Move } from "./move.ts";
 import { type Item, pacer } from "./survey.ts";
 
 const VERSION = 1;
+const BYTECODE = "__pycache__";
 const LONG_AGO_SECONDS = Date.UTC(2000, 0) / 1000;
 
 /** The item that belongs at a path, if any. */
@@ -47,6 +48,17 @@ export function remove(path: string): void {
     for (const name of readdirSync(path)) remove(join(path, name));
     rmSync(path, { recursive: true, force: true });
   }
+}
+
+/**
+ * Compiling again can take Python as long as the tests. It trusts bytecode for any source of the same size and second,
+ * so only that stays whose source has not been touched since it was copied.
+ */
+function pruneBytecode(folder: string, isUntouched: (source: string) => boolean): void {
+  const names = readdirSync(folder);
+  const stale = names.filter((name) => !name.endsWith(".pyc") || !isUntouched(name.replace(/\.\w+-\d.*/, ".py")));
+  if (stale.length === names.length) remove(folder);
+  else for (const name of stale) remove(join(folder, name));
 }
 
 interface Places {
@@ -88,6 +100,7 @@ export function openMirror({ top, copy, stampsFile, move }: Places): Mirror {
       const remaining = new Set<string>();
       const pace = pacer(signal);
       async function visit(prefix: string): Promise<void> {
+        let hasBytecode = false;
         for (const name of readdirSync(`${copy}/${prefix}`)) {
           const path = prefix + name;
           const item = wanted(path);
@@ -97,8 +110,10 @@ export function openMirror({ top, copy, stampsFile, move }: Places): Mirror {
             await pace();
             await visit(`${path}/`);
           } else if (stats && item?.stamp && stamps.get(path) === item.stamp + stampOf(stats)) remaining.add(path);
+          else if (name === BYTECODE && !item && statsOf(`${copy}/${path}`)?.isDirectory()) hasBytecode = true;
           else remove(`${copy}/${path}`);
         }
+        if (hasBytecode) pruneBytecode(`${copy}/${prefix}${BYTECODE}`, (source) => remaining.has(prefix + source));
       }
       if (!statsOf(copy)?.isDirectory()) remove(copy);
       mkdirSync(copy, { recursive: true });
