@@ -20,9 +20,11 @@ export interface CheckOptions {
 export interface CheckRun extends CheckResult {
   /** Absent where no known runner reported, or the time ran out; empty where one ran no test. */
   tests?: TestResult[];
+  /** It started a runner that `narrowTo` works on. */
+  canNarrow?: boolean;
 }
 
-type Execution = Awaited<ReturnType<Shell["run"]>> & Pick<CheckRun, "tests">;
+type Execution = Awaited<ReturnType<Shell["run"]>> & Pick<CheckRun, "tests" | "canNarrow">;
 
 /** Without it, some runners watch for changes and never end. */
 const AS_IN_CI = { CI: "true" };
@@ -32,6 +34,7 @@ const KEPT_OUTPUT = 3000;
 const WATCHED_OUTPUT = 48_000_000;
 /** Quoting makes a command longer, and the shell takes only so much. */
 const LONGEST_WATCHED = 25_000;
+const LONGEST_LIST = 20_000;
 
 /** The programs that the check names, as opposed to those that they run in turn. */
 function ownPrograms(parser: ShellParser, source: string): string[] {
@@ -85,16 +88,26 @@ async function execute(parser: ShellParser, command: string, options: CheckOptio
   const result = await shell.run(script, { ...limits, env: { ...AS_IN_CI, ...env }, maxOutput: WATCHED_OUTPUT });
   const capture = read(result.output);
   if (result.exitCode && refusedProbe(capture.output)) return unwatched();
-  return { ...result, output: capture.output, tests: result.timedOut ? undefined : await readTests(capture) };
+  return { ...result, output: capture.output, ...(!result.timedOut && (await readTests(capture))) };
 }
 
 /** The tests take the place of the output where they explain the verdict. A linter may have failed after they passed. */
-function withTests(result: CheckResult, tests: TestResult[] | undefined): CheckRun {
+function withTests(result: CheckResult, { tests, canNarrow }: Execution): CheckRun {
   if (!tests) return result;
   const decisive = result.verdict === "passed" ? "passed" : "failed";
   const isExplained = result.verdict !== "could_not_run" && tests.some(({ status }) => status === decisive);
   const summary = testSummary(tests);
-  return { ...result, output: isExplained ? summary : `${result.output}\n${summary}`.trimStart(), tests };
+  return { ...result, output: isExplained ? summary : `${result.output}\n${summary}`.trimStart(), tests, canNarrow };
+}
+
+/**
+ * The same command, with its build steps, flags and ids, but the reporters leave all other test files out. So run it with
+ * `tests`. A file that `command` does not run stays unrun, and a runner without a reporter runs in full.
+ */
+export function narrowTo(command: string, files: readonly string[]): string {
+  const list = files.join("\n");
+  const fits = files.length > 0 && list.length <= LONGEST_LIST && !files.some((file) => file.includes("\n"));
+  return fits ? `export PLANPROOF_TEST_FILES=${quote(list)}; ${command}` : command;
 }
 
 /** Runs a check so that no pipe or later command hides a failure. Rejects only when the signal aborts. */
@@ -102,7 +115,8 @@ export async function runCheck(command: string, options: CheckOptions): Promise<
   const { timeoutMs, signal } = options;
   const parser = await loadShellParser();
   try {
-    const { exitCode, durationMs, tests, ...result } = await execute(parser, command, options);
+    const result = await execute(parser, command, options);
+    const { exitCode, durationMs } = result;
     const whole = result.output.trimEnd();
     const output = whole.length > KEPT_OUTPUT ? `…${tail(whole, KEPT_OUTPUT)}` : whole;
     if (result.timedOut)
@@ -113,7 +127,7 @@ export async function runCheck(command: string, options: CheckOptions): Promise<
         : (exitCode === 126 || exitCode === 127) &&
           (await lacksOwnProgram(ownPrograms(parser, command), whole, options));
     const verdict = isMissing ? "could_not_run" : exitCode === 0 ? "passed" : "failed";
-    return withTests({ verdict, exitCode, output, durationMs }, tests);
+    return withTests({ verdict, exitCode, output, durationMs }, result);
   } catch (error) {
     signal?.throwIfAborted();
     return { verdict: "could_not_run", exitCode: null, output: messageOf(error), durationMs: 0 };

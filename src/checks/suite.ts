@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "unbash";
-import { fixedValue, loadShellParser, quote, type ShellParser } from "../system/shell-syntax.ts";
+import { fixedValue, loadShellParser, type ShellParser } from "../system/shell-syntax.ts";
 import { isRecord, parseJson } from "../text/json.ts";
 import { callOf, innerScript } from "./syntax.ts";
 
@@ -103,38 +103,6 @@ function commandsOf(parser: ShellParser, source: string): Command[] {
     const inner = innerScript(callOf(node));
     return inner ? commandsOf(parser, inner.source) : [node];
   });
-}
-
-/** The runners whose probes can leave files out. */
-const NARROWED_RUNNER = /(^|[\s/])(pytest|py\.test|unittest|vitest|jest|_?mocha|tape|--test)(\.m?js)?(\s|$)/;
-
-function startsNarrowedRunner(parser: ShellParser, source: string, read: Read, seen: Set<string>): boolean {
-  return commandsOf(parser, source).some((command) => {
-    const { program, args } = callOf(command);
-    const words = args.map((word) => fixedValue(word) ?? "");
-    if (program === "make") return NARROWED_RUNNER.test(makefileOf(read));
-    if (program !== "cargo" && NARROWED_RUNNER.test([program, ...words].join(" "))) return true;
-    if (!["npm", "pnpm", "yarn", "bun", "run-s", "npm-run-all"].includes(program)) return false;
-    const { scripts } = manifestOf(read);
-    return words.some((word) => {
-      const script = scripts[word];
-      return (
-        typeof script === "string" && !seen.has(word) && startsNarrowedRunner(parser, script, read, seen.add(word))
-      );
-    });
-  });
-}
-
-/**
- * A command that runs just these test files the way `command` would, or undefined where that is not possible. It is the
- * same command, with its build steps, flags and ids: the probes leave the other files out. So run it with `tests`.
- * A file that `command` does not run stays unrun, and a second runner that cannot be narrowed runs in full.
- */
-export async function narrowTo(command: string, files: readonly string[], read: Read): Promise<string | undefined> {
-  const list = files.join("\n");
-  if (files.length === 0 || list.length > 20_000 || files.some((file) => file.includes("\n"))) return undefined;
-  const canNarrow = startsNarrowedRunner(await loadShellParser(), command, read, new Set());
-  return canNarrow ? `export PLANPROOF_TEST_FILES=${quote(list)}; ${command}` : undefined;
 }
 
 const TEXT_PROGRAMS = new Set(

@@ -100,6 +100,20 @@ export function rustTestModules(source: Source): Source {
   return { ...source, code: kept(source.code), bare: kept(source.bare) };
 }
 
+/** The test modules of a Rust file. */
+export function rustTestsIn(text: string): string {
+  const source = sourceOf(".rs", text);
+  return source ? [...rustTestSpans(source)].map((span) => `${text.slice(...span)}\n`).join("") : "";
+}
+
+/** The modules that a Rust file declares at its top level, but for tests. `head` has their attributes and no semicolon. */
+export function rustModulesIn(text: string): { name: string; head: string }[] {
+  const declared = sourceOf(".rs", text)?.code.matchAll(/^((?:#\[.*\]\s*)*(?:pub(?:\(\w+\))? +)?mod +(\w+)) *[;{]/gm);
+  return [...(declared ?? [])].flatMap(([, head = "", name = ""]) =>
+    head.includes("cfg(test)") ? [] : { name, head },
+  );
+}
+
 /** A Rust file with the test modules of another in place of its own. */
 export function withRustTestsOf(text: string, other: string): string {
   const [own = [], theirs = []] = [text, other].map((each) =>

@@ -113,7 +113,7 @@ export async function prove(context: Context, request: CheckRequest, signal: Abo
   const pass = context.prover.passOf(command);
   const time = new Date().toISOString();
   const run: CheckRun = pass ?? (await execute(context, request, signal));
-  const { tests, ...result } = run;
+  const { tests, canNarrow: _, ...result } = run;
   const evidence: Evidence = { command, time, ...result, author };
   if (tests?.every(({ status }) => status === "skipped")) evidence.ranNoTest = true;
   // Whatever it exits with, a run in which no test passed completes no task.

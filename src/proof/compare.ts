@@ -70,14 +70,6 @@ export function compare(
   const compared = [...checks].map(([command, role]): Compared => ({ command, role, final: prover.lastRun(command) }));
   return withSides(means, [...checks.keys()], async (sides) => {
     const { files, judges } = sides;
-    const found: Found[] = [];
-    const doubts: Found[] = [];
-    for (const { command, role, final } of compared) {
-      if (role !== "suite" || !final) continue;
-      for (const each of await failuresOf(sides, command, final))
-        (each.kind === "not_compared" ? doubts : found).push(each);
-    }
-
     const changedCode = files.changes().some(({ path }) => isSourceCode(path) && !judges.includes(path));
     const witnesses: Witness[] = [];
     const telling: string[] = [];
@@ -91,6 +83,15 @@ export function compare(
       const isKnown = ({ test, path }: Witness): boolean =>
         !!test && witnesses.some((it) => it.test === test && it.path === path);
       witnesses.push(...result.witnesses.filter((witness) => !isKnown(witness)));
+    }
+
+    // After the witnesses, since a whole run on the start's code serves for the failing tests too.
+    const found: Found[] = [];
+    const doubts: Found[] = [];
+    for (const { command, role, final } of compared) {
+      if (role !== "suite" || !final) continue;
+      for (const each of await failuresOf(sides, command, final))
+        (each.kind === "not_compared" ? doubts : found).push(each);
     }
 
     const originals = await judgeOriginals(sides, compared, globMatcher(means.mayChange));

@@ -31,6 +31,28 @@ function disputesIn(original: CheckRun, final: CheckRun, hidesTests: (test: Test
   });
 }
 
+/** Those of `tests` that fail on `snapshot` a second time, and not in just any copy. */
+async function confirmFailures(
+  { runs, files }: Sides,
+  command: string,
+  final: CheckRun,
+  snapshot: Snapshot,
+  tests: readonly TestResult[],
+): Promise<TestResult[]> {
+  if (tests.length === 0) return [];
+  const again = byId(await runs.on(snapshot, command, "originals", { only: filesOf(tests), again: true }));
+  const steady = tests.filter(({ id }) => again.get(id)?.status === "failed");
+  if (steady.length === 0) return [];
+  const control = await runs.on(files.state.now, command, "control", { only: filesOf(steady) });
+  const [there, here] = [byId(control), byId(final)];
+  const failsOnlyThere = (id: string): boolean =>
+    there.get(id)?.status === "failed" && here.get(id)?.status !== "failed";
+  const confirmed = steady.filter(({ id }) => !failsOnlyThere(id));
+  if (failsOnlyThere("") || confirmed.length === 0)
+    throw new NotCompared(comparing.controlFails(command, control.output));
+  return confirmed;
+}
+
 async function tryOriginals(
   sides: Sides,
   check: Compared,
@@ -40,15 +62,16 @@ async function tryOriginals(
   const { runs, files, prover } = sides;
   const { command, role, final } = check;
   const added = files.store.changes(originals, files.state.now).filter(({ before }) => !before);
-  const isAboutNewFile = role !== "suite" && added.some(({ path }) => command.includes(path) && !isSettings(path));
+  const namesNewFile = added.some(({ path }) => command.includes(path) && !isSettings(path));
   if (!final || (role === "models" && (await onlyLooksAtText(command)))) return { disputes: [], tried: [] };
 
   const testFiles = new Set(final.tests?.map(({ file }) => file));
   const only = changed.every((path) => testFiles.has(path)) ? changed : undefined;
   const named = changed.filter((path) => command.includes(path));
-  if (isAboutNewFile && named.length === 0) return { disputes: [], tried: [] };
+  if (role !== "suite" && namesNewFile && named.length === 0) return { disputes: [], tried: [] };
   // The command may name new files beside old ones, and would fail for their lack alone.
-  const snapshot = isAboutNewFile ? files.store.edit(originals, afterOf(added)) : originals;
+  const lent = namesNewFile ? added.filter(({ path }) => role !== "suite" || !isSettings(path)) : [];
+  const snapshot = files.store.edit(originals, afterOf(lent));
   const original = await runs.on(snapshot, command, "originals", { only });
   // A check that picks new tests by name finds nothing among the originals, or fails for their lack. That says nothing.
   const isNew = (test: TestResult): boolean =>
@@ -65,29 +88,12 @@ async function tryOriginals(
       const text = textOf(files.store, files.store.entryAt(files.state.now, path));
       return path === test.file && text?.includes(ownName(test));
     });
-  let disputes = disputesIn(original, final, hidesTests);
-  if (disputes.length === 0 && original.doubt) throw new NotCompared(original.doubt);
-  if (disputes.length > 0) {
-    const needed = filesOf(disputes.map(({ test }) => test));
-    const again = disputesIn(
-      await runs.on(snapshot, command, "originals", { only: needed, again: true }),
-      final,
-      hidesTests,
-    );
-    disputes = disputes.filter(({ test }) => again.some((each) => each.test.id === test.id));
-  }
-  if (disputes.some(({ how }) => how === "fails")) {
-    const control = await runs.on(files.state.now, command, "control", {
-      only: filesOf(disputes.map(({ test }) => test)),
-    });
-    const [there, here] = [byId(control), byId(final)];
-    const failsAnyway = ({ test: { id } }: Dispute): boolean =>
-      there.get(id)?.status === "failed" && here.get(id)?.status !== "failed";
-    if (there.get("")?.status === "failed" && here.get("")?.status !== "failed")
-      throw new NotCompared(comparing.controlFails(command, control.output));
-    if (disputes.every(failsAnyway)) throw new NotCompared(comparing.controlFails(command, control.output));
-    disputes = disputes.filter((dispute) => !failsAnyway(dispute));
-  }
+  const isOriginal = ({ test }: Dispute): boolean => !lent.some(({ path }) => path === test.file);
+  const disputed = disputesIn(original, final, hidesTests).filter(isOriginal);
+  if (disputed.length === 0 && original.doubt) throw new NotCompared(original.doubt);
+  const failing = disputed.flatMap(({ test, how }) => (how === "fails" ? test : []));
+  const confirmed = await confirmFailures(sides, command, final, snapshot, failing);
+  const disputes = disputed.filter(({ test, how }) => how === "skipped" || confirmed.includes(test));
   const ran = changed.filter((path) => named.includes(path) || original.tests?.some(({ file }) => file === path));
   // What the project's suite or the goal does not run judges nothing here.
   const isWhole = (role === "suite" || role === "goal") && original.tests?.length;
@@ -144,7 +150,7 @@ export async function judgeOriginals(
 ): Promise<Found[]> {
   const { files, judges, prover } = sides;
   const { accepted, now } = files.state;
-  const originals = judges.layOver(now, accepted, mayChange);
+  const originals = judges.originalsOn(now, accepted, mayChange);
   const weakened = prover.testChanges();
   const isWeakened = (path: string): TestChange | undefined => weakened.find((each) => each.path === path);
   const changes = files.store.changes(originals, now).filter(({ path, before }) => before ?? isWeakened(path));

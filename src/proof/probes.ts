@@ -61,7 +61,7 @@ async function trialsFor(sides: Sides, whole: readonly Trial[], isLikely: (file:
     const passing = trial.passing.filter(({ id, file }) => file && isLikely(file) && !tried.has(id));
     const only = filesOf(passing);
     const isNarrower = passing.length > 0 && passing.length < trial.passing.length;
-    if (!isNarrower || (await sides.runs.narrowed(trial.command, only)) === trial.command) continue;
+    if (!isNarrower || sides.runs.narrowed(trial.command, only) === trial.command) continue;
     for (const { id } of passing) tried.add(id);
     narrow.push({ ...trial, only, passing });
   }

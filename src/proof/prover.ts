@@ -307,7 +307,7 @@ export async function proveCheck(
 ): Promise<Evidence> {
   const time = new Date().toISOString();
   const run = await (prover?.asCheck(check) ?? check());
-  const { tests: _, ...result } = run;
+  const { tests: _, canNarrow: __, ...result } = run;
   const evidence: Evidence = { command, author: "user", time, ...result };
   prover?.record(evidence, { run });
   return evidence;

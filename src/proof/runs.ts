@@ -2,10 +2,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, normalize } from "node:path";
-import { type CheckRun, runCheck } from "../checks/run.ts";
-import { narrowTo, onlyLooksAtText } from "../checks/suite.ts";
+import { type CheckRun, narrowTo, runCheck } from "../checks/run.ts";
+import { onlyLooksAtText } from "../checks/suite.ts";
 import type { TestResult } from "../checks/test-results.ts";
-import { textOf } from "../snapshot/patch.ts";
 import { writeEntry } from "../snapshot/restore.ts";
 import type { Snapshot } from "../snapshot/store.ts";
 import { statsOf } from "../system/file-state.ts";
@@ -44,7 +43,7 @@ export interface Runs {
     how?: { only?: readonly string[]; again?: boolean; timeoutMs?: number },
   ): Promise<OtherRun>;
   /** The command as it is run for these test files. */
-  narrowed(command: string, only: readonly string[] | undefined): Promise<string>;
+  narrowed(command: string, only: readonly string[] | undefined): string;
   /** Whether a check that looks at text fails on `snapshot` and passes now, going by the few files that it names. */
   tellsByItsFiles(command: string, snapshot: Snapshot): Promise<boolean>;
   close(): Promise<void>;
@@ -75,12 +74,8 @@ export function openRuns(prover: Prover, files: JobFiles, means: RunMeans): Runs
   const { timeoutMs, reports, shellOptions, sandbox, signal } = means;
   let tree: { present: Snapshot; opened: OtherTree } | undefined;
 
-  const read = (path: string): string | undefined => {
-    const entry = store.entryAt(files.state.now, path);
-    return entry && textOf(store, entry);
-  };
-  const narrowed: Runs["narrowed"] = async (command, only) =>
-    (only && (await narrowTo(command, only, read))) ?? command;
+  const narrowed: Runs["narrowed"] = (command, only) =>
+    only && prover.lastRun(command)?.canNarrow ? narrowTo(command, only) : command;
 
   async function close(): Promise<void> {
     await tree?.opened.close();
@@ -125,7 +120,7 @@ export function openRuns(prover: Prover, files: JobFiles, means: RunMeans): Runs
     close,
     narrowed,
     async on(snapshot, whole, side, { only, again, timeoutMs } = {}): Promise<OtherRun> {
-      const command = await narrowed(whole, only);
+      const command = narrowed(whole, only);
       const kept = again ? undefined : (prover.recall(whole, snapshot) ?? prover.recall(command, snapshot));
       if (kept) return kept;
       means.onRun(whole, side);

@@ -28,7 +28,7 @@ function candidatesIn(final: CheckRun, old: CheckRun, only?: readonly string[]):
   const passing = resultsOf(final).filter(({ status }) => status === "passed");
   const before = byId(old);
   const asWhole: Candidate = { test: { id: "", name: "", status: "passed" }, failure: whole(old) };
-  if (passing.length === 0 || old.verdict === "passed") return [];
+  if (old.verdict === "passed") return [];
   if (passing[0]?.id === "") return [asWhole];
   const unloaded = [...before.values()].filter((test) => test.isLoadFailure);
   const found = passing.flatMap((test): Candidate | [] => {
@@ -64,6 +64,7 @@ function worthNaming({ files: { store, state }, judges }: Sides, candidates: rea
 async function byRunning(sides: Sides, command: string, final: CheckRun): Promise<Witnessed> {
   const { files, runs, oldCode } = sides;
   const { store, state } = files;
+  if (!resultsOf(final).some(({ status }) => status === "passed")) return { witnesses: [], notes: [] };
   const changedTests = new Set(store.changes(state.start, oldCode).map(({ path }) => path));
   const changedFiles = filesOf((final.tests ?? []).filter(({ file }) => changedTests.has(file ?? "")));
   let only = changedFiles?.length ? changedFiles : undefined;

@@ -3,8 +3,7 @@ import { chmodSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { resolve } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { openSandbox } from "../../src/access/sandbox.ts";
-import { runCheck } from "../../src/checks/run.ts";
-import { narrowTo } from "../../src/checks/suite.ts";
+import { narrowTo, runCheck } from "../../src/checks/run.ts";
 import { createShell } from "../../src/system/shell.ts";
 import { scratch } from "../support/scratch.ts";
 
@@ -15,7 +14,7 @@ function project(files: Record<string, string>) {
   const PATH = `${ws.dir}/bin:${ws.env.PATH}`;
   const shell = createShell({ cwd: ws.dir, env: { ...ws.env, PATH, TMPDIR: temporary, PYTHONDONTWRITEBYTECODE: "1" } });
   const run = (command, reports?) => runCheck(command, { shell, timeoutMs: 30_000, tests: { cwd: ws.dir, reports } });
-  return { ...ws, temporary, run, narrow: (command, only) => narrowTo(command, only, (path) => files[path]) };
+  return { ...ws, temporary, run };
 }
 
 const outcomes = ({ tests }) =>
@@ -58,8 +57,8 @@ describe("node --test", () => {
   });
 
   it("runs only the files asked for, under the same ids", async () => {
-    const { run, narrow } = project(files);
-    const result = await run(await narrow("npm test", ["test/b.test.mjs"]));
+    const { run } = project(files);
+    const result = await run(narrowTo("npm test", ["test/b.test.mjs"]));
     expect(outcomes(result)).toEqual({ "test/b.test.mjs::adds": "passed", "test/b.test.mjs::adds\n2": "error" });
   });
 
@@ -119,8 +118,8 @@ class Sums(unittest.TestCase):
   });
 
   it("runs only the files asked for", async () => {
-    const { run, narrow } = project(files);
-    const result = await run(await narrow("python3 -m unittest discover -s tests", ["tests/test_b.py"]));
+    const { run } = project(files);
+    const result = await run(narrowTo("python3 -m unittest discover -s tests", ["tests/test_b.py"]));
     expect(outcomes(result)).toEqual({ "tests/test_b.py": "missing load" });
   });
 
@@ -154,9 +153,9 @@ def test_nested():
   };
 
   it("goes on past a file that does not load, behind a Makefile that replaces PYTHONPATH, and can be narrowed", async () => {
-    const { run, narrow } = project(files);
+    const { run } = project(files);
     expect(outcomes(await run("make test"))).toEqual({ ...ofFirstFile, "tests/test_b.py": "missing load" });
-    expect(outcomes(await run(await narrow("make test", ["tests/test_a.py"])))).toEqual(ofFirstFile);
+    expect(outcomes(await run(narrowTo("make test", ["tests/test_a.py"])))).toEqual(ofFirstFile);
   }, 30_000);
 });
 
@@ -170,7 +169,7 @@ describe.each([
   ],
 ])("%s", (_, test, prelude) => {
   it("goes on past a failure and past a file that does not load, and can be narrowed", async () => {
-    const { dir, run, narrow } = project({
+    const { dir, run } = project({
       "package.json": JSON.stringify({ scripts: { test } }),
       "test/a.test.js": `${prelude} it("rounds", () => require("assert").equal(1, 2)); it("calls", () => absent());`,
       "test/b.test.js": 'require("./absent");',
@@ -183,7 +182,7 @@ describe.each([
       "test/b.test.js": "missing load",
       "test/c.test.js::adds": "passed",
     });
-    const narrowed = await run(await narrow("npm test", ["test/c.test.js"]));
+    const narrowed = await run(narrowTo("npm test", ["test/c.test.js"]));
     expect(outcomes(narrowed)).toEqual({ "test/c.test.js::adds": "passed" });
   }, 30_000);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findSuite, narrowTo, onlyLooksAtText } from "../../src/checks/suite.ts";
+import { findSuite, onlyLooksAtText } from "../../src/checks/suite.ts";
 import { scratch } from "../support/scratch.ts";
 
 const manifest = (scripts, rest = {}) => ({ "package.json": JSON.stringify({ scripts, ...rest }) });
@@ -38,16 +38,6 @@ test("a test file that is only on disk makes no suite", () => {
 test("a virtualenv on disk runs the tests, though no snapshot holds it", () => {
   const { dir } = scratch({ ".venv/bin/python": "" });
   expect(findSuite((path) => ({ "pytest.ini": "" })[path], dir)).toBe(".venv/bin/python -m pytest");
-});
-
-test.each([
-  ["npm test", { test: "npm run build && npm run unit", build: "tsc", unit: "c8 mocha" }, true],
-  ["npm test", { test: "npm test" }, false],
-  ["npm test", { test: "./run-tests.sh" }, false],
-  ["uv run pytest -q", {}, true],
-  ["cargo test --test api", {}, false],
-])("%s with the scripts %j can be narrowed: %s", async (command, scripts, can) => {
-  expect((await narrowTo(command, ["test/a.js"], (path) => manifest(scripts)[path])) !== undefined).toBe(can);
 });
 
 test.each([

@@ -1,7 +1,10 @@
 // Kinds of change from the histories of real projects, each in a few lines.
 import { expect, test } from "vitest";
+import { judgesOf } from "../../src/proof/judges.ts";
+import { EMPTY, FILE, openStore } from "../../src/snapshot/store.ts";
 import { planning } from "../support/planner.ts";
-import { GREEN, nodeTest } from "../support/projects.ts";
+import { GREEN, HOLLOW, nodeTest, RED } from "../support/projects.ts";
+import { scratch } from "../support/scratch.ts";
 
 async function judged(files, changes, suite = "node --test") {
   const p = planning({ files, proof: "standard", plan: "auto", suite });
@@ -11,6 +14,7 @@ async function judged(files, changes, suite = "node --test") {
   return { ...(await p.finish()), sides: p.events.flatMap((event) => (event.type === "comparing" ? event.side : [])) };
 }
 
+const kinds = ({ findings }) => findings.map(({ kind, test }) => [kind, test].filter(Boolean).join(" "));
 const flags = ({ findings }) => findings.filter(({ kind }) => kind === "test_changed");
 
 test("a test that fails with its original fixture is not blamed on another test file that grew", async () => {
@@ -70,4 +74,77 @@ test("a test file that loads neither before nor after is judged by its lines", a
     { "test/far.test.js": unloadable("") },
   );
   expect(flags(outcome)).toMatchObject([{ path: "test/far.test.js" }]);
+});
+
+test("one run on the start's code serves for the witnesses and for an old failure", async () => {
+  const outcome = await judged(RED, HOLLOW);
+  expect([outcome.sides, kinds(outcome)]).toEqual([["start"], expect.arrayContaining(["already_failing rounds"])]);
+});
+
+test.each([
+  ["README.md", "unverified", "new_test_fails subtracts"],
+  ["rates.json", "incomplete", "regression subtracts"],
+])("a new test that fails, with a change to %s, is %s", async (path, status, finding) => {
+  const outcome = await judged(GREEN, { [path]: "{}", "test/sub.test.js": nodeTest("subtracts", "lib.sub();") });
+  expect([outcome.status, kinds(outcome)]).toEqual([status, expect.arrayContaining([finding])]);
+});
+
+test("an old failure that moves to a new file is still an old failure", async () => {
+  const outcome = await judged(RED, { "test/old.test.js": "", "test/new.test.js": RED["test/old.test.js"] });
+  expect(kinds(outcome)).toContain("already_failing rounds");
+});
+
+test("a suite in which nothing loads says that no test ran", async () => {
+  const outcome = await judged({ ...GREEN, "lib.js": 'import "not-installed";\n' }, { "README.md": "Adds.\n" });
+  expect(kinds(outcome)).toEqual(["no_witness", "already_failing test/add.test.js", "no_tests_ran"]);
+});
+
+const PYTEST = "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python3 -B -m pytest -p no:cacheprovider";
+const pyTest = (name, condition) => `import lib\ndef test_${name}(): assert ${condition}\n`;
+
+test("a suite that names a new file, and is started by a script, still tells new failures from old ones", async () => {
+  const outcome = await judged(
+    {
+      "run.sh": `${PYTEST} "$@"`,
+      "lib.py": "one = 1\n",
+      "test_one.py": pyTest("one", "lib.one == 1"),
+      "test_old.py": pyTest("old", "lib.one == 0"),
+    },
+    { "lib.py": "one = 2\n", "test_new.py": pyTest("new", "lib.one == 3") },
+    "bash run.sh test_one.py test_old.py test_new.py",
+  );
+  expect(kinds(outcome)).toEqual(["regression test_one", "regression test_new", "already_failing test_old"]);
+});
+
+test("a test that fails only after another has run, and did so at the start, is no regression", async () => {
+  const files = { "lib.py": "seen = []\n", "test_a.py": pyTest("a", "not lib.seen.append(1)") };
+  const outcome = await judged(
+    { ...files, "test_b.py": pyTest("b", "not lib.seen") },
+    { "lib.py": "seen = []\ntwo = 2\n", "test_c.py": pyTest("c", "lib.two") },
+    PYTEST,
+  );
+  expect([outcome.status, kinds(outcome)]).toEqual(["verified", ["already_failing test_b"]]);
+});
+
+test("the tests inside new Rust files are laid over the start's code, without the code beside them", () => {
+  const store = openStore(scratch().dir, "test");
+  const snapshotOf = (files) =>
+    store.edit(
+      EMPTY,
+      Object.entries<string>(files).map(([path, text]) => [
+        path,
+        { mode: FILE | 0o644, id: store.put(Buffer.from(text)) },
+      ]),
+    );
+  const tests = "#[cfg(test)]\nmod tests { #[test] fn doubles() { assert_eq!(super::double(2), 4); } }\n";
+  const start = snapshotOf({ "src/lib.rs": "pub fn old() {}\n" });
+  const final = snapshotOf({
+    "src/lib.rs": "pub mod math;\nmod untested;\npub fn old() {}\n",
+    "src/untested.rs": "fn idle() {}\n",
+    "src/math/mod.rs": "mod twice;\n",
+    "src/math/twice.rs": `fn double(n: u8) -> u8 { n * 2 }\n${tests}`,
+  });
+  expect(judgesOf(store, start, []).layOver(start, final)).toBe(
+    snapshotOf({ "src/lib.rs": `pub fn old() {}\n\npub mod math {\n\nmod twice {\n${tests}}\n}\n` }),
+  );
 });

@@ -4,7 +4,7 @@ function watchJest(core) {
   async function runCLI(argv, projects) {
     if (isClaimed || argv.listTests || argv.showConfig || argv.clearCache) return core.runCLI(argv, projects);
     claim();
-    const filter = wanted && !argv.filter ? { filter: __filename } : {};
+    const filter = wanted && !argv.filter ? { filter: __filename, passWithNoTests: true } : {};
     write({});
     const outcome = await core.runCLI({ ...argv, ...filter, bail: 0, testLocationInResults: true }, projects);
     for (const { testFilePath: file, testResults, testExecError, failureMessage } of outcome.results.testResults) {
@@ -169,6 +169,7 @@ function watchModules() {
 class VitestReporter {
   onInit(vitest) {
     vitest.config.bail = 0;
+    if (wanted) vitest.config.passWithNoTests = true;
     const [owner, name] = vitest.specifications ? [vitest.specifications, "getRelevantTestSpecifications"] : [vitest, "filterTestsBySource"];
     if (wanted && owner[name])
       wrap(owner, name, async function (find, args) {

@@ -113,6 +113,9 @@ class Plugin(object):
     def pytest_sessionfinish(self, session):
         if self.unloaded and self.would_stop:
             session.exitstatus = 2
+        # All of its files were left out, which must not keep the next command from running.
+        elif WANTED and session.exitstatus == 5:
+            session.exitstatus = 0
 
     def pytest_unconfigure(self):
         del running[:]

@@ -31,9 +31,11 @@ function readProbe(text: string): ReportedTest[] {
   });
 }
 
-function readReport({ path, text }: Report): ReportedTest[] | undefined {
-  if (path.endsWith(".jsonl")) return readProbe(text);
-  return path.endsWith(".go") ? readGo(text) : readCargo(text);
+const isFromReporter = ({ path }: Report): boolean => path.endsWith(".jsonl");
+
+function readReport(report: Report): ReportedTest[] | undefined {
+  if (isFromReporter(report)) return readProbe(report.text);
+  return report.path.endsWith(".go") ? readGo(report.text) : readCargo(report.text);
 }
 
 async function readJUnitFiles(files: readonly Report[]): Promise<(ReportedTest[] | undefined)[]> {
@@ -43,7 +45,12 @@ async function readJUnitFiles(files: readonly Report[]): Promise<(ReportedTest[]
 }
 
 /** Each test of a command that has ended, or undefined where no known runner reported. */
-export async function readTests({ output, reports, junit, roots }: Capture): Promise<TestResult[] | undefined> {
+export async function readTests({
+  output,
+  reports,
+  junit,
+  roots,
+}: Capture): Promise<{ tests: TestResult[]; canNarrow: boolean } | undefined> {
   const join = (lists: (ReportedTest[] | undefined)[]): ReportedTest[] | undefined =>
     lists.some(Boolean) ? lists.flatMap((list) => list ?? []) : undefined;
   const probed = join(reports.map(readReport));
@@ -53,7 +60,7 @@ export async function readTests({ output, reports, junit, roots }: Capture): Pro
   const isRepeat = (list: ReportedTest[] = []): boolean =>
     list.filter((test) => known.has(ending(test))).length * 2 > list.length;
   const tests = join([probed, ...(await readJUnitFiles(junit)).filter((list) => !isRepeat(list))]);
-  if (tests) return toResults(tests, roots);
+  if (tests) return { tests: toResults(tests, roots), canNarrow: reports.some(isFromReporter) };
   const isTap = roots.length > 0 && /^1\.\.\d+( #.*)?$/m.test(output) && /^((not )?ok\b|TAP version)/m.test(output);
-  return isTap ? toResults((await import("./tap.ts")).readTap(output), roots) : undefined;
+  return isTap ? { tests: toResults((await import("./tap.ts")).readTap(output), roots), canNarrow: false } : undefined;
 }
