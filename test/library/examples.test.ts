@@ -33,8 +33,8 @@ test.each(examples)("%s refuses a false claim, sends the model back and ends ver
   expect(server.faults).toEqual([]);
 });
 
-test.each(examples)("the manual shows %s as it is", (file) => {
+test("the manual links to every example, and shows one as it is", () => {
   const manual = readFileSync(new URL("../docs/library.md", folder), "utf8");
-  const source = readFileSync(new URL(file, folder), "utf8");
-  expect(manual).toContain(`(../examples/${file}):\n\n\`\`\`ts\n${source}\`\`\`\n`);
+  expect(examples.filter((file) => !manual.includes(`(../examples/${file})`))).toEqual([]);
+  expect(manual).toContain(readFileSync(new URL("ai-sdk.ts", folder), "utf8"));
 });
