@@ -4,14 +4,15 @@ import type { CheckRun } from "../checks/run.ts";
 import { onlyLooksAtText } from "../checks/suite.ts";
 import type { TestResult } from "../checks/test-results.ts";
 import type { Found, Probe } from "../plan/findings.ts";
-import type { Snapshot } from "../snapshot/store.ts";
+import type { Snapshot, Store } from "../snapshot/store.ts";
 import { LONGEST_TIMER_MS } from "../system/async.ts";
 import { byteLocator, decodeText } from "../system/encoding.ts";
 import type { Phrase } from "../text/phrase.ts";
 import { isSourceCode } from "./judges.ts";
 import { type Changed, changedFunctions } from "./probes/functions.ts";
 import type { Exit } from "./probes/languages.ts";
-import { filesLeft, functionsLeft, untested, whyNot } from "./probes/phrases.ts";
+import { lintersOff, withoutLinters } from "./probes/linters.ts";
+import { filesLeft, functionsLeft, nothingProbed, untested, whyNot } from "./probes/phrases.ts";
 import { byId, filesOf, NotCompared, type OtherRun, type RunMeans, resultsOf } from "./runs.ts";
 import type { Compared, Sides } from "./sides.ts";
 
@@ -28,6 +29,8 @@ const patienceFor = ({ durationMs }: CheckRun): number => 10_000 + 5 * durationM
 /** A check, or with `only` some of its test files, and those of its tests that pass on the final files. */
 interface Trial {
   command: string;
+  /** The final files, but for their linters. Probes are made in these. */
+  files: Snapshot;
   final: CheckRun;
   only?: string[];
   passing: TestResult[];
@@ -38,8 +41,8 @@ type Result = { is: "held"; check: string; test?: TestResult } | { is: "untested
 const UNTESTED: Result = { is: "untested" };
 const unknown = (why: Phrase): Result => ({ is: "not_probed", why });
 
-function withExit({ files: { store, state } }: Sides, path: string, exit: Exit, condition: string): Snapshot {
-  const entry = store.entryAt(state.now, path);
+function withExit(store: Store, files: Snapshot, path: string, exit: Exit, condition: string): Snapshot {
+  const entry = store.entryAt(files, path);
   const bytes = entry && store.read(entry);
   const decoded = bytes && decodeText(bytes);
   if (!entry || !bytes || !decoded) throw new NotCompared(whyNot.doesNotBuild);
@@ -50,7 +53,7 @@ function withExit({ files: { store, state } }: Sides, path: string, exit: Exit, 
     from += kept.length;
     return [kept, Buffer.from(text)];
   });
-  return store.edit(state.now, [[path, { ...entry, id: store.put(Buffer.concat([...pieces, bytes.subarray(from)])) }]]);
+  return store.edit(files, [[path, { ...entry, id: store.put(Buffer.concat([...pieces, bytes.subarray(from)])) }]]);
 }
 
 /** First the test files that are likeliest to notice, and then each check in full, the quickest first. */
@@ -74,16 +77,18 @@ function lostIn(run: CheckRun, tests: readonly TestResult[]): TestResult[] {
 }
 
 /** A failure counts only if the probe caused it by what it does, and not by being there, or by the copy. */
-async function noticedBy(sides: Sides, trial: Trial, probed: (condition: string) => Snapshot): Promise<Result> {
-  const { command, final, only, passing } = trial;
+async function noticedBy(sides: Sides, trial: Trial, path: string, exit: Exit): Promise<Result> {
+  const { command, files, final, only, passing } = trial;
+  const script = withoutLinters(command);
+  const how = { only, again: true, timeoutMs: patienceFor(final) };
   const run = (condition: string): Promise<OtherRun> =>
-    sides.runs.on(probed(condition), command, "probe", { only, again: true, timeoutMs: patienceFor(final) });
+    sides.runs.on(withExit(sides.files.store, files, path, exit, condition), script, "probe", how);
   const emptied = await run(ALWAYS);
   const lost = lostIn(emptied, passing);
   const failsOtherwise = final.verdict === "passed" && emptied.verdict !== "passed";
   if (lost.length === 0 && !failsOtherwise) return emptied.doubt ? unknown(emptied.doubt) : UNTESTED;
 
-  const control = await sides.runs.on(sides.files.state.now, command, "control", { only });
+  const control = await sides.runs.on(files, script, "control", { only });
   const unsound = new Set(lostIn(control, lost));
   if (lost.length > 0 && unsound.size === lost.length) return unknown(whyNot.copyDiffers);
   const results = byId(emptied);
@@ -105,7 +110,7 @@ async function probeOne(sides: Sides, { path, exits }: Changed, trials: readonly
     const unbuilt = new Set<string>();
     for (const trial of trials) {
       if (unbuilt.has(trial.command)) continue;
-      const found = await noticedBy(sides, trial, (condition) => withExit(sides, path, exit, condition));
+      const found = await noticedBy(sides, trial, path, exit);
       if (found.is === "held") return exit.aborts ? unknown(whyNot.onlyCalled) : found;
       if (isUnbuilt(found)) unbuilt.add(trial.command);
       if (found.is === "not_probed") result = found;
@@ -126,10 +131,16 @@ async function probeAll(
       isSourceCode(path) && !sides.judges.includes(path) && !LEFT_ALONE.test(path) && !store.entryAt(state.made, path),
   );
   const { functions, unread } = await changedFunctions(store, sources);
+  const files = lintersOff(
+    store,
+    state.now,
+    functions.map(({ path }) => path),
+  );
   const whole: Trial[] = [];
   for (const { command, final } of checks) {
     const passing = final ? resultsOf(final).filter(({ status }) => status === "passed") : [];
-    if (final && passing.length > 0 && !(await onlyLooksAtText(command))) whole.push({ command, final, passing });
+    if (final && passing.length > 0 && !(await onlyLooksAtText(command)))
+      whole.push({ command, files, final, passing });
   }
   whole.sort((a, b) => a.final.durationMs - b.final.durationMs);
 
@@ -180,7 +191,9 @@ export async function probeChange(
     }
     return probe;
   });
+  const isAllLeft = probes.length + unread.length > 0 && probes.every(({ result }) => result === "not_probed");
   const found = [
+    ...(isAllLeft ? [nothingProbed] : []),
     ...probes.filter(({ result }) => result === "untested").map(untested),
     ...[...left.values()].map((group) => functionsLeft(group.probes, group.why)),
     ...(unread.length > 0 ? [filesLeft(unread)] : []),

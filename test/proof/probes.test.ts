@@ -1,7 +1,10 @@
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { changedFunctions } from "../../src/proof/probes/functions.ts";
 import { withTree } from "../../src/proof/probes/grammars.ts";
 import { dialectOf } from "../../src/proof/probes/languages.ts";
+import { withoutLinters } from "../../src/proof/probes/linters.ts";
 import { createProver } from "../../src/proof/prover.ts";
 import { planning } from "../support/planner.ts";
 import { scratch } from "../support/scratch.ts";
@@ -55,13 +58,33 @@ describe("probing", () => {
     const outcome = await (await job(START, ONLY_CALLED, { suite })).finish();
     expect(results(outcome)).toEqual(["mul not_probed"]);
     expect(outcome.findings).toMatchObject([
+      { kind: "not_probed", message: expect.stringContaining("No changed function could be probed") },
       { kind: "not_probed", message: expect.stringContaining("before its tests") },
     ]);
   });
 
-  test("a linter that objects to the probe's directives gets a probe without them", async () => {
-    const suite = "if grep -q eslint-disable lib.mjs; then exit 1; fi; node --test";
-    expect(results(await (await job(START, TESTED, { suite })).finish())).toEqual(["mul held multiplies"]);
+  test("a linter that comes before the tests is left out of the probe's run", async () => {
+    const files = {
+      ...START,
+      "package.json": JSON.stringify({ scripts: { test: "tools/eslint . && node --test" } }),
+      "tools/eslint": "#!/bin/sh\n! grep -q return.undefined lib.mjs\n",
+    };
+    const p = await job(files, TESTED, { suite: "tools/eslint . && npm test" });
+    chmodSync(join(p.ws.dir, "tools/eslint"), 0o755);
+    expect(results(await p.finish())).toEqual(["mul held multiplies"]);
+  });
+
+  test.each([
+    ["npx prettier -c . && xo; vitest", "true -c . && true; vitest"],
+    [".venv/bin/python -m flake8 && uv run ruff check && pytest", "true && true check && pytest"],
+    [
+      'test: lint\n\t@test -z "$(gofmt -l .)"\n\tcargo fmt --check',
+      'test: lint\n\t@test -z "$(true -l .)"\n\ttrue --check',
+    ],
+    ["node --test eslint && pytest -k black && standard-version"],
+    ["black = 1\nmypy: build\n\techo $(black)"],
+  ])("only the linters of %j are left out", (script, expected = script) => {
+    expect(withoutLinters(script)).toBe(expected);
   });
 
   test("a check with no known runner holds a function by its exit code", async () => {
@@ -78,6 +101,7 @@ describe("probing", () => {
     ).finish();
     expect(outcome.status).toBe("verified");
     expect(outcome.findings.map(({ message }) => message)).toEqual([
+      expect.stringContaining("No changed function could be probed"),
       expect.stringMatching(/mul \(lib.mjs:2\).*--probe-time/),
       expect.stringContaining("tool.rb"),
     ]);

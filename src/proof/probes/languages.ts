@@ -34,8 +34,8 @@ const exitAt = (at: number, statement: (condition: string) => string, aborts?: b
   aborts,
 });
 
-/** ESLint can be set to fail on a directive that silences nothing, so a rule that every probe breaks is switched on. */
-const SILENCE_TOOLS = "/* eslint-disable */\n/* eslint no-undefined: 2 */\n// @ts-nocheck\n";
+/** For the compiler, and for an ESLint that a bundler or a test starts. */
+const SILENCE_TOOLS = "/* eslint-disable */\n// @ts-nocheck\n";
 
 function script(grammar: Grammar): Dialect {
   // `never` leaves the inferred return type as it was, and so the callers in other files compile.
@@ -46,7 +46,7 @@ function script(grammar: Grammar): Dialect {
       ...["function_declaration", "generator_function_declaration", "method_definition"],
       ...["function_expression", "generator_function", "arrow_function"],
     ],
-    exits(node, body, text): Exit[] {
+    exits(node, body): Exit[] {
       const first = node.tree.rootNode.firstChild;
       const top = first?.type === "hash_bang_line" ? { at: first.endIndex, text: "\n" } : { at: 0, text: "" };
       const silence = { ...top, text: top.text + SILENCE_TOOLS };
@@ -61,10 +61,7 @@ function script(grammar: Grammar): Dialect {
               { at: start, text: `{ ${leave} return (` },
               { at: end, text: "); }" },
             ];
-      const bare = (condition: string): Insertion[] => around(`if (${condition}) return ${nothing};`);
-      const exits: Exit[] = [{ insertions: (condition) => [silence, ...bare(condition)] }, { insertions: bare }];
-      // A linter may object to the directives, as ESLint can where they leave the file's own with nothing to silence.
-      return text.includes("eslint-disable") ? exits.reverse() : exits;
+      return [{ insertions: (condition) => [silence, ...around(`if (${condition}) return ${nothing};`)] }];
     },
   };
 }

@@ -19,6 +19,14 @@ const notProbed = (subjects: readonly string[], why: Phrase): Found => ({
   phrase: { en: `Not probed: ${named(subjects)}. ${why.en}`, zh: `未探测：${named(subjects, "、")}。${why.zh}` },
 });
 
+export const nothingProbed: Found = {
+  kind: "not_probed",
+  phrase: {
+    en: "No changed function could be probed, so strict has shown no more than standard would.",
+    zh: "没有任何改动过的函数得到探测，因此 strict 的结论并不比 standard 更强。",
+  },
+};
+
 export const functionsLeft = (probes: readonly Probe[], why: Phrase): Found => notProbed(probes.map(placeOf), why);
 
 export const filesLeft = (paths: readonly string[]): Found =>
@@ -30,8 +38,8 @@ export const filesLeft = (paths: readonly string[]): Found =>
 export const whyNot = {
   outOfTime: { en: "The time ran out; --probe-time gives more.", zh: "时间已用完，可用 --probe-time 延长。" },
   doesNotBuild: {
-    en: "With the probe in place a check fails before its tests, as a compiler or a formatter may.",
-    zh: "放入探针后，检查在运行测试之前就失败了，可能是编译器或格式检查所致。",
+    en: "With the probe in place a check fails before its tests, as a compiler or a linter may. --suite can name the tests alone.",
+    zh: "放入探针后，检查在运行测试之前就失败了，可能是编译器或代码检查所致。可用 --suite 只指定测试命令。",
   },
   onlyCalled: {
     en: "A check calls it, but no empty value compiles in its place.",
