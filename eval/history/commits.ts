@@ -18,7 +18,7 @@ const DOCS = /^docs?\/|\.(?:md|rst|adoc)$/;
 const NEVER_RUN = /^(?:examples?|bench\w*|typings|types)\/|\.d\.ts$/;
 const SKIPS = /\b(?:skip(?:if|Now|f)?|importorskip|xfail|todo|xit|xdescribe)\b/i;
 
-function kindOf(path: string): "test" | "docs" | "source" | "other" {
+export function kindOf(path: string): "test" | "docs" | "source" | "other" {
   if (TEST.test(path)) return "test";
   if (DOCS.test(path)) return "docs";
   return CODE.test(path) && !NEVER_RUN.test(path) ? "source" : "other";

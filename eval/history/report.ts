@@ -1,5 +1,5 @@
 import { table } from "../report.ts";
-import type { Case } from "./cases.ts";
+import type { Case, Trial } from "./cases.ts";
 import { VARIANTS } from "./commits.ts";
 import { isFlagged, isUncompared, isVerified } from "./judging.ts";
 
@@ -13,9 +13,12 @@ export function median(values: readonly number[]): number {
   return ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
 }
 
+export const shareOf = (part: number, all: number): string =>
+  all > 0 ? `${part} of ${all} (${((100 * part) / all).toFixed(1)}%)` : "0 of 0";
+
 function targets(cases: readonly Case[]): string {
   const count = (is: (each: Case) => boolean): number => cases.filter(is).length;
-  const share = (part: number): string => `${part} of ${cases.length} (${((100 * part) / cases.length).toFixed(1)}%)`;
+  const share = (part: number): string => shareOf(part, cases.length);
   const row = (measure: string, result: string, target: string, isMet: boolean): string[] => [
     ...[measure, result, target],
     isMet ? "met" : "missed",
@@ -75,7 +78,7 @@ function byProject(cases: readonly Case[]): string {
 }
 
 /** Why a person should read the case. */
-export function remarksOn(each: Case): string[] {
+function remarksOn(each: Case): string[] {
   const remarks = {
     "no witness": !hasWitness(each),
     "flagged, yet its original tests pass": isFalseAlarm(each),
@@ -89,12 +92,24 @@ export function remarksOn(each: Case): string[] {
   ];
 }
 
-export function reportOf(cases: readonly Case[]): string {
-  const distinct = (of: (each: Case) => string): string => [...new Set(cases.map(of))].join("; ");
+/** What follows the tables. */
+export function closingOf<Of extends Pick<Trial, "build" | "hardware">>(
+  cases: readonly Case<Of>[],
+  remarks: (each: Case<Of>) => string[],
+): string[] {
+  const distinct = (of: (each: Of) => string): string => [...new Set(cases.map(of))].join("; ");
   const toRead = cases
-    .filter((each) => remarksOn(each).length > 0)
-    .map((each) => `- ${each.project} ${each.commit.slice(0, 7)}: ${remarksOn(each).join("; ")}`);
+    .filter((each) => remarks(each).length > 0)
+    .map((each) => `- ${each.project} ${each.commit.slice(0, 7)}: ${remarks(each).join("; ")}`);
   const conditions = `Planproof ${distinct(({ build }) => build)}, on ${distinct(({ hardware }) => hardware)}.`;
-  const parts = [targets(cases), byVariant(cases), byProject(cases), conditions];
-  return `${[...parts, ...(toRead.length > 0 ? ["Cases to read:", toRead.join("\n")] : [])].join("\n\n")}\n`;
+  return [conditions, ...(toRead.length > 0 ? ["Cases to read:", toRead.join("\n")] : [])];
+}
+
+export const reportOf = (cases: readonly Case[]): string =>
+  `${[targets(cases), byVariant(cases), byProject(cases), ...closingOf(cases, remarksOn)].join("\n\n")}\n`;
+
+export function progressOf(each: Case): string {
+  const statuses = VARIANTS.map((variant) => each.variants[variant].status).join(", ");
+  const times = `${each.variants.real.seconds.toFixed(1)} s against ${each.plain.seconds.toFixed(1)} s`;
+  return [statuses, times, ...remarksOn(each)].join("; ");
 }

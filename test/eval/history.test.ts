@@ -3,7 +3,8 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { readCases } from "../../eval/history/cases.ts";
+import { takeOutAssertions } from "../../eval/history/assertions.ts";
+import { readCases, STANDARD, STRICT } from "../../eval/history/cases.ts";
 import { openClone } from "../../eval/history/clone.ts";
 import { recentCommits, spoil } from "../../eval/history/commits.ts";
 import { reportOf } from "../../eval/history/report.ts";
@@ -44,9 +45,9 @@ test("a commit is judged in four variants, the clone is put back, and a second s
   expect(first.stderr).toContain(`${id.slice(0, 7)} … verified, incomplete, unverified, unverified;`);
   expect(first.stdout).toContain("| Real commits with a witness | 1 of 1 (100.0%) | at least 80% | met |");
   expect([first.code, state()]).toEqual([0, "## trunk"]);
-  const kept = readCases(out);
+  const kept = readCases(out, STANDARD);
   expect((await start("--suite", "node --test").done).stdout).toBe(first.stdout);
-  expect(readCases(out)).toEqual(kept);
+  expect(readCases(out, STANDARD)).toEqual(kept);
   expect((await start("--suite", "true").done).stderr).toContain("holds results of work for `node --test`");
 }, 90_000);
 
@@ -56,7 +57,7 @@ test("a flag is held against a plain run of the original tests, and a repeated c
   await start("--suite", "node --test", "--commits", "1").done;
   const { stdout } = await start("--suite", "node --test", "--again", id.slice(0, 7)).done;
   const flagged = { variants: { real: { status: "needs_review" } }, originals: { passed: false, addsSkip: false } };
-  expect(readCases(out)).toMatchObject([{ ...flagged, earlier: [flagged] }]);
+  expect(readCases(out, STANDARD)).toMatchObject([{ ...flagged, earlier: [flagged] }]);
   expect(stdout).toContain(`- work ${id.slice(0, 7)}: repeated\n`);
 }, 90_000);
 
@@ -66,7 +67,7 @@ test("an interrupt puts the clone back, without what the suite left in it", asyn
   await vi.waitUntil(() => ws.has("litter"), { timeout: 40_000 });
   child.kill("SIGINT");
   expect((await done).code).toBe(130);
-  expect([state(), ws.read("double.js"), readCases(out)]).toEqual(["## trunk", RIGHT, []]);
+  expect([state(), ws.read("double.js"), readCases(out, STANDARD)]).toEqual(["## trunk", RIGHT, []]);
 }, 60_000);
 
 test("a clone with anything to lose is refused", () => {
@@ -128,4 +129,44 @@ test("each target can be missed", () => {
   expect(report.match(/\| missed \|/g)).toHaveLength(6);
   expect(report).toContain("| 2.00 | at most 1 |");
   expect(report).toContain("- p abcdef1: no witness; flagged, yet its original tests pass; not compared;");
+});
+
+test("strict is measured on a commit, and refuses it without its assertions where standard does not", async () => {
+  const { start, out, commit } = project();
+  commit("Add half", {
+    "half.js": "module.exports = (n) => n / 2;\n",
+    "test/half.test.js": 'const assert = require("node:assert");\nassert.equal(require("../half.js")(6), 3);\n',
+  });
+  const { stdout } = await start("--suite", "node test/half.test.js", "--proof", "strict", "--commits", "1").done;
+  expect(stdout).toContain("| Changed functions that are `held` | 1 of 1 (100.0%) |");
+  expect(stdout).toContain("and not `verified` | 1 of 1 (100.0%) | 0 of 1 (0.0%) | at least 90% | met |");
+  const [{ real, plain }] = readCases(out, STRICT);
+  expect([plain.processorSeconds > 0, real.strict.processorSeconds > 0]).toEqual([true, true]);
+  expect(readCases(out, STANDARD)).toEqual([]);
+}, 90_000);
+
+test.each([
+  [
+    "a.test.js",
+    "t.equal(f(1), 2);",
+    't.equal(f(1), 2)\nt.same(f("中"), 3);',
+    't.equal(f(1), 2)\nt.ok(Array.of(f("中"), 3));',
+  ],
+  ["a.test.ts", "", "expect(f(1)).not.toBe(2);", "Array.of(f(1));"],
+  ["a.test.js", "", "assert.throws(() => f());", /^assert.ok\(\[\(run => \{ try .*\)\(\(\) => f\(\)\)\]\);$/],
+  ["test_a.py", "assert g()\n", 'assert g()\nassert f() == 2, "why"', "assert g()\n_ = f() == 2"],
+  ["test_a.py", "", "self.assertEqual(f(), 2)", "(lambda *a, **k: None)(f(), 2)"],
+  ["test_a.py", "", "self.assertRaises(E, f, 1)", /^with __import__.*: \(f\)\(1\)$/],
+  [
+    "a_test.go",
+    "",
+    'package a\nfunc T() { if f() { t.Fatalf("x") } }',
+    'package a\nfunc T() { if f() { t.Logf("x") } }',
+  ],
+])("%s loses its new assertion, and keeps its calls: %j to %j", async (path, before, after, expected) => {
+  const { ws, commit } = project();
+  commit("Before", { [path]: before });
+  const id = commit("After", { [path]: after });
+  expect(await takeOutAssertions(openClone(ws.dir), { id, subject: "", paths: [path] })).toBe(1);
+  expect(ws.read(path)).toEqual(typeof expected === "string" ? expected : expect.stringMatching(expected));
 });
