@@ -26,13 +26,18 @@ function createProgram(language: Language): Command {
     .exitOverride();
 }
 
-/** The chat takes nearly every flag, so its definition tells which of them are followed by a value. */
+/** The definitions of the commands that the words may be meant for tell which flags are followed by a value. */
 async function withCommandFirst(argv: readonly string[], invocation: Invocation): Promise<string[]> {
-  if (COMMANDS.has(argv[0] ?? "") && !ALSO_REQUESTS.includes(argv[0] ?? "")) return [...argv];
-  const chat = new Command();
-  if (argv.length > 1) (await COMMANDS.get(DEFAULT_COMMAND)?.())?.define(chat, invocation);
-  const takesValue = (flag: string): boolean => chat.options.some(({ long, required }) => required && long === flag);
-  return route(argv, [...COMMANDS.keys()], takesValue);
+  const [first = ""] = argv;
+  if (COMMANDS.has(first) && !ALSO_REQUESTS.includes(first)) return [...argv];
+  const valued = new Set<string | undefined>();
+  for (const [name, load] of argv.length > 1 ? COMMANDS : []) {
+    if (name !== DEFAULT_COMMAND && !(ALSO_REQUESTS.includes(name) && argv.includes(name))) continue;
+    const command = new Command();
+    (await load()).define(command, invocation);
+    for (const { long, required } of command.options) if (required) valued.add(long);
+  }
+  return route(argv, [...COMMANDS.keys()], (flag) => valued.has(flag));
 }
 
 /** Returns the exit code. Every failure ends here, as one message without a stack trace. */

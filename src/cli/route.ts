@@ -4,9 +4,8 @@ import { mistyped } from "./phrases.ts";
 
 export const DEFAULT_COMMAND = "chat";
 const PROGRAM_FLAGS = ["--help", "-h", "--version", "-V"];
-/** Requests begin with these words too, so they are commands only alone or with flags. Each flag here has a value. */
-export const ALSO_REQUESTS = ["diff", "undo"];
-const THEIR_FLAGS = ["--task", "--conversation"];
+/** Requests begin with these words or with near ones, so they are commands only alone or with flags. */
+export const ALSO_REQUESTS = ["diff", "undo", "worker", "acp"];
 /** A longer run of words is a request, whatever its first word looks like. */
 const MOST_WORDS_OF_A_SLIP = 3;
 
@@ -31,7 +30,7 @@ export function route(
   for (let place = 0; place < end; place++) {
     const word = argv[place] ?? "";
     if (!word.startsWith("-")) places.push(place);
-    else if (takesValue(word) || THEIR_FLAGS.includes(word)) place++;
+    else if (takesValue(word)) place++;
   }
   const [place = end] = places;
   const [word, next] = places.map((each) => argv[each]);

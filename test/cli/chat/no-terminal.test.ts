@@ -15,7 +15,7 @@ async function served(...script: ServedReply[]) {
 
 describe("the words on the command line", () => {
   const routed = (line: string) =>
-    route(line.split(" "), ["chat", "run", "history", "tasks"], (flag) => flag === "--model").join(" ");
+    route(line.split(" "), ["chat", "run", "history", "tasks", "worker", "acp"], (flag) => flag === "--model").join(" ");
 
   it.each([
     ["--model x run fix it", "run fix it --model x"],
@@ -25,6 +25,9 @@ describe("the words on the command line", () => {
     ["help run", "help run"],
     ["--model x --help", "--help"],
     ["what now", "chat what now"],
+    ["worker hangs on exit", "chat worker hangs on exit"],
+    ["app crashes", "chat app crashes"],
+    ["acp --model x", "acp --model x"],
     ["-- run", "chat -- run"],
   ])("%s means %s", (line, meaning) => expect(routed(line)).toBe(meaning));
 
@@ -33,6 +36,11 @@ describe("the words on the command line", () => {
     ["task list", "tasks"],
     ["rnu it", "run"],
   ])("%s is taken for a slip of %s", (line, meant) => expect(() => routed(line)).toThrow(`planproof ${meant}`));
+});
+
+it("does not take the value of a command's own flag for a request", async () => {
+  const { code, stderr } = await runCli(scratch(), ["worker", "--remote", "origin", "--engine", "nonsense"]);
+  expect([code, stderr]).toEqual([1, expect.stringContaining("--engine takes temporal://")]);
 });
 
 describe("without a terminal", () => {
