@@ -120,6 +120,7 @@ const FIELDS: { [Type in AgentEvent["type"]]: z.ZodMiniType<Fields<Type>> } = {
     failingGoals: strings,
     protectedPaths: strings,
     causes: z.optional(strings),
+    brokenTests: z.optional(strings),
   }),
 };
 

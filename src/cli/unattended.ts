@@ -6,7 +6,7 @@ import { renderSummary } from "../report/summary.ts";
 import type { Language } from "../text/phrase.ts";
 import { plain } from "../text/plain.ts";
 import { styleFor } from "../text/style.ts";
-import { printProgress } from "../ui/print-progress.ts";
+import { printProgress } from "../ui/progress.ts";
 import { interruptible } from "./interrupt.ts";
 import { printJson } from "./output.ts";
 import { phrases } from "./phrases.ts";

@@ -9,7 +9,7 @@ import type { Describe } from "../report/render/view.ts";
 import { askGit } from "../snapshot/git.ts";
 import type { Language } from "../text/phrase.ts";
 import { styleFor } from "../text/style.ts";
-import { printProgress } from "../ui/print-progress.ts";
+import { printProgress } from "../ui/progress.ts";
 import { describeVerification, type Judged, renderVerification } from "../ui/verification.ts";
 import { FORMATS } from "./format.ts";
 import { printJson } from "./output.ts";

@@ -60,6 +60,7 @@ function isPause(context: Context): boolean {
 function countSendBack(context: Context, left: Unfinished): void {
   const count = context.state.turn.sendBacks + 1;
   const causes = [...new Set(left.findings.map(({ kind }) => kind))];
+  const brokenTests = left.findings.flatMap(({ kind, test }) => (kind === "regression" && test) || []);
   updateTurn(context, {
     sendBacks: count,
     sentBackFor: [...new Set([...(context.state.turn.sentBackFor ?? []), ...causes])],
@@ -71,6 +72,7 @@ function countSendBack(context: Context, left: Unfinished): void {
     failingGoals: left.failingGoals.map((evidence) => evidence.command),
     protectedPaths: left.protectedChanges.map((change) => change.path),
     ...(causes.length > 0 && { causes }),
+    ...(brokenTests.length > 0 && { brokenTests }),
   });
 }
 

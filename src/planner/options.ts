@@ -48,6 +48,7 @@ export type PlannerEvent =
       failingGoals: string[];
       protectedPaths: string[];
       causes?: string[];
+      brokenTests?: string[];
     };
 
 /** Passes by returning `true` or `{ passed: true }`. Anything else fails, and so does throwing. */

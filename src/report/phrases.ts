@@ -2,6 +2,7 @@ import type { Usage } from "../models/model.ts";
 import type { Status } from "../plan/outcome.ts";
 import type { Proof, TaskStatus, Verdict } from "../plan/task.ts";
 import type { CheckPurpose, DriftCause } from "../planner/options.ts";
+import { named } from "../proof/phrases.ts";
 import type { Side } from "../proof/runs.ts";
 import { counted, dollars, duration, grouped } from "../text/figures.ts";
 import type { Phrase } from "../text/phrase.ts";
@@ -100,8 +101,9 @@ export function sentBack(why: {
   failingGoals: string[];
   protectedPaths: string[];
   causes?: string[];
+  brokenTests?: string[];
 }): Phrase {
-  const { openTasks, failingGoals, protectedPaths } = why;
+  const { openTasks, failingGoals, protectedPaths, brokenTests } = why;
   const causes = [
     openTasks.length > 0 && {
       en: `${counted(openTasks.length, "task")} open`,
@@ -113,8 +115,8 @@ export function sentBack(why: {
   ].filter((cause) => cause !== false);
   if (causes.length === 0) return { en: "sent back: there is no plan yet", zh: "已打回：还没有计划" };
   return {
-    en: `sent back: ${causes.map((cause) => cause.en).join(", ")}`,
-    zh: `已打回：${causes.map((cause) => cause.zh).join("，")}`,
+    en: `sent back: ${causes.map((cause) => cause.en).join(", ")}${brokenTests ? ` (${named(brokenTests)})` : ""}`,
+    zh: `已打回：${causes.map((cause) => cause.zh).join("，")}${brokenTests ? `（${named(brokenTests, "、")}）` : ""}`,
   };
 }
 

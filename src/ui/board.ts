@@ -83,6 +83,6 @@ export function renderWork({ status, reasons, attempts }: WorkOutcome, look: Loo
   return [
     style("bold", title),
     ...reasons.map((reason) => `  - ${plain(reason).replaceAll("\n", "\n    ")}`),
-    ...attempts.map(({ task }) => `  ${headline(task, look)}`),
+    ...attempts.toSorted((a, b) => a.task.id - b.task.id).map(({ task }) => `  ${headline(task, look)}`),
   ];
 }

@@ -30,6 +30,11 @@ export function tally(findings: readonly BoxFinding[]): Phrase {
   };
 }
 
+export const COMPARING = {
+  start: { en: "comparing with the code before the change…", zh: "正在与改动前的代码比较……" },
+  probes: { en: "emptying each changed function in turn…", zh: "正在逐个清空改动过的函数……" },
+};
+
 export const stillRunning = (ms: number, lastMs: number | undefined): Phrase => ({
   en: `still running after ${duration(ms)}${lastMs === undefined ? "" : `; its last run took ${duration(lastMs)}`}`,
   zh: `已运行 ${duration(ms)}${lastMs === undefined ? "" : `；上次用时 ${duration(lastMs)}`}`,

@@ -17,14 +17,23 @@ import { scrutinyWords } from "../report/scrutiny.ts";
 import { duration } from "../text/figures.ts";
 import type { Language } from "../text/phrase.ts";
 import { plain, plainLine } from "../text/plain.ts";
-import type { Style } from "../text/style.ts";
+import { type Style, styleFor } from "../text/style.ts";
+import { COMPARING, stillRunning } from "./phrases.ts";
 
 const LINE_LENGTH = 240;
 const OUTPUT_LINES = 6;
+const FIRST_WAIT_MS = 15_000;
+const LONGEST_WAIT_MS = 60_000;
 
 const line = (text: string): string => plainLine(text, LINE_LENGTH);
 
 const isHollow = ({ status, evidence }: Task): boolean => status === "completed" && evidence?.isWitness === false;
+
+/** A comparison is many runs, in an order that means nothing to a reader. Its result is told when it is known. */
+const comparingWords = ({ side, command }: EventOf<"comparing">, language: Language): string =>
+  side === "counter_example"
+    ? SIDE_WORDS[side][language] + line(command)
+    : COMPARING[side === "probe" ? "probes" : "start"][language];
 
 /** Turns each event into the lines that tell a person of it. Most events have none. */
 export function createProgress(style: Style, language: Language): (event: AgentEvent) => string[] {
@@ -32,6 +41,7 @@ export function createProgress(style: Style, language: Language): (event: AgentE
   let lastWords = "";
   /** A failed completion is told by its check, so its refusal would say the same again. */
   let checkFailed = false;
+  let lastComparing: string | undefined;
 
   const said = (text: string): string[] =>
     text.trim()
@@ -110,7 +120,15 @@ export function createProgress(style: Style, language: Language): (event: AgentE
     return lines.map((each) => `  ${style("dim", `[${phrases.subagent(own.number)[language]}]`)} ${each}`);
   }
 
+  function comparing(event: EventOf<"comparing">): string[] {
+    const words = comparingWords(event, language);
+    const isTold = words === lastComparing;
+    lastComparing = words;
+    return isTold ? [] : [style("dim", `  ${words}`)];
+  }
+
   return (event) => {
+    if (event.type !== "comparing") lastComparing = undefined;
     switch (event.type) {
       case "reply":
         lastWords = event.message.calls.length === 0 ? event.message.text : "";
@@ -126,7 +144,7 @@ export function createProgress(style: Style, language: Language): (event: AgentE
       case "check_finished":
         return verdict(event);
       case "comparing":
-        return [style("dim", `    ${SIDE_WORDS[event.side][language]}${line(event.command)}`)];
+        return comparing(event);
       case "sent_back":
         return [...said(lastWords), ...notice(sentBack(event)[language])];
       case "reminder":
@@ -155,5 +173,28 @@ export function createProgress(style: Style, language: Language): (event: AgentE
       default:
         return [];
     }
+  };
+}
+
+/** Prints each event's lines. While a check or a comparison takes long, it says so now and then, in lines that suit a log too. */
+export function printProgress(stream: NodeJS.WriteStream, language: Language): (event: AgentEvent) => void {
+  const style = styleFor(stream, process.env);
+  const progress = createProgress(style, language);
+  const lastDurations = new Map<string, number>();
+  let timer: NodeJS.Timeout | undefined;
+
+  function wait(command: string, waitedMs: number): void {
+    const ms = Math.min(waitedMs || FIRST_WAIT_MS, LONGEST_WAIT_MS);
+    timer = setTimeout(() => {
+      stream.write(`${style("dim", `    ${stillRunning(waitedMs + ms, lastDurations.get(command))[language]}`)}\n`);
+      wait(command, waitedMs + ms);
+    }, ms).unref();
+  }
+
+  return (event) => {
+    clearTimeout(timer);
+    for (const line of progress(event)) stream.write(`${line}\n`);
+    if (event.type === "check_finished") lastDurations.set(event.evidence.command, event.evidence.durationMs);
+    if (event.type === "check_started" || event.type === "comparing") wait(event.command, 0);
   };
 }
