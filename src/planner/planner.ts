@@ -37,7 +37,7 @@ export interface FullPlanner extends Planner {
   /** Makes a file's present content what it is compared with. */
   acceptFile(path: string): Promise<void>;
   /** What the latest job changed, or one task of it. These two reject with a `UserError`. */
-  diff(taskId?: number): Promise<{ paths: string[]; patch: string }>;
+  diff(taskId?: number, isInTurn?: boolean): Promise<{ paths: string[]; patch: string }>;
   /** Takes back the latest job, or its tasks from this one on. Straight after an undo, it takes that back. */
   undo(taskId?: number): Promise<UndoOutcome>;
   readonly prover: Prover;
@@ -90,7 +90,7 @@ export function openPlanner(options: PlannerOptions, surroundings: Surroundings)
     verify: (options) => inOrder(() => verify(context, signalOf(options))),
     diffFile: (path) => inOrder(async () => (await import("./undo.ts")).diffFile(context, path)),
     acceptFile: (path) => inOrder(() => acceptFile(context, path)),
-    diff: (taskId) => inOrder(async () => (await import("./undo.ts")).diffJob(context, taskId)),
+    diff: (taskId, isInTurn) => inOrder(async () => (await import("./undo.ts")).diffJob(context, taskId, isInTurn)),
     undo: (taskId) => inOrder(async () => (await import("./undo.ts")).undoJob(context, taskId)),
     prover: context.prover,
     save: () => ({ ...context.state, ...context.prover.save() }),

@@ -31,7 +31,7 @@ const hasChanged = ({ session }: Desk): boolean => session.events.some(({ type }
 
 export async function diff(desk: Desk, argument: string): Promise<void> {
   const task = taskIn(argument, "diff");
-  const { patch } = hasChanged(desk) ? await desk.agent.withPlanner((planner) => planner.diff(task)) : { patch: "" };
+  const { patch } = hasChanged(desk) ? await desk.agent.withPlanner((planner) => planner.diff(task, desk.isBusy())) : { patch: "" };
   if (patch) desk.view.show(patchBlock(patch, desk.look));
   else say(desk, phrases.noChange);
 }

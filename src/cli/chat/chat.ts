@@ -94,6 +94,7 @@ export async function chat(request: string, found: Settings, given: ChatFlags): 
     settings,
     signal,
     quit,
+    isBusy: () => work !== undefined,
     switchTo: (id) => switchTo(open, id, signal),
     async changeModel(name): Promise<void> {
       const chosen = await chooseModel(person, name, { settings, flags }, signal);

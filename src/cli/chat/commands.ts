@@ -108,8 +108,7 @@ const COMMANDS: readonly SlashCommand[] = [
   { name: "todo", alias: "plan", takes: "[add|cancel|reopen]", options: ["add", "cancel", "reopen"], run: todo },
   { name: "goal", takes: "[CMD|off]", run: goal },
   { name: "verify", isExclusive: true, run: verify },
-  // A look at the files between a tool's gate and its work would make that work pass for the user's.
-  { name: "diff", takes: "[TASK]", isExclusive: true, run: diff },
+  { name: "diff", takes: "[TASK]", run: diff },
   { name: "undo", takes: "[TASK]", isExclusive: true, run: undo },
   { name: "commit", takes: "[SUBJECT]", isExclusive: true, run: commit },
   { name: "jobs", takes: "[ID|stop ID]", options: ["stop"], run: jobs },

@@ -12,6 +12,8 @@ export interface Desk extends Person {
   session: ChatSession;
   settings: Settings;
   signal: AbortSignal;
+  /** Whether a turn or an exclusive command is under way. */
+  isBusy(): boolean;
   /** `setup` asks for a provider and its key first. */
   changeModel(name: string): Promise<void>;
   /** Goes over to a stored conversation, or to a new one. */

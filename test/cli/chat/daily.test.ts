@@ -29,6 +29,18 @@ describe("seeing", () => {
     await chat.until(() => expect(chat.history()).toMatch(/│ 101\n {2}│ 102/));
   });
 
+  it("shows the change so far while a command runs, whose work still counts as the model's", async () => {
+    const ws = scratch();
+    const command = "touch ../began; until [ -e ../go ]; do sleep 0.05; done; echo seal > b.txt";
+    const script = [{ calls: [write("a.txt", "otter\n")] }, { calls: [call("bash", { command })] }, { text: "Done." }];
+    const chat = await openChat(ws, script, { args: ["--yes", "--plan", "off", "Write two files."], rows: 50 });
+    await chat.until(() => expect(ws.has("../began")).toBe(true));
+    chat.say("/diff");
+    await chat.sees(/› \/diff\s+a\.txt \+1 -0/);
+    ws.put("../go", "");
+    await chat.sees("Files changed: a.txt, b.txt");
+  });
+
   it("shows, takes back and commits two jobs, and leaves what is staged", async () => {
     const ws = scratch({ "mine.txt": "mine\n" });
     const git = gitIn(ws);
