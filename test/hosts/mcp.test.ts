@@ -51,7 +51,7 @@ test("an installed server says once that its hooks are not running", async () =>
 });
 
 test("the server ends with its input, and says which flags need hooks", async () => {
-  const { code, stdout, stderr } = await runCli(scratch(), ["mcp", "--protect", "a"]);
+  const { code, stdout, stderr } = await runCli(scratch(), ["mcp", "--test-report", "a"]);
   expect([code, stdout]).toEqual([0, ""]);
   expect(stderr).toContain("need hooks");
 });

@@ -24,6 +24,11 @@ function statePath(ws: Scratch) {
 }
 
 describe("commands", () => {
+  test("strict requires proof, as it does for a run", async () => {
+    const { code, outcome } = await flow(scratch(file(logs("a"))), ["--proof", "strict"]);
+    expect([code, outcome.status]).toEqual([2, "unverified"]);
+  });
+
   test("values reach them as variables and never as shell text, and an output is standard output alone", async () => {
     const value = `a=b "; touch hit; $(touch hit) \`touch hit\` 中\nnext`;
     const ws = scratch(

@@ -18,12 +18,13 @@ import { addSettingOptions } from "../setting-options.ts";
 
 export type McpFlags = SettingValues & { host?: Host };
 
-const NEED_HOOKS = ["until", "protect", "mayChange", "requireProof", "proof", "suite", "remindAfter"] as const;
+/** The flags that a server can keep without hooks. */
+const KEPT_ALONE = ["allow", "plan", "planTools", "maxTasks", "checkTimeout", "lang"];
 
 function bySettings(flags: SettingValues, cwd: string): PlanService {
   const { values, warnings, ...settings } = loadSettings({ flags, env: process.env, cwd });
-  const unheld = NEED_HOOKS.some((key) => flags[key] !== undefined) || flags.plan === "required";
-  for (const warning of [...warnings, ...(unheld ? [hostPhrases.needsHooks] : [])])
+  const needsHooks = flags.plan === "required" || Object.keys(termsIn(flags)).some((key) => !KEPT_ALONE.includes(key));
+  for (const warning of [...warnings, ...(needsHooks ? [hostPhrases.needsHooks] : [])])
     printWarning(warning, settings.language);
   const { allow, until, plan, planTools, maxTasks, checkTimeout } = values;
   const terms = { allow, until, plan: plan === "required" ? undefined : plan, planTools, maxTasks, checkTimeout };
