@@ -122,6 +122,7 @@ export const planFilePhrases = {
     zh: "用测试评判一项改动，或运行 Markdown 清单中的检查；无需模型",
   },
   verifyFile: { en: "a plan file; without one, the change is judged", zh: "计划文件；省略则评判改动" },
+  forRefute: { en: "For --refute, which needs a model:", zh: "供 --refute 使用（需要模型）：" },
   base: {
     en: "what to compare with (default: HEAD if there are uncommitted changes, else the default branch)",
     zh: "比较的基准（默认：有未提交的改动时为 HEAD，否则为默认分支）",
@@ -167,7 +168,7 @@ export const hostPhrases = {
 };
 
 export const reportPhrases = {
-  work: { en: "report on the board's parallel work", zh: "报告任务板的并行工作" },
+  work: { en: "report on `work --jobs`, even if a conversation came later", zh: "报告 `work --jobs` 的结果，即使之后还有对话" },
   noParallelWork: {
     en: "No task of this board has been given to `planproof work --jobs`.",
     zh: "此任务板上还没有任务交给过 `planproof work --jobs`。",
@@ -279,6 +280,6 @@ export const jobPhrases = {
     en: "go back to before this task, and open it and those after it again",
     zh: "退回到这个任务之前，并重新打开它及其后的任务",
   },
-  conversation: { en: "the latest job of this conversation", zh: "指定对话中最近的一项工作" },
+  conversation: { en: "use this conversation (default: the latest here that changed a file)", zh: "指定对话（默认：本文件夹中最近改动过文件的对话）" },
   json: { en: "print one JSON object", zh: "输出一个 JSON 对象" },
 };

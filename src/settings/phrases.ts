@@ -177,19 +177,19 @@ export const HELP = {
   protect: { en: "files that must not change (repeatable)", zh: "不允许改动的文件（可重复）" },
   mayChange: { en: "tests that the job is meant to change (repeatable)", zh: "本次任务允许改动的测试（可重复）" },
   proof: {
-    en: "basic: checks pass; standard (default): one failed before, and nothing broke; strict: proof is required",
-    zh: "basic：检查通过即可；standard（默认）：须有检查在改动前失败，且没有破坏任何测试；strict：必须有证明",
+    en: "basic: the checks pass; standard (default): one also failed without the change, and no test broke; strict: a check also notices each changed function, and anything less exits with 2",
+    zh: "basic：检查通过即可；standard（默认）：还须有检查在改动前失败，且没有破坏任何测试；strict：每个改动过的函数还须被检查覆盖，否则退出码为 2",
   },
   suite: {
-    en: "tests that must not get worse (repeatable; default: the project's own)",
+    en: "a test command that must not get worse (repeatable; default: the project's own)",
     zh: "不得变差的测试命令（可重复；默认：项目自己的测试命令）",
   },
-  probeTime: { en: "how long strict may probe the change (default 300s)", zh: "strict 探测改动的时限（默认 300s）" },
+  probeTime: { en: "how long --proof strict may spend on emptying functions (default 300s)", zh: "--proof strict 逐个清空函数的总时限（默认 300s）" },
   refute: {
     en: "have a fresh agent try to show that the request is not met",
     zh: "让一个新的智能体尝试证明请求没有得到满足",
   },
-  refuteModel: { en: "refute with this model", zh: "用这个模型来反驳" },
+  refuteModel: { en: "the same as --refute, with this model", zh: "同 --refute，但使用这个模型" },
   testReport: { en: "JUnit XML files that the tests write (repeatable)", zh: "测试写出的 JUnit XML 文件（可重复）" },
   requireProof: { en: "exit with 0 only when the run is verified", zh: "只有通过验证才以退出码 0 结束" },
   maxTasks: { en: "the most open tasks in a plan (default 20)", zh: "未完成任务数的上限（默认 20）" },
@@ -202,8 +202,8 @@ export const HELP = {
   maxTime: { en: "how long the run may take, such as 90s, 10m or 1h", zh: "运行时限，例如 90s、10m 或 1h" },
   maxCost: { en: "the most US dollars that the run may cost", zh: "一次运行的费用上限（美元）" },
   price: {
-    en: "US dollars for a million tokens, in place of the list price",
-    zh: "每百万 token 的美元价格，用于替代标价",
+    en: "the model's price in US dollars for a million tokens in and out, such as 3,15",
+    zh: "模型每百万输入、输出 token 的美元价格，例如 3,15",
   },
   tokenBudget: { en: "the most tokens that the run may use", zh: "一次运行可用的 token 上限" },
   allow: {
@@ -218,7 +218,7 @@ export const HELP = {
   },
   sandbox: { en: "confine commands and checks with bubblewrap", zh: "在 bubblewrap 沙箱中执行命令和检查" },
   sandboxNetwork: { en: "let sandboxed commands use the network", zh: "允许沙箱中的命令访问网络" },
-  save: { en: "keep no journal of the conversation", zh: "不保存对话记录" },
+  save: { en: "keep no journal and no snapshots", zh: "不保存对话记录和快照" },
   memory: { en: "neither read nor save memories", zh: "不读取也不保存记忆" },
   profile: {
     en: "coder (default), assistant, or a Markdown file",
@@ -230,4 +230,4 @@ export const HELP = {
   mcpServers: { en: "MCP servers whose tools the agent may use", zh: "为智能体提供工具的 MCP 服务" },
 };
 
-export const NO_SUITE_HELP: Phrase = { en: "run no suite", zh: "不运行测试套件" };
+export const NO_SUITE_HELP: Phrase = { en: "do not run the project's tests to see what broke", zh: "不运行项目的测试来检查是否有破坏" };

@@ -32,14 +32,6 @@ const KEYS: SettingKey[] = [
   "testReport",
   "proof",
   "probeTime",
-  "refute",
-  "refuteModel",
-  "model",
-  "baseUrl",
-  "allow",
-  "yes",
-  "maxRounds",
-  "tokenBudget",
   "requireProof",
   "protect",
   "mayChange",
@@ -50,6 +42,8 @@ const KEYS: SettingKey[] = [
   "lang",
   "trust",
 ];
+
+const REFUTER_KEYS: SettingKey[] = ["refute", "refuteModel", "model", "baseUrl", "allow", "yes", "maxRounds", "tokenBudget"];
 
 /** The lasting store keeps the copy in which the base is run, so that a second time costs little. */
 function proverOfChange({ workspace: cwd, home, values }: Settings): Prover {
@@ -118,8 +112,9 @@ export function define(command: Command, invocation: Invocation): void {
   command
     .description(planFilePhrases.verify[language])
     .argument("[file]", planFilePhrases.verifyFile[language])
-    .option("--base <ref>", planFilePhrases.base[language])
-    .option("--request <text>", requestHelp[language]);
+    .option("--base <ref>", planFilePhrases.base[language]);
   addFormatOptions(addSettingOptions(command, language, KEYS), VERIFY_FORMATS, language);
+  command.optionsGroup(planFilePhrases.forRefute[language]).option("--request <text>", requestHelp[language]);
+  addSettingOptions(command, language, REFUTER_KEYS);
   command.action((path: string | undefined, flags: VerifyFlags) => verify(path, flags, invocation));
 }
