@@ -48,7 +48,7 @@ export const phrases = {
     en: "watch the gates at work, with a scripted model: no key, no network",
     zh: "用脚本模型演示各道关卡：无需密钥，无需网络",
   },
-  json: { en: "print the outcome as one JSON object", zh: "以一个 JSON 对象输出结果" },
+  json: { en: "print the result as one JSON object", zh: "以一个 JSON 对象输出结果" },
   events: { en: "print each event as a line of JSON", zh: "每行输出一个 JSON 事件" },
   continue: { en: "go on with the latest conversation in this folder", zh: "继续当前文件夹中最近的对话" },
   resume: { en: "go on with this conversation", zh: "继续指定的对话" },
@@ -168,7 +168,10 @@ export const hostPhrases = {
 };
 
 export const reportPhrases = {
-  work: { en: "report on `work --jobs`, even if a conversation came later", zh: "报告 `work --jobs` 的结果，即使之后还有对话" },
+  work: {
+    en: "report on `work --jobs`, even if a conversation came later",
+    zh: "报告 `work --jobs` 的结果，即使之后还有对话",
+  },
   noParallelWork: {
     en: "No task of this board has been given to `planproof work --jobs`.",
     zh: "此任务板上还没有任务交给过 `planproof work --jobs`。",
@@ -191,7 +194,6 @@ export const reportPhrases = {
   }),
   history: { en: "list this folder's conversations", zh: "列出本文件夹的对话" },
   all: { en: "list those of every folder", zh: "列出所有文件夹的对话" },
-  historyJson: { en: "print one JSON object", zh: "输出一个 JSON 对象" },
   noneHere: {
     en: "No conversations in this folder. `planproof history --all` lists those of every folder.",
     zh: "本文件夹还没有对话。`planproof history --all` 可列出所有文件夹的对话。",
@@ -231,7 +233,6 @@ export const demoPhrases = {
 
 export const doctorPhrases = {
   doctor: { en: "show the settings in force, and test the model", zh: "显示生效的设置，并测试模型" },
-  json: { en: "print the findings as one JSON object", zh: "以一个 JSON 对象输出诊断结果" },
   settings: { en: "Settings (all others have their defaults)", zh: "设置（其余均为默认值）" },
   byDefault: { en: "default", zh: "默认" },
   hidden: { en: "(not shown)", zh: "（不显示）" },
@@ -280,6 +281,8 @@ export const jobPhrases = {
     en: "go back to before this task, and open it and those after it again",
     zh: "退回到这个任务之前，并重新打开它及其后的任务",
   },
-  conversation: { en: "use this conversation (default: the latest here that changed a file)", zh: "指定对话（默认：本文件夹中最近改动过文件的对话）" },
-  json: { en: "print one JSON object", zh: "输出一个 JSON 对象" },
+  conversation: {
+    en: "use this conversation (default: the latest here that changed a file)",
+    zh: "指定对话（默认：本文件夹中最近改动过文件的对话）",
+  },
 };

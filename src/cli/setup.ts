@@ -27,9 +27,12 @@ export function addResumeOptions(command: Command, language: Language): Command 
     .option("--resume <id>", phrases.resume[language]);
 }
 
+export const settingsIn = (cwd: string, flags: SettingValues, committed?: string): Settings =>
+  loadSettings({ flags, committed, env: process.env, cwd });
+
 /** Loads the settings for the current folder, and shows their warnings. */
 export function settingsFor(flags: SettingValues, invocation: Invocation, committed?: string): Settings {
-  const settings = loadSettings({ flags, committed, env: process.env, cwd: realpathSync(process.cwd()) });
+  const settings = settingsIn(realpathSync(process.cwd()), flags, committed);
   invocation.language = settings.language;
   for (const warning of settings.warnings) printWarning(warning, settings.language);
   return settings;

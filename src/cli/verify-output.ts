@@ -10,8 +10,8 @@ import { askGit } from "../snapshot/git.ts";
 import type { Language } from "../text/phrase.ts";
 import { styleFor } from "../text/style.ts";
 import { printProgress } from "../ui/progress.ts";
-import { describeVerification, type Judged, renderVerification } from "../ui/verification.ts";
-import { FORMATS } from "./format.ts";
+import { describeVerification, renderVerification, type VerifyResult } from "../ui/verification.ts";
+import { FORMATS } from "./options.ts";
 import { printJson } from "./output.ts";
 
 export const VERIFY_FORMATS = [...FORMATS, "github"] as const;
@@ -19,14 +19,14 @@ export type VerifyFormat = (typeof VERIFY_FORMATS)[number];
 
 export interface VerifyOutput {
   onEvent(event: BareEvent): void;
-  finish(judged: Judged): Promise<void>;
+  finish(result: VerifyResult): Promise<void>;
 }
 
 /**
  * The runner obeys commands in whatever a step prints, and tests choose some of that, so they are off until the end.
  * The step's files are taken from the environment, or a test runner would add its results on the base to the summary.
  */
-function openGitHubStep(language: Language): (judged: Judged, describe: Describe) => Promise<void> {
+function openGitHubStep(language: Language): (result: VerifyResult, describe: Describe) => Promise<void> {
   const { GITHUB_STEP_SUMMARY: summary, GITHUB_OUTPUT: outputs } = process.env;
   for (const name of ["GITHUB_STEP_SUMMARY", "GITHUB_OUTPUT"]) delete process.env[name];
   const token = randomUUID();
@@ -52,16 +52,16 @@ export function openVerifyOutput(format: VerifyFormat, language: Language): Veri
       if (event.type === "subagent" && "usage" in event.event) usage = addUsage(usage, event.event.usage);
       progress(stamped(event));
     },
-    async finish(judged): Promise<void> {
-      const { outcome, base } = judged;
-      const describe: Describe = (limits) => describeVerification(judged, language, limits);
+    async finish(result): Promise<void> {
+      const { outcome, base } = result;
+      const describe: Describe = (limits) => describeVerification(result, language, limits);
       const stream = format === "text" ? stdout : log;
       log.write("\n");
-      stream.write(`${renderVerification(judged, styleFor(stream, env), language).join("\n")}\n`);
+      stream.write(`${renderVerification(result, styleFor(stream, env), language).join("\n")}\n`);
       if (format === "json") printJson({ ...outcome, base, answer: "", conversation: null, rounds: 0, usage });
       if (format === "markdown") stdout.write(layOutMarkdown(describe, language));
       if (format === "html") stdout.write(layOutHtml(describe, language));
-      await endStep?.(judged, describe);
+      await endStep?.(result, describe);
     },
   };
 }

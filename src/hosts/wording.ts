@@ -14,3 +14,11 @@ export const planUnavailable = (cause: string): string =>
   `The plan is unavailable: ${cause}\nTell the user, and go on without the plan tools.`;
 
 export const NOT_RUN = "Not run, because an earlier call of the same reply had to wait for a person. Call it again.";
+
+export const attached = (place: string, text: string): string =>
+  `<attached path=${JSON.stringify(place)}>\n${text}\n</attached>`;
+
+export const notShown = (what: string): string =>
+  `[${what} was attached, but is neither text nor an image that can be shown]`;
+
+export const ONLY_IMAGES = "(The user sent only this image.)";

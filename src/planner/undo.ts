@@ -29,7 +29,11 @@ function tasksFrom({ state }: Context, { state: { job } }: JobFiles, id: number)
 }
 
 /** What the latest job changed, or one task of it, as a patch. What checks made is left out. */
-export async function diffJob(context: Context, taskId?: number, isInTurn = false): Promise<{ paths: string[]; patch: string }> {
+export async function diffJob(
+  context: Context,
+  taskId?: number,
+  isInTurn = false,
+): Promise<{ paths: string[]; patch: string }> {
   // A look between a tool's gate and its work would make that work pass for the user's.
   if (!isInTurn) await context.prover.catchUp();
   const files = await openJob(context);

@@ -55,7 +55,7 @@ export function allKeys(layers: readonly Layer[]): string[] {
   return [...new Set([...keys, ...layers.map(headersIn).flatMap(keysInHeaders)])].filter(isRealKey);
 }
 
-function providerOf(model: string | undefined): ProviderName | undefined {
+export function providerOf(model: string | undefined): ProviderName | undefined {
   const name = model?.split("/")[0]?.trim().toLowerCase() ?? "";
   return isProviderName(name) ? name : undefined;
 }

@@ -31,7 +31,8 @@ export interface Layer {
   sourceOf(name: string): string;
 }
 
-export interface Whereabouts {
+/** What reading the layers needs, and where it leaves its warnings. */
+export interface Reading {
   cwd: string;
   /** What `~` stands for. */
   userFolder: string;
@@ -55,7 +56,7 @@ function readValues(
   raws: Partial<Record<string, unknown>>,
   sourceOf: Layer["sourceOf"],
   folder: string,
-  { userFolder }: Whereabouts,
+  { userFolder }: Reading,
 ): SettingValues {
   const values: SettingValues = {};
   const read = <K extends SettingKey>(key: K): void => {
@@ -69,26 +70,26 @@ function readValues(
   return values;
 }
 
-export function flagLayer(flags: SettingValues, around: Whereabouts): Layer {
+export function flagLayer(flags: SettingValues, reading: Reading): Layer {
   const sourceOf = (name: string): string => (isSettingKey(name) ? flagOf(name) : name);
-  return { values: readValues(flags, sourceOf, around.cwd, around), variables: {}, sourceOf };
+  return { values: readValues(flags, sourceOf, reading.cwd, reading), variables: {}, sourceOf };
 }
 
-export function environmentLayer(variables: Environment, around: Whereabouts, workspaceFile?: string): Layer {
+export function environmentLayer(variables: Environment, reading: Reading, workspaceFile?: string): Layer {
   const sourceOf = (name: string): string =>
     (isSettingKey(name) ? variableOf(name) : name) + (workspaceFile ? ` (${workspaceFile})` : "");
   const keys = SETTING_KEYS.filter((key) => key !== "trust" && settingOf(key).flag);
   const raws = Object.fromEntries(keys.map((key) => [key, variables[variableOf(key)]?.trim() || undefined]));
-  return { workspaceFile, values: readValues(raws, sourceOf, around.cwd, around), variables, sourceOf };
+  return { workspaceFile, values: readValues(raws, sourceOf, reading.cwd, reading), variables, sourceOf };
 }
 
 /** For a file that other programs own too, whose faults must not stop a run. */
-function leniently<T>(around: Whereabouts, read: () => T): T | undefined {
+function leniently<T>(reading: Reading, read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    around.warnings.push(skipped(error.phrase));
+    reading.warnings.push(skipped(error.phrase));
     return undefined;
   }
 }
@@ -101,15 +102,15 @@ function isFolder(path: string): boolean {
   }
 }
 
-export function dotenvLayer(around: Whereabouts): Layer {
-  const path = join(around.cwd, ".env");
+export function dotenvLayer(reading: Reading): Layer {
+  const path = join(reading.cwd, ".env");
   // A Python virtual environment often has this name.
-  const text = isFolder(path) ? undefined : leniently(around, () => readUserFileIfAny(path));
+  const text = isFolder(path) ? undefined : leniently(reading, () => readUserFileIfAny(path));
   const variables = parseDotenv(text ?? "");
   for (const name of ["PLANPROOF_HOME", "PLANPROOF_TRUST"]) {
-    if (variables[name]) around.warnings.push(neverFromFile(name, ".env"));
+    if (variables[name]) reading.warnings.push(neverFromFile(name, ".env"));
   }
-  return environmentLayer(variables, around, ".env");
+  return environmentLayer(variables, reading, ".env");
 }
 
 function refuseUnknownKeys(fields: object, known: readonly string[], file: string): void {
@@ -117,24 +118,24 @@ function refuseUnknownKeys(fields: object, known: readonly string[], file: strin
   if (key !== undefined) throw new UserError(unknownKey(key, file, nearest(key, known)));
 }
 
-function jsonLayer(fields: Record<string, unknown>, file: string, folder: string, around: Whereabouts): Layer {
+function jsonLayer(fields: Record<string, unknown>, file: string, folder: string, reading: Reading): Layer {
   const { trust, ...raws } = fields;
-  if (trust !== undefined) around.warnings.push(neverFromFile("trust", file));
+  if (trust !== undefined) reading.warnings.push(neverFromFile("trust", file));
   if ("apiKey" in raws || "providers" in raws) throw new UserError(keyInWrongFile(file));
   refuseUnknownKeys(raws, SETTING_KEYS, file);
   const sourceOf = (name: string): string => `${name} (${file})`;
-  return { values: readValues(raws, sourceOf, folder, around), variables: {}, sourceOf };
+  return { values: readValues(raws, sourceOf, folder, reading), variables: {}, sourceOf };
 }
 
 const readFields = (path: string, file: string): Record<string, unknown> =>
   parseJsonFile(readUserFileIfAny(path) ?? "", file);
 
 /** With `text`, that is what the file says, whatever is on disk. */
-export function projectLayer(around: Whereabouts, text?: string): Layer {
+export function projectLayer(reading: Reading, text?: string): Layer {
   const file = PROJECT_FILE;
   const fields =
-    text === undefined ? readFields(join(around.cwd, file), file) : parseJsonFile(text.replace(/^\ufeff/, ""), file);
-  return { ...jsonLayer(fields, file, around.cwd, around), workspaceFile: file };
+    text === undefined ? readFields(join(reading.cwd, file), file) : parseJsonFile(text.replace(/^\ufeff/, ""), file);
+  return { ...jsonLayer(fields, file, reading.cwd, reading), workspaceFile: file };
 }
 
 /** Planproof itself may be listed there, for another agent. Its own agent has the planner already. */
@@ -145,20 +146,20 @@ function withoutOwnServer(servers: unknown): unknown {
   return Array.isArray(args) && args.includes("mcp") ? others : servers;
 }
 
-export function mcpLayer(around: Whereabouts): Layer {
+export function mcpLayer(reading: Reading): Layer {
   const file = ".mcp.json";
   const layerOf = (mcpServers: unknown): Layer => ({
-    ...jsonLayer({ mcpServers: withoutOwnServer(mcpServers) }, file, around.cwd, around),
+    ...jsonLayer({ mcpServers: withoutOwnServer(mcpServers) }, file, reading.cwd, reading),
     workspaceFile: file,
   });
-  return leniently(around, () => layerOf(readFields(join(around.cwd, file), file).mcpServers)) ?? layerOf(undefined);
+  return leniently(reading, () => layerOf(readFields(join(reading.cwd, file), file).mcpServers)) ?? layerOf(undefined);
 }
 
 /** `config.json`, whose `providers` hold what the providers' variables would. */
-export function userLayer(home: string, around: Whereabouts): Layer {
+export function userLayer(home: string, reading: Reading): Layer {
   const file = join(home, "config.json");
   const { providers = {}, ...fields } = readFields(file, file);
-  const layer = jsonLayer(fields, file, home, around);
+  const layer = jsonLayer(fields, file, home, reading);
   if (!isRecord(providers)) throw new UserError(notAnObject(layer.sourceOf("providers")));
   refuseUnknownKeys(providers, PROVIDER_NAMES, layer.sourceOf("providers"));
   const variables: Environment = {};

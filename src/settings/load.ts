@@ -9,9 +9,9 @@ import {
   type Layer,
   mcpLayer,
   projectLayer,
+  type Reading,
   resolvePath,
   userLayer,
-  type Whereabouts,
 } from "./layers.ts";
 import { notTrusted } from "./phrases.ts";
 import { type AllValues, SETTING_KEYS, type SettingKey, type SettingValues, settingOf } from "./table.ts";
@@ -79,14 +79,14 @@ interface Sources {
 
 /** Reads every place where settings are written. It changes nothing, the environment included. */
 export function loadSettings({ flags, env, cwd, committed }: Sources): Settings {
-  const around: Whereabouts = { cwd, userFolder: env.HOME || homedir(), warnings: [] };
-  const home = resolvePath(env.PLANPROOF_HOME || "~/.planproof", cwd, around.userFolder);
-  const given = [flagLayer(flags, around), environmentLayer(env, around)];
+  const reading: Reading = { cwd, userFolder: env.HOME || homedir(), warnings: [] };
+  const home = resolvePath(env.PLANPROOF_HOME || "~/.planproof", cwd, reading.userFolder);
+  const given = [flagLayer(flags, reading), environmentLayer(env, reading)];
   const files =
     committed === undefined
-      ? [dotenvLayer(around), projectLayer(around), mcpLayer(around)]
-      : [projectLayer(around, committed)];
-  const user = userLayer(home, around);
+      ? [dotenvLayer(reading), projectLayer(reading), mcpLayer(reading)]
+      : [projectLayer(reading, committed)];
+  const user = userLayer(home, reading);
 
   const withheld: TrustRequest[] = [];
   const admit: Admit = (claim) => {
@@ -125,7 +125,7 @@ export function loadSettings({ flags, env, cwd, committed }: Sources): Settings 
       return other && { ...other.options, env: proxiesOf(layers) };
     },
     secrets: allKeys(layers),
-    warnings: [...around.warnings, ...refusals],
+    warnings: [...reading.warnings, ...refusals],
     withheld,
   };
 }

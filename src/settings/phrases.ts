@@ -184,12 +184,15 @@ export const HELP = {
     en: "a test command that must not get worse (repeatable; default: the project's own)",
     zh: "不得变差的测试命令（可重复；默认：项目自己的测试命令）",
   },
-  probeTime: { en: "how long --proof strict may spend on emptying functions (default 300s)", zh: "--proof strict 逐个清空函数的总时限（默认 300s）" },
+  probeTime: {
+    en: "how long --proof strict may spend on emptying functions (default 300s)",
+    zh: "--proof strict 逐个清空函数的总时限（默认 300s）",
+  },
   refute: {
     en: "have a fresh agent try to show that the request is not met",
     zh: "让一个新的智能体尝试证明请求没有得到满足",
   },
-  refuteModel: { en: "the same as --refute, with this model", zh: "同 --refute，但使用这个模型" },
+  refuteModel: { en: "the model that refutes; it implies --refute", zh: "用于反驳的模型；给出即表示启用 --refute" },
   testReport: { en: "JUnit XML files that the tests write (repeatable)", zh: "测试写出的 JUnit XML 文件（可重复）" },
   requireProof: { en: "exit with 0 only when the run is verified", zh: "只有通过验证才以退出码 0 结束" },
   maxTasks: { en: "the most open tasks in a plan (default 20)", zh: "未完成任务数的上限（默认 20）" },
@@ -230,4 +233,7 @@ export const HELP = {
   mcpServers: { en: "MCP servers whose tools the agent may use", zh: "为智能体提供工具的 MCP 服务" },
 };
 
-export const NO_SUITE_HELP: Phrase = { en: "do not run the project's tests to see what broke", zh: "不运行项目的测试来检查是否有破坏" };
+export const NO_SUITE_HELP: Phrase = {
+  en: "do not run the project's tests to see what broke",
+  zh: "不运行项目的测试来检查是否有破坏",
+};

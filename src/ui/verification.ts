@@ -23,7 +23,7 @@ import type { Style, Tone } from "../text/style.ts";
 import { changeWords, FINDING_WORDS, remarks, tally, VERIFY_MEANINGS } from "./phrases.ts";
 
 /** What `verify` found of a checklist at `path`, of the change since `base`, or of both. */
-export interface Judged {
+export interface VerifyResult {
   outcome: Verification;
   path?: string;
   base?: Base;
@@ -64,7 +64,7 @@ function withoutTasks(outcome: Verification): Verification {
 
 const tallyOf = ({ tasks }: Verification): Phrase => tally(tasks.map((task) => task.finding));
 
-export function renderVerification({ outcome, path, base }: Judged, style: Style, language: Language): string[] {
+export function renderVerification({ outcome, path, base }: VerifyResult, style: Style, language: Language): string[] {
   const tasks = outcome.tasks.flatMap((task) => taskLines(task, path ?? "", style, language));
   return [
     ...(path === undefined ? [] : [...tasks, "", tallyOf(outcome)[language]]),
@@ -93,7 +93,11 @@ const goalCard = (pen: Pen, { check, verdict }: Verification["goal"][number]): C
 });
 
 /** The same, for the formats of a report to lay out. */
-export function describeVerification({ outcome, path, base, patch }: Judged, language: Language, limits: Limits): View {
+export function describeVerification(
+  { outcome, path, base, patch }: VerifyResult,
+  language: Language,
+  limits: Limits,
+): View {
   const pen: Pen = { language, limits, hasCut: false };
   const { status, tasks, goal, witnesses, filesChanged } = outcome;
   const section = (title: Phrase, cards: Card[]): Section[] =>

@@ -23,7 +23,8 @@ it("says now and then that a long comparison is still running, and stops when it
 it("tells of a comparison once, however many runs it takes, and names the tests that broke", () => {
   const lines: string[] = [];
   const show = printProgress({ write: (text: string) => lines.push(text.trim()) }, "en");
-  for (const side of ["start", "control", "originals", "probe", "probe"]) show({ type: "comparing", command: "t", side });
+  for (const side of ["start", "control", "originals", "probe", "probe"])
+    show({ type: "comparing", command: "t", side });
   const why = { openTasks: [], failingGoals: [], protectedPaths: [], causes: ["regression"], brokenTests: ["adds up"] };
   show({ type: "sent_back", ...why });
   expect(lines).toEqual([

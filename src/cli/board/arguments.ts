@@ -1,5 +1,6 @@
-import { UserError } from "../../text/phrase.ts";
+import { codeOf, messageOf, UserError } from "../../text/phrase.ts";
 import { plainLine } from "../../text/plain.ts";
+import type { Engine } from "../../work/temporal/server.ts";
 import { said } from "./phrases.ts";
 
 const MAX_OWNER_LENGTH = 200;
@@ -41,4 +42,17 @@ export function readReason(text: string): string {
 export function readCheck(command: string, earlier: unknown): string {
   if (typeof earlier === "string") throw new UserError(said.oneCheck);
   return command;
+}
+
+export function readEngine(word: string): Engine {
+  const [, host, port = ":7233", namespace] =
+    /^temporal:\/\/([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?(?:\/([\w.-]*)\/?)?$/i.exec(word.trim()) ?? [];
+  if (!host) throw new UserError(said.badEngine);
+  return { address: host + port, namespace: namespace || "default" };
+}
+
+/** For the `catch` of an import that needs the SDK of that engine. */
+export function explainMissingSdk(error: unknown): never {
+  const isMissing = codeOf(error)?.endsWith("MODULE_NOT_FOUND") && messageOf(error).includes("@temporalio/");
+  throw isMissing ? new UserError(said.noSdk, { cause: error }) : error;
 }

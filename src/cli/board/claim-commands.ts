@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { claimNext, claimTask, completeTask, releaseTask } from "../../work/board/claims.ts";
 import type { Invocation } from "../command.ts";
 import { interruptible } from "../interrupt.ts";
-import { addSettingOptions } from "../setting-options.ts";
+import { addSettingOptions } from "../options.ts";
 import { runUsersCheck } from "../users-shell.ts";
 import { readId, readOwner, readReason } from "./arguments.ts";
 import { type BoardCommand, onBoard } from "./command.ts";

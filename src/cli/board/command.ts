@@ -55,14 +55,10 @@ export function onBoard(
   >();
   const settings = settingsFor({ lang, checkTimeout, sandbox, sandboxNetwork, trust }, invocation);
   const look = { style: styleFor(process.stdout, process.env), language: settings.language };
-  const print: BoardCommand["print"] = (object, lines) =>
-    json
-      ? printJson(object())
-      : void process.stdout.write(
-          lines()
-            .map((line) => `${line}\n`)
-            .join(""),
-        );
+  function print(object: () => object, lines: () => string[]): void {
+    if (json) printJson(object());
+    else process.stdout.write([...lines(), ""].join("\n"));
+  }
   return withBoard({ home: settings.home, cwd: settings.workspace }, (board) =>
     work({
       board,

@@ -13,9 +13,9 @@ import { readCheck, readId, readIds, readReason } from "./arguments.ts";
 import { type BoardCommand, onBoard, taskJson } from "./command.ts";
 import { help, said } from "./phrases.ts";
 
-export const FILTERS = ["open", "ready", ...TASK_STATUSES] as const;
+const FILTERS = ["open", "ready", ...TASK_STATUSES] as const;
 
-export function listTasks({ board, look, print }: BoardCommand, filter?: (typeof FILTERS)[number]): void {
+function listTasks({ board, look, print }: BoardCommand, filter?: (typeof FILTERS)[number]): void {
   const all = board.read((tasks) => tasks.all());
   const ready = new Set(claimable(all).map((task) => task.id));
   const fits = (task: BoardTask): boolean =>

@@ -71,7 +71,6 @@ export const help = {
   },
   target: { en: "the file to write; standard output if not given", zh: "要写入的文件；省略则写到标准输出" },
   force: { en: "replace the file if it exists", zh: "文件已存在时覆盖" },
-  json: { en: "print one JSON object", zh: "输出一个 JSON 对象" },
 } satisfies Record<string, Phrase>;
 
 export const said = {

@@ -6,8 +6,9 @@ import { UserError } from "../../text/phrase.ts";
 import { joined, outputBlock, stepBlock, textBlock } from "../../ui/chat/blocks.ts";
 import { brief } from "../../ui/chat/layout.ts";
 import type { Block } from "../../ui/chat/view.ts";
-import { type Desk, say } from "./desk.ts";
+import type { CommandContext } from "./conversation.ts";
 import type { Person } from "./person.ts";
+import { say } from "./person.ts";
 import { jobPhrases as phrases } from "./phrases.ts";
 
 const OUTPUT_LINES = 30;
@@ -18,12 +19,12 @@ function row({ look: { style, language } }: Person, { id, command, pids }: Backg
   return stepBlock(`${style("cyan", String(id))}  ${state}  ${brief(command)}`);
 }
 
-export async function jobs(desk: Desk, argument: string): Promise<void> {
-  const { agent, session, view, look } = desk;
+export async function jobs(context: CommandContext, argument: string): Promise<void> {
+  const { agent, session, view, look } = context;
   const all = agent.background.list();
-  if (all.length === 0) return say(desk, phrases.none);
+  if (all.length === 0) return say(context, phrases.none);
   const usage = textBlock(phrases.usage[look.language], look, "dim");
-  if (!argument) return view.show(joined(...all.map((job) => row(desk, job)), usage));
+  if (!argument) return view.show(joined(...all.map((job) => row(context, job)), usage));
   const [, stop, which] = /^(stop\s+)?(\d+|all)$/.exec(argument.normalize("NFKC").trim()) ?? [];
   const chosen = all.filter(({ id }) => which === "all" || which === String(id));
   if (chosen.length === 0) throw new UserError(phrases.usage);
@@ -32,7 +33,7 @@ export async function jobs(desk: Desk, argument: string): Promise<void> {
       await agent.background.stop(job.id);
       session.share(userStopped(job.id, job.command));
     }
-    view.show(row(desk, agent.background.list().find(({ id }) => id === job.id) ?? job));
+    view.show(row(context, agent.background.list().find(({ id }) => id === job.id) ?? job));
     if (!stop)
       view.show(outputBlock(agent.background.output(job.id) || phrases.silent[look.language], look, OUTPUT_LINES));
   }

@@ -9,13 +9,13 @@ import { fitted, widthOf } from "../../text/columns.ts";
 import { type Language, messageOf, UserError } from "../../text/phrase.ts";
 import { plainLine } from "../../text/plain.ts";
 import { NO_STYLE } from "../../text/style.ts";
-import { renderUndo } from "../../ui/changes.ts";
 import { codeBlock, joined, linesBlock, patchBlock, textBlock } from "../../ui/chat/blocks.ts";
 import { brief } from "../../ui/chat/layout.ts";
 import type { Block, Choice } from "../../ui/chat/view.ts";
-import { type Desk, say } from "./desk.ts";
+import { renderUndo } from "../../ui/undo.ts";
+import type { CommandContext } from "./conversation.ts";
 import { editText, usersEditor } from "./editor.ts";
-import { NO, YES } from "./person.ts";
+import { NO, say, YES } from "./person.ts";
 import { asking, changePhrases as phrases } from "./phrases.ts";
 
 const MAX_SUBJECT = 72;
@@ -27,20 +27,23 @@ function taskIn(argument: string, command: string): number | undefined {
 }
 
 /** Asking the planner would take a first snapshot, and begin a journal, only to find nothing. */
-const hasChanged = ({ session }: Desk): boolean => session.events.some(({ type }) => type === "files_changed");
+const hasChanged = ({ session }: CommandContext): boolean =>
+  session.events.some(({ type }) => type === "files_changed");
 
-export async function diff(desk: Desk, argument: string): Promise<void> {
+export async function diff(context: CommandContext, argument: string): Promise<void> {
   const task = taskIn(argument, "diff");
-  const { patch } = hasChanged(desk) ? await desk.agent.withPlanner((planner) => planner.diff(task, desk.isBusy())) : { patch: "" };
-  if (patch) desk.view.show(patchBlock(patch, desk.look));
-  else say(desk, phrases.noChange);
+  const { patch } = hasChanged(context)
+    ? await context.agent.withPlanner((planner) => planner.diff(task, context.isBusy()))
+    : { patch: "" };
+  if (patch) context.view.show(patchBlock(patch, context.look));
+  else say(context, phrases.noChange);
 }
 
-export async function undo(desk: Desk, argument: string): Promise<void> {
+export async function undo(context: CommandContext, argument: string): Promise<void> {
   const task = taskIn(argument, "undo");
-  if (!hasChanged(desk)) return say(desk, phrases.noChange);
-  const outcome = await desk.agent.withPlanner((planner) => planner.undo(task));
-  desk.view.show(linesBlock(renderUndo(outcome, desk.look.language)));
+  if (!hasChanged(context)) return say(context, phrases.noChange);
+  const outcome = await context.agent.withPlanner((planner) => planner.undo(task));
+  context.view.show(linesBlock(renderUndo(outcome, context.look.language)));
 }
 
 /** The latest job's own steps also have what its checks rewrote. Earlier jobs are known by their events. */
@@ -104,8 +107,12 @@ function messageFor(events: readonly AgentEvent[], files: readonly CommitFile[],
 }
 
 /** The message as the person has accepted it, or undefined. */
-async function agreeOn(desk: Desk, files: readonly CommitFile[], proposed: string): Promise<string | undefined> {
-  const { view, look, signal } = desk;
+async function agreeOn(
+  context: CommandContext,
+  files: readonly CommitFile[],
+  proposed: string,
+): Promise<string | undefined> {
+  const { view, look, signal } = context;
   const { language, style } = look;
   const choices: Choice<"commit" | "edit" | "no">[] = [
     { label: phrases.commit[language], value: "commit", words: YES },
@@ -135,9 +142,9 @@ async function agreeOn(desk: Desk, files: readonly CommitFile[], proposed: strin
   return undefined;
 }
 
-export async function commit(desk: Desk, subject: string): Promise<void> {
-  const { agent, session, view, look, signal } = desk;
-  if (!hasChanged(desk)) return say(desk, phrases.noChange);
+export async function commit(context: CommandContext, subject: string): Promise<void> {
+  const { agent, session, view, look, signal } = context;
+  if (!hasChanged(context)) return say(context, phrases.noChange);
   const { commitFiles, planCommit } = await import("../../snapshot/commit.ts");
   const plan = (): Promise<CommitFile[]> =>
     agent.withPlanner(async ({ prover }) => {
@@ -145,10 +152,10 @@ export async function commit(desk: Desk, subject: string): Promise<void> {
       return planCommit(jobFiles, changesOf(session.events, jobFiles));
     });
   const files = await plan();
-  if (files.length === 0) return say(desk, phrases.nothingToCommit);
+  if (files.length === 0) return say(context, phrases.nothingToCommit);
   const [usual, ...proof] = messageFor(session.events, files, look.language);
-  const message = await agreeOn(desk, files, `${[subject || usual, ...proof].join("\n\n")}\n`);
-  if (message === undefined) return say(desk, phrases.notCommitted, "dim");
+  const message = await agreeOn(context, files, `${[subject || usual, ...proof].join("\n\n")}\n`);
+  if (message === undefined) return say(context, phrases.notCommitted, "dim");
   // The person may have saved or staged one of the files while the question was open.
   if (JSON.stringify(await plan()) !== JSON.stringify(files)) throw new UserError(phrases.changedMeanwhile);
   const { paths, secrets } = agent.workspace;

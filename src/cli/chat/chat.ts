@@ -11,13 +11,13 @@ import type { Live } from "../../ui/chat/view.ts";
 import { onSignals } from "../interrupt.ts";
 import { nameLeftRunning } from "./background.ts";
 import { commandHints, savedNamed, slashIn } from "./commands.ts";
+import type { CommandContext } from "./conversation.ts";
 import { type ChatFlags, type ChatSession, openConversation } from "./conversation.ts";
-import type { Desk } from "./desk.ts";
+import { fileLister, messageFrom, runOwnCommand } from "./message.ts";
 import { chooseModel } from "./models.ts";
 import { agreeOnSettings, showBanner } from "./opening.ts";
-import { personAt } from "./person.ts";
+import { personAt, say } from "./person.ts";
 import { commandPhrases, phrases } from "./phrases.ts";
-import { fileLister, messageFrom, runOwnCommand } from "./saying.ts";
 
 /** Holds the chat until the person leaves. Returns the exit code, or that they would rather watch the demo. */
 export async function chat(request: string, found: Settings, given: ChatFlags): Promise<number | "demo"> {
@@ -73,7 +73,7 @@ export async function chat(request: string, found: Settings, given: ChatFlags): 
   function takeLeaveOf(old: ChatSession): void {
     const id = old.savedAs();
     nameLeftRunning(person, old.agent);
-    if (id) view.show(textBlock(phrases.toGoOn(id)[language], look, "dim"));
+    if (id) say(person, phrases.toGoOn(id), "dim");
   }
 
   /** The old conversation is closed only once the new one is open, so a failure leaves the person where they were. */
@@ -87,7 +87,7 @@ export async function chat(request: string, found: Settings, given: ChatFlags): 
     await old.agent.close();
   }
 
-  const deskAt = (open: ChatSession, signal: AbortSignal): Desk => ({
+  const contextFor = (open: ChatSession, signal: AbortSignal): CommandContext => ({
     ...person,
     agent: open.agent,
     session: open,
@@ -105,7 +105,7 @@ export async function chat(request: string, found: Settings, given: ChatFlags): 
 
   /** A message that cannot be sent as it was meant returns to the input. */
   async function send(text: string, open: ChatSession, saved?: Parameters<typeof messageFrom>[2]): Promise<void> {
-    const message = await messageFrom(deskAt(open, leaving.signal), text, saved).catch((error) => {
+    const message = await messageFrom(contextFor(open, leaving.signal), text, saved).catch((error) => {
       view.giveBack(text);
       throw error;
     });
@@ -115,9 +115,9 @@ export async function chat(request: string, found: Settings, given: ChatFlags): 
     present.agent.steer(message.text, message);
   }
 
-  function alone(name: string, open: ChatSession, job: (desk: Desk) => void | Promise<void>): void {
+  function alone(name: string, open: ChatSession, job: (context: CommandContext) => void | Promise<void>): void {
     if (work) throw new UserError(commandPhrases.notNow(name));
-    begin((signal) => job(deskAt(open, signal)));
+    begin((signal) => job(contextFor(open, signal)));
   }
 
   async function obey(text: string, open: ChatSession): Promise<void> {
@@ -125,7 +125,7 @@ export async function chat(request: string, found: Settings, given: ChatFlags): 
     // An image in pasted Markdown starts with `![`.
     if (/^[!！](?!\[)/.test(text)) {
       echo();
-      return alone("!", open, (desk) => runOwnCommand(desk, text.slice(1).trim()));
+      return alone("!", open, (context) => runOwnCommand(context, text.slice(1).trim()));
     }
     const { word, command, argument = "" } = slashIn(text) ?? {};
     if (!word) return send(text, open);
@@ -135,9 +135,9 @@ export async function chat(request: string, found: Settings, given: ChatFlags): 
       return send(text, open, saved && { command: saved, argument });
     }
     if (command.name !== "exit") echo();
-    if (command.isExclusive) return alone(`/${command.name}`, open, (desk) => command.run(desk, argument));
+    if (command.isExclusive) return alone(`/${command.name}`, open, (context) => command.run(context, argument));
     // It may have to wait for a check, and what is typed next must not.
-    void (async () => command.run(deskAt(open, leaving.signal), argument))()
+    void (async () => command.run(contextFor(open, leaving.signal), argument))()
       .catch(complain)
       .then(() => conversation?.sync());
   }

@@ -7,9 +7,11 @@ import { verdictBlock } from "../../ui/chat/event-blocks.ts";
 import type { CommandHint } from "../../ui/chat/view.ts";
 import { jobs } from "./background.ts";
 import { commit, diff, undo } from "./changes.ts";
-import { type Desk, say } from "./desk.ts";
-import { model, resume, usualModels } from "./lists.ts";
+import type { CommandContext } from "./conversation.ts";
+import { model, usualModels } from "./models.ts";
+import { say } from "./person.ts";
 import { ABOUT, commandPhrases, KEYS } from "./phrases.ts";
+import { resume } from "./resume.ts";
 
 export interface SlashCommand {
   name: keyof typeof ABOUT;
@@ -18,7 +20,7 @@ export interface SlashCommand {
   options?: readonly string[];
   /** It cannot run during a turn, and Esc stops it. */
   isExclusive?: boolean;
-  run(desk: Desk, argument: string): void | Promise<void>;
+  run(context: CommandContext, argument: string): void | Promise<void>;
 }
 
 function readTodo(argument: string): { edit: PlanEdit; done: Phrase } {
@@ -40,38 +42,38 @@ function readTodo(argument: string): { edit: PlanEdit; done: Phrase } {
   throw new UserError(commandPhrases.todoUsage);
 }
 
-async function todo(desk: Desk, argument: string): Promise<void> {
-  const { agent, view, look } = desk;
+async function todo(context: CommandContext, argument: string): Promise<void> {
+  const { agent, view, look } = context;
   if (!argument) {
     const usage = textBlock(commandPhrases.todoUsage[look.language], look, "dim");
     return view.show(joined(planBlock(agent.tasks, agent.goal, look), usage));
   }
   const { edit, done } = readTodo(argument);
   await agent.withPlanner((planner) => planner.editByUser(edit));
-  say(desk, done);
+  say(context, done);
 }
 
-async function goal(desk: Desk, command: string): Promise<void> {
-  const { agent, view, look } = desk;
+async function goal(context: CommandContext, command: string): Promise<void> {
+  const { agent, view, look } = context;
   if (command) await agent.withPlanner((planner) => planner.setGoal(command === "off" ? [] : [command]));
-  if (agent.goal.length === 0) return say(desk, commandPhrases.noGoal);
+  if (agent.goal.length === 0) return say(context, commandPhrases.noGoal);
   view.show(
     joined(textBlock(commandPhrases.goalIs[look.language], look), ...agent.goal.map((each) => codeBlock(each, look))),
   );
 }
 
-async function verify(desk: Desk): Promise<void> {
-  const { agent, view, look, signal } = desk;
-  if (agent.tasks.length === 0 && agent.goal.length === 0) return say(desk, commandPhrases.nothingToVerify);
+async function verify(context: CommandContext): Promise<void> {
+  const { agent, view, look, signal } = context;
+  if (agent.tasks.length === 0 && agent.goal.length === 0) return say(context, commandPhrases.nothingToVerify);
   const outcome = await agent.withPlanner((planner) => planner.verify({ signal }));
   view.show(verdictBlock({ ...outcome, tasks: [] }, look));
 }
 
-async function compact(desk: Desk): Promise<void> {
-  if (!(await desk.agent.compact({ signal: desk.signal }))) say(desk, commandPhrases.nothingToCompact);
+async function compact(context: CommandContext): Promise<void> {
+  if (!(await context.agent.compact({ signal: context.signal }))) say(context, commandPhrases.nothingToCompact);
 }
 
-function memory({ agent, view, look }: Desk): void {
+function memory({ agent, view, look }: CommandContext): void {
   const held = agent.memory();
   if (!held) throw new UserError(commandPhrases.memoryOff);
   const profile = held.profile.trim() || commandPhrases.emptyProfile[look.language];
@@ -84,15 +86,15 @@ const rowOf = (command: SavedCommand): [string, string] => [
   command.description,
 ];
 
-function skills(desk: Desk): void {
-  const own = desk.session.commands.filter(({ skill }) => skill);
-  const modelsOnly = desk.agent.skills.filter(({ name }) => !own.some((each) => each.name === name));
+function skills(context: CommandContext): void {
+  const own = context.session.commands.filter(({ skill }) => skill);
+  const modelsOnly = context.agent.skills.filter(({ name }) => !own.some((each) => each.name === name));
   const rows = [...own.map(rowOf), ...modelsOnly.map(({ name, description }): [string, string] => [name, description])];
-  if (rows.length === 0) say(desk, commandPhrases.noSkills);
-  else desk.view.show(tableBlock(rows, desk.look));
+  if (rows.length === 0) say(context, commandPhrases.noSkills);
+  else context.view.show(tableBlock(rows, context.look));
 }
 
-function help({ view, look, session }: Desk): void {
+function help({ view, look, session }: CommandContext): void {
   const { language } = look;
   const commands = COMMANDS.map(({ name, takes }): [string, string] => [
     `/${name} ${takes ?? ""}`.trim(),
@@ -116,11 +118,11 @@ const COMMANDS: readonly SlashCommand[] = [
   { name: "model", takes: "[PROVIDER/ID|setup]", options: ["setup", ...usualModels], isExclusive: true, run: model },
   { name: "resume", takes: "[ID|WORDS]", isExclusive: true, run: resume },
   { name: "compact", isExclusive: true, run: compact },
-  { name: "clear", isExclusive: true, run: (desk) => desk.switchTo() },
+  { name: "clear", isExclusive: true, run: (context) => context.switchTo() },
   { name: "memory", run: memory },
   { name: "skills", run: skills },
   { name: "help", run: help },
-  { name: "exit", alias: "quit", run: (desk) => desk.quit() },
+  { name: "exit", alias: "quit", run: (context) => context.quit() },
 ];
 
 const builtIn = (word: string): SlashCommand | undefined =>

@@ -6,14 +6,13 @@ import { type SavedCommand, savedCommandsOf } from "../../assistant/commands.ts"
 import type { Settings } from "../../settings/load.ts";
 import type { SettingValues } from "../../settings/table.ts";
 import type { Phrase } from "../../text/phrase.ts";
-import { textBlock } from "../../ui/chat/blocks.ts";
 import { verdictBlock } from "../../ui/chat/event-blocks.ts";
 import { createNarrator } from "../../ui/chat/narrator.ts";
 import type { Live } from "../../ui/chat/view.ts";
 import { type PlanFileFlags, withPlanFile } from "../plan-file.ts";
 import { agentSetupOf, type ResumeFlags } from "../setup.ts";
 import { introduce } from "./opening.ts";
-import type { Person } from "./person.ts";
+import { type Person, say } from "./person.ts";
 import { asking } from "./phrases.ts";
 import { reviewPlan } from "./plan-review.ts";
 import { askAboutChecks, askAboutTest, askPermission } from "./questions.ts";
@@ -37,6 +36,21 @@ export interface ChatSession {
   sync(): void;
 }
 
+/** What a command can reach. */
+export interface CommandContext extends Person {
+  agent: FullAgent;
+  session: ChatSession;
+  settings: Settings;
+  signal: AbortSignal;
+  /** Whether a turn or an exclusive command is under way. */
+  isBusy(): boolean;
+  /** `setup` asks for a provider and its key first. */
+  changeModel(name: string): Promise<void>;
+  /** Goes over to a stored conversation, or to a new one. */
+  switchTo(id?: string): Promise<void>;
+  quit(): void;
+}
+
 const questionsTo = (person: Person): Questions => ({
   permission: (request, signal, editsTest) =>
     askPermission(person, request, signal, editsTest ? asking.editsTest : undefined),
@@ -55,10 +69,9 @@ export async function openConversation(
   const { view, look } = person;
   const narrator = createNarrator(view, live, look);
   const flagged = new Set<string>();
-  const { home, workspace: cwd, secrets, language } = settings;
-  const setup = await withPlanFile(agentSetupOf(settings, flags), flags.planFile, (warning) =>
-    view.show(textBlock(warning[language], look, "yellow")),
-  );
+  const { home, workspace: cwd, secrets } = settings;
+  const warn = (warning: Phrase): void => say(person, warning, "yellow");
+  const setup = await withPlanFile(agentSetupOf(settings, flags), flags.planFile, warn);
   const board = flags.board ? (await import("../../work/board/tools.ts")).boardTools({ home, cwd, secrets }) : [];
   let hasJournal = setup.resume !== undefined;
   let hasEnded = false;
@@ -110,7 +123,6 @@ export async function openConversation(
       : undefined,
   });
   onOpen?.();
-  const warn = (warning: Phrase): void => view.show(textBlock(warning[language], look, "yellow"));
   let commands = await savedCommandsOf(settings, warn);
   introduce(person, agent, narrator);
   for (const event of agent.earlier) events.push(event);

@@ -1,5 +1,7 @@
 import { abortable, createSequence } from "../../system/async.ts";
-import type { Look } from "../../text/style.ts";
+import type { Phrase } from "../../text/phrase.ts";
+import type { Look, Tone } from "../../text/style.ts";
+import { textBlock } from "../../ui/chat/blocks.ts";
 import type { ChatView } from "../../ui/chat/view.ts";
 
 /** Whoever sits at the terminal. */
@@ -24,6 +26,9 @@ export function personAt(view: ChatView, look: Look): Person {
     },
   };
 }
+
+export const say = ({ view, look }: Person, phrase: Phrase, tone?: Tone): void =>
+  view.show(textBlock(phrase[look.language], look, tone));
 
 export const YES = ["y", "yes", "是", "好", "允许"];
 export const NO = ["n", "no", "否", "不", "拒绝"];

@@ -4,16 +4,15 @@ import { expandCommand, type SavedCommand, savedCommandsOf } from "../../assista
 import type { FolderSetup, SlashCommand } from "../../hosts/acp/conversation.ts";
 import { phrases } from "../../hosts/acp/phrases.ts";
 import { codeBlock } from "../../report/render/markdown.ts";
-import { loadSettings, type Settings } from "../../settings/load.ts";
-import { SETTING_KEYS, type SettingValues } from "../../settings/table.ts";
+import type { SettingValues } from "../../settings/table.ts";
 import type { Language } from "../../text/phrase.ts";
 import { plain } from "../../text/plain.ts";
-import { renderUndo } from "../../ui/changes.ts";
+import { renderUndo } from "../../ui/undo.ts";
 import { readId } from "../board/arguments.ts";
 import type { Invocation } from "../command.ts";
 import { interruptible } from "../interrupt.ts";
-import { addSettingOptions } from "../setting-options.ts";
-import { agentSetupOf } from "../setup.ts";
+import { addSettingOptions } from "../options.ts";
+import { agentSetupOf, settingsIn } from "../setup.ts";
 
 const taskIn = (argument: string): number | undefined => (argument ? readId(argument) : undefined);
 
@@ -50,9 +49,8 @@ const asSlashCommand = (saved: SavedCommand): SlashCommand => ({
 
 async function serve(flags: SettingValues, invocation: Invocation): Promise<void> {
   const { serveEditor } = await import("../../hosts/acp/server.ts");
-  const settingsIn = (cwd: string): Settings => loadSettings({ flags, env: process.env, cwd });
   async function setupFor(cwd: string): Promise<FolderSetup> {
-    const settings = settingsIn(cwd);
+    const settings = settingsIn(cwd, flags);
     const { language, warnings } = settings;
     invocation.language = language;
     const own = jobCommands(language);
@@ -66,7 +64,7 @@ async function serve(flags: SettingValues, invocation: Invocation): Promise<void
   const service = {
     version: manifest.version,
     language: () => invocation.language,
-    home: () => settingsIn(process.cwd()).home,
+    home: () => settingsIn(process.cwd(), flags).home,
     setupFor,
   };
   await interruptible(({ signal }) => serveEditor(service, signal));
@@ -74,7 +72,6 @@ async function serve(flags: SettingValues, invocation: Invocation): Promise<void
 
 export function define(command: Command, invocation: Invocation): void {
   const { language } = invocation;
-  const keys = SETTING_KEYS.filter((key) => key !== "reviewPlan");
-  addSettingOptions(command.description(phrases.command[language]), language, keys);
+  addSettingOptions(command.description(phrases.command[language]), language);
   command.action((flags: SettingValues) => serve(flags, invocation));
 }

@@ -1,10 +1,11 @@
 import { realpathSync } from "node:fs";
 import type { Command } from "commander";
-import { loadSettings, type Settings } from "../../settings/load.ts";
+import type { Settings } from "../../settings/load.ts";
 import { UserError } from "../../text/phrase.ts";
 import { phrases } from "../chat/phrases.ts";
 import type { Invocation } from "../command.ts";
-import { addSettingOptions } from "../setting-options.ts";
+import { addSettingOptions } from "../options.ts";
+import { settingsIn } from "../setup.ts";
 import { define as defineRun, type RunFlags, run } from "./run.ts";
 
 type Flags = RunFlags & { board?: boolean };
@@ -22,8 +23,8 @@ async function start(words: readonly string[], flags: Flags, invocation: Invocat
   const prefersDemo = env.PLANPROOF_DEMO_IF_NO_MODEL === "1";
   // It is about this start alone, not about a Planproof that a command starts.
   delete env.PLANPROOF_DEMO_IF_NO_MODEL;
-  const load = (): Settings => loadSettings({ flags, env, cwd: realpathSync(process.cwd()) });
-  const demo = async (): Promise<number> => (await import("../demo.ts")).playDemo(flags, invocation.language);
+  const load = (): Settings => settingsIn(realpathSync(process.cwd()), flags);
+  const demo = async (): Promise<number> => (await import("./demo.ts")).playDemo(flags, invocation.language);
   if (prefersDemo && hasNoModel(load())) {
     invocation.exitCode = await demo();
     return;

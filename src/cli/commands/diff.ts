@@ -1,14 +1,15 @@
 import type { Command } from "commander";
 import { findJob, storedPlanner } from "../../hosts/stored-job.ts";
+import { diffLines } from "../../report/marks.ts";
 import type { SettingValues } from "../../settings/table.ts";
 import type { Language, Phrase } from "../../text/phrase.ts";
+import { plain } from "../../text/plain.ts";
 import { styleFor } from "../../text/style.ts";
-import { renderPatch } from "../../ui/changes.ts";
 import { readId } from "../board/arguments.ts";
 import type { Invocation } from "../command.ts";
+import { addSettingOptions } from "../options.ts";
 import { printJson } from "../output.ts";
-import { jobPhrases } from "../phrases.ts";
-import { addSettingOptions } from "../setting-options.ts";
+import { jobPhrases, phrases } from "../phrases.ts";
 import { settingsFor } from "../setup.ts";
 
 export type JobFlags = SettingValues & { task?: number; conversation?: string; json?: boolean };
@@ -17,7 +18,7 @@ export const addJobOptions = (command: Command, taskHelp: Phrase, language: Lang
   addSettingOptions(command, language, ["lang"])
     .option("--task <id>", taskHelp[language], readId)
     .option("--conversation <id>", jobPhrases.conversation[language])
-    .option("--json", jobPhrases.json[language]);
+    .option("--json", phrases.json[language]);
 
 export function define(command: Command, invocation: Invocation): void {
   const { language } = invocation;
@@ -29,6 +30,6 @@ export function define(command: Command, invocation: Invocation): void {
     const { stdout, env } = process;
     if (json) printJson({ conversation: file.id, paths, patch });
     // A pipe gets the patch as it is, and only a terminal needs to be kept from obeying it.
-    else stdout.write(stdout.isTTY ? renderPatch(patch, styleFor(stdout, env)).join("\n") : patch);
+    else stdout.write(stdout.isTTY ? diffLines(plain(patch), styleFor(stdout, env)).join("\n") : patch);
   });
 }

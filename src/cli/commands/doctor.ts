@@ -13,12 +13,12 @@ import { type Phrase, UserError } from "../../text/phrase.ts";
 import { plain, plainLine } from "../../text/plain.ts";
 import { styleFor } from "../../text/style.ts";
 import type { Invocation } from "../command.ts";
+import { addSettingOptions } from "../options.ts";
 import { printJson } from "../output.ts";
 import { ADVICE, doctorPhrases, phrases as shared } from "../phrases.ts";
-import { addSettingOptions } from "../setting-options.ts";
 import { settingsFor } from "../setup.ts";
 
-export interface Row {
+interface Row {
   name: string;
   value: string;
   source: string;
@@ -33,7 +33,7 @@ function shownValue({ values }: Settings, key: SettingKey): string {
 }
 
 /** Every setting that something sets, and where. It can be pasted into a bug report: no key is in it. */
-export function settingsInForce(settings: Settings, connection: ConnectOptions | undefined): Row[] {
+function settingsInForce(settings: Settings, connection: ConnectOptions | undefined): Row[] {
   const { sources, secrets, language, home } = settings;
   const byDefault = doctorPhrases.byDefault[language];
   const hidden = doctorPhrases.hidden[language];
@@ -58,7 +58,7 @@ const PING: ToolDefinition = {
   parameters: { type: "object", properties: { word: { type: "string" } }, required: ["word"] },
 };
 
-export interface Diagnosis {
+interface Diagnosis {
   result: "works" | "key" | "not_found" | "no_tools" | "failed";
   message: Phrase;
 }
@@ -73,7 +73,7 @@ function causeOf(error: UserError): Diagnosis["result"] {
 }
 
 /** Makes one small request that a model can only satisfy by calling a tool. It is not tried again. */
-export async function probe(model: Model): Promise<Diagnosis> {
+async function tryToolCall(model: Model): Promise<Diagnosis> {
   const once = new AbortController();
   const { signal } = once;
   const timer = setTimeout(() => once.abort(new UserError(doctorPhrases.noAnswer(PATIENCE_S))), PATIENCE_S * 1000);
@@ -112,7 +112,7 @@ function connectionOf(settings: Settings): ConnectOptions | UserError {
 }
 
 /** Shows the settings, then tests the model. Returns the exit code. */
-export async function examine(settings: Settings, { json = false }: { json?: boolean }): Promise<number> {
+async function examine(settings: Settings, { json = false }: { json?: boolean }): Promise<number> {
   const { language } = settings;
   const style = styleFor(process.stdout, process.env);
   const print = (...lines: string[]): void => void (json || process.stdout.write(`${lines.join("\n")}\n`));
@@ -131,23 +131,21 @@ export async function examine(settings: Settings, { json = false }: { json?: boo
     "",
   );
   if (isConnected) print(style("dim", plain(doctorPhrases.asking(connection.model)[language])));
-  const finding: Diagnosis = isConnected
-    ? await probe(connectModel(connection))
+  const diagnosis: Diagnosis = isConnected
+    ? await tryToolCall(connectModel(connection))
     : { result: "failed", message: connection.phrase };
-  const ok = finding.result === "works";
-  const message = finding.message[language];
-  const advice = adviceFor(finding)?.[language];
+  const ok = diagnosis.result === "works";
+  const message = diagnosis.message[language];
+  const advice = adviceFor(diagnosis)?.[language];
   print(`${ok ? style("green", "✓") : style("red", "✗")} ${plain(message)}`, ...(advice ? [`  ${advice}`] : []));
-  if (json) printJson({ result: finding.result, message, advice: advice ?? null, settings: rows });
+  if (json) printJson({ result: diagnosis.result, message, advice: advice ?? null, settings: rows });
   return ok ? 0 : 1;
 }
 
 export function define(command: Command, invocation: Invocation): void {
   const { language } = invocation;
-  addSettingOptions(command.description(doctorPhrases.doctor[language]), language).option(
-    "--json",
-    doctorPhrases.json[language],
-  );
+  command.description(doctorPhrases.doctor[language]);
+  addSettingOptions(command, language, SETTING_KEYS).option("--json", shared.json[language]);
   command.action(async (flags: SettingValues & { json?: boolean }) => {
     invocation.exitCode = await examine(settingsFor(flags, invocation), flags);
   });

@@ -4,9 +4,9 @@ import { renderHistory } from "../../report/render/history.ts";
 import type { SettingValues } from "../../settings/table.ts";
 import { styleFor } from "../../text/style.ts";
 import type { Invocation } from "../command.ts";
+import { addSettingOptions } from "../options.ts";
 import { printJson } from "../output.ts";
-import { reportPhrases } from "../phrases.ts";
-import { addSettingOptions } from "../setting-options.ts";
+import { phrases, reportPhrases } from "../phrases.ts";
 import { settingsFor } from "../setup.ts";
 
 const COLUMNS_OF_A_PIPE = 160;
@@ -15,7 +15,7 @@ export function define(command: Command, invocation: Invocation): void {
   command
     .description(reportPhrases.history[invocation.language])
     .option("--all", reportPhrases.all[invocation.language])
-    .option("--json", reportPhrases.historyJson[invocation.language]);
+    .option("--json", phrases.json[invocation.language]);
   addSettingOptions(command, invocation.language, ["lang"]);
   command.action(({ lang, all = false, json }: SettingValues & { all?: boolean; json?: boolean }) => {
     const { home, workspace, language } = settingsFor({ lang }, invocation);

@@ -2,8 +2,8 @@ import type { Command } from "commander";
 import { TERM_KEYS } from "../../hosts/hooks/terms.ts";
 import type { InstallFlags } from "../../hosts/install/install.ts";
 import type { Invocation } from "../command.ts";
+import { addSettingOptions } from "../options.ts";
 import { hostPhrases } from "../phrases.ts";
-import { addSettingOptions } from "../setting-options.ts";
 
 export function define(command: Command, { language }: Invocation): void {
   command.description(hostPhrases.install[language]).argument("<host>", hostPhrases.host[language]);

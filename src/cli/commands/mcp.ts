@@ -12,11 +12,11 @@ import { readValue, type SettingValues } from "../../settings/table.ts";
 import { providerKeys } from "../../system/secrets.ts";
 import type { Invocation } from "../command.ts";
 import { interruptible } from "../interrupt.ts";
+import { addSettingOptions } from "../options.ts";
 import { printWarning } from "../output.ts";
 import { hostPhrases } from "../phrases.ts";
-import { addSettingOptions } from "../setting-options.ts";
 
-export type McpFlags = SettingValues & { host?: Host };
+type McpFlags = SettingValues & { host?: Host };
 
 /** The flags that a server can keep without hooks. */
 const KEPT_ALONE = ["allow", "plan", "planTools", "maxTasks", "checkTimeout", "lang"];
@@ -32,7 +32,7 @@ function bySettings(flags: SettingValues, cwd: string): PlanService {
 }
 
 /** Beside hooks only the flags count, as they do for the hooks: both must hold the model to the same terms. */
-export async function runMcp({ host, ...flags }: McpFlags, { language }: Invocation): Promise<void> {
+async function runMcp({ host, ...flags }: McpFlags, { language }: Invocation): Promise<void> {
   const { env } = process;
   const cwd = realpathSync(process.cwd());
   const setup = host && { host, home: await homeOf(env), terms: termsIn(flags), language, secrets: providerKeys(env) };

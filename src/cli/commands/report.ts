@@ -14,10 +14,9 @@ import type { SettingValues } from "../../settings/table.ts";
 import { type Language, UserError } from "../../text/phrase.ts";
 import { styleFor } from "../../text/style.ts";
 import type { Invocation } from "../command.ts";
-import { addFormatOptions, FORMATS } from "../format.ts";
+import { addFormatOptions, addSettingOptions, FORMATS } from "../options.ts";
 import { printJson } from "../output.ts";
 import { reportPhrases } from "../phrases.ts";
-import { addSettingOptions } from "../setting-options.ts";
 import { settingsFor } from "../setup.ts";
 
 const RENDERERS = { text: renderText, markdown: renderMarkdown, html: renderHtml };

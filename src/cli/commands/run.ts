@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { SETTING_KEYS, type SettingValues } from "../../settings/table.ts";
+import type { SettingValues } from "../../settings/table.ts";
 import { decodeText } from "../../system/encoding.ts";
 import { UserError } from "../../text/phrase.ts";
 import type { Invocation } from "../command.ts";
+import { addSettingOptions } from "../options.ts";
 import { phrases, planFilePhrases as planPhrases } from "../phrases.ts";
 import { addPlanFileOption, type PlanFileFlags, planFileRequest, withPlanFile } from "../plan-file.ts";
-import { addSettingOptions } from "../setting-options.ts";
 import { addResumeOptions, agentSetupOf, type ResumeFlags, settingsFor } from "../setup.ts";
 import { addOutputOptions, type OutputFlags, runUnattended } from "../unattended.ts";
 
@@ -25,7 +25,7 @@ async function readStandardInput(): Promise<string> {
 }
 
 /** The request that the words on the command line stand for. A last `-` adds standard input. It may be empty. */
-export async function requestOf(words: readonly string[]): Promise<string> {
+async function requestOf(words: readonly string[]): Promise<string> {
   if (words.at(-1) !== "-") return words.join(" ").trim();
   return `${words.slice(0, -1).join(" ")}\n\n${await readStandardInput()}`.trim();
 }
@@ -48,11 +48,7 @@ export async function run(words: readonly string[], flags: RunFlags, invocation:
 export function define(command: Command, invocation: Invocation): void {
   const { language } = invocation;
   command.description(phrases.run[language]).argument("[request...]", phrases.request[language]);
-  addSettingOptions(
-    command,
-    language,
-    SETTING_KEYS.filter((key) => key !== "reviewPlan"),
-  );
+  addSettingOptions(command, language);
   addPlanFileOption(command, language).option("--plan-only", planPhrases.planOnly[language]);
   addResumeOptions(command, language);
   addOutputOptions(command, language);

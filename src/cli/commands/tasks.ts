@@ -4,7 +4,8 @@ import { defineEdits } from "../board/edit-commands.ts";
 import { help } from "../board/phrases.ts";
 import { defineTransfers } from "../board/transfer-commands.ts";
 import type { Invocation } from "../command.ts";
-import { addSettingOptions } from "../setting-options.ts";
+import { addSettingOptions } from "../options.ts";
+import { phrases } from "../phrases.ts";
 
 export function define(command: Command, invocation: Invocation): void {
   const { language } = invocation;
@@ -13,6 +14,6 @@ export function define(command: Command, invocation: Invocation): void {
   defineClaims(command, invocation);
   defineTransfers(command, invocation);
   for (const each of [command, ...command.commands]) {
-    addSettingOptions(each.option("--json", help.json[language]), language, ["lang"]);
+    addSettingOptions(each.option("--json", phrases.json[language]), language, ["lang"]);
   }
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { findJob, withStoredPlanner } from "../../hosts/stored-job.ts";
-import { renderUndo } from "../../ui/changes.ts";
+import { renderUndo } from "../../ui/undo.ts";
 import type { Invocation } from "../command.ts";
 import { printJson } from "../output.ts";
 import { jobPhrases } from "../phrases.ts";

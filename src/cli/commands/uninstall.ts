@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import type { ScopeFlags } from "../../hosts/install/install.ts";
 import type { Invocation } from "../command.ts";
+import { addSettingOptions } from "../options.ts";
 import { hostPhrases } from "../phrases.ts";
-import { addSettingOptions } from "../setting-options.ts";
 
 export function define(command: Command, { language }: Invocation): void {
   command.description(hostPhrases.uninstall[language]).argument("<host>", hostPhrases.host[language]);

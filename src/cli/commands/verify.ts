@@ -15,11 +15,10 @@ import type { Settings } from "../../settings/load.ts";
 import type { SettingKey, SettingValues } from "../../settings/table.ts";
 import { patchOf } from "../../snapshot/patch.ts";
 import type { Invocation } from "../command.ts";
-import { addFormatOptions } from "../format.ts";
 import { interruptible } from "../interrupt.ts";
+import { addFormatOptions, addSettingOptions } from "../options.ts";
 import { printWarning } from "../output.ts";
 import { planFilePhrases } from "../phrases.ts";
-import { addSettingOptions } from "../setting-options.ts";
 import { settingsFor } from "../setup.ts";
 import { checkTimeoutMs, usersProver, withUsersShell } from "../users-shell.ts";
 import { openVerifyOutput, VERIFY_FORMATS, type VerifyFormat } from "../verify-output.ts";
@@ -43,7 +42,16 @@ const KEYS: SettingKey[] = [
   "trust",
 ];
 
-const REFUTER_KEYS: SettingKey[] = ["refute", "refuteModel", "model", "baseUrl", "allow", "yes", "maxRounds", "tokenBudget"];
+const REFUTER_KEYS: SettingKey[] = [
+  "refute",
+  "refuteModel",
+  "model",
+  "baseUrl",
+  "allow",
+  "yes",
+  "maxRounds",
+  "tokenBudget",
+];
 
 /** The lasting store keeps the copy in which the base is run, so that a second time costs little. */
 function proverOfChange({ workspace: cwd, home, values }: Settings): Prover {

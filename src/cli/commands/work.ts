@@ -10,19 +10,18 @@ import { headline, renderWork } from "../../ui/board.ts";
 import { type Board, withBoard } from "../../work/board/board.ts";
 import { type WorkEvent, type WorkOutcome, workBoard } from "../../work/board/work.ts";
 import type { Engine } from "../../work/temporal/server.ts";
-import { readJobs, readOwner } from "../board/arguments.ts";
+import { explainMissingSdk, readEngine, readJobs, readOwner } from "../board/arguments.ts";
 import { taskJson } from "../board/command.ts";
-import { explainMissingSdk, readEngine } from "../board/engine.ts";
 import { help, said } from "../board/phrases.ts";
 import type { Invocation } from "../command.ts";
 import { interruptible } from "../interrupt.ts";
+import { addSettingOptions } from "../options.ts";
 import { printJson } from "../output.ts";
-import { addSettingOptions } from "../setting-options.ts";
 import { agentSetupOf, settingsFor } from "../setup.ts";
 import { addOutputOptions, type OutputFlags, printOutcome, watcherFor } from "../unattended.ts";
 import { runUsersCheck, usersProver } from "../users-shell.ts";
 
-export type WorkFlags = SettingValues &
+type WorkFlags = SettingValues &
   OutputFlags & {
     owner?: string;
     jobs?: number;
@@ -122,7 +121,7 @@ function refuseLoneFlags(flags: WorkFlags): void {
       throw new UserError(said.needs(`--${flag}`, `--${others[0]}`));
 }
 
-export async function work(flags: WorkFlags, invocation: Invocation): Promise<void> {
+async function work(flags: WorkFlags, invocation: Invocation): Promise<void> {
   const { owner = `worker-${process.pid}`, jobs, engine, remote, branch: _, setup: __, cancel: ___, ...values } = flags;
   refuseLoneFlags(flags);
   const branch = (jobs ?? engine) === undefined ? undefined : branchOf(flags);
@@ -160,11 +159,7 @@ export function define(command: Command, invocation: Invocation): void {
     .option("--engine <url>", help.engine[language], readEngine)
     .option("--remote <name>", help.remote[language])
     .option("--cancel", help.cancelRun[language]);
-  addSettingOptions(
-    command,
-    language,
-    SETTING_KEYS.filter((key) => key !== "reviewPlan"),
-  );
+  addSettingOptions(command, language);
   addOutputOptions(command, language);
   command.action((flags: WorkFlags) => work(flags, invocation));
 }

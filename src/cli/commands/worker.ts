@@ -1,16 +1,15 @@
 import { hostname } from "node:os";
 import { relative } from "node:path";
 import type { Command } from "commander";
-import { SETTING_KEYS, type SettingValues } from "../../settings/table.ts";
+import type { SettingValues } from "../../settings/table.ts";
 import { projectOf } from "../../system/project.ts";
 import type { Engine } from "../../work/temporal/server.ts";
-import { readJobs, readOwner } from "../board/arguments.ts";
-import { explainMissingSdk, readEngine } from "../board/engine.ts";
+import { explainMissingSdk, readEngine, readJobs, readOwner } from "../board/arguments.ts";
 import { help } from "../board/phrases.ts";
 import type { Invocation } from "../command.ts";
 import { interruptible } from "../interrupt.ts";
+import { addSettingOptions } from "../options.ts";
 import { phrases } from "../phrases.ts";
-import { addSettingOptions } from "../setting-options.ts";
 import { settingsFor } from "../setup.ts";
 
 type WorkerFlags = SettingValues & {
@@ -53,10 +52,6 @@ export function define(command: Command, invocation: Invocation): void {
     .option("--setup <command>", help.setup[language])
     .option("--owner <name>", help.owner[language], readOwner)
     .option("--events", phrases.events[language]);
-  addSettingOptions(
-    command,
-    language,
-    SETTING_KEYS.filter((key) => key !== "reviewPlan"),
-  );
+  addSettingOptions(command, language);
   command.action((flags: WorkerFlags) => worker(flags, invocation));
 }

@@ -23,14 +23,14 @@ export function pairsOf(flag: string, given: readonly string[] = []): [string, s
 export function repliesOf(
   flags: WorkflowFlags,
   { path, steps }: Workflow,
-  standing: Records,
+  records: Records,
   warn: Warn,
 ): { approved: Set<string>; answers: Map<string, string> } {
   function isAwaited(flag: string, id: string, states: readonly StepState[]): boolean {
     if (!flags.resume) throw new UserError(phrases.needsResume(flag));
     const step = steps.find((each) => each.id === id);
     if (!step) throw new UserError(phrases.noSuchStep(flag, id, path));
-    const state = standing.get(id)?.state;
+    const state = records.get(id)?.state;
     // A person who declined, or whose approval failed its check, may think again.
     const waits = state !== undefined && (states.includes(state) || (step.kind === "approve" && flag === "--approve"));
     if (!waits) warn(phrases.notWaiting(flag, id));

@@ -22,7 +22,7 @@ import { phrases } from "./phrases.ts";
 import { createView } from "./view.ts";
 
 /** The steps whose check cannot fail. A check that is not bash is a mistake in the file. */
-async function idleChecks({ path, steps }: Workflow, warn: Warn): Promise<Set<Step>> {
+async function checksThatCannotFail({ path, steps }: Workflow, warn: Warn): Promise<Set<Step>> {
   const flawOf = await loadFlawFinder();
   const idle = new Set<Step>();
   for (const step of steps) {
@@ -75,7 +75,7 @@ async function play(workflow: Workflow, store: Store, flags: WorkflowFlags, sett
   const warn: Warn = (warning) => printWarning(warning, language);
   const run = prepare(workflow, store, flags, settings, warn);
   const replies = repliesOf(flags, workflow, run.records, warn);
-  const idle = await idleChecks(workflow, warn);
+  const idle = await checksThatCannotFail(workflow, warn);
   const view = createView(language);
   const agents = createAgents(workflow.path, settings, view);
   // A missing model must show now, and not after an hour of commands.

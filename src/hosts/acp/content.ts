@@ -11,7 +11,7 @@ import { line } from "../../report/summary.ts";
 import { isInside, realPath } from "../../system/real-path.ts";
 import type { Language } from "../../text/phrase.ts";
 import { plain } from "../../text/plain.ts";
-import { attached, notShown, ONLY_IMAGES } from "./wording.ts";
+import { attached, notShown, ONLY_IMAGES } from "../wording.ts";
 
 /** A file as the tools take it, with the lines that an editor puts after `#`. Any other address stays as it is. */
 function placeOf(uri: string, workspace: string): string {

@@ -15,19 +15,19 @@ function account(outcome: Outcome, language: Language): string {
 }
 
 /** The answer in the words that both hosts understand. None says `allow`: permissions stay the host's to give. */
-export function outputOf(verdict: HookAnswer, hookEventName: string, language: Language): object | undefined {
-  switch (verdict.kind) {
+export function outputOf(answer: HookAnswer, hookEventName: string, language: Language): object | undefined {
+  switch (answer.kind) {
     case "go_on":
-      return verdict.note ? { hookSpecificOutput: { hookEventName, additionalContext: verdict.note } } : undefined;
+      return answer.note ? { hookSpecificOutput: { hookEventName, additionalContext: answer.note } } : undefined;
     case "refuse":
       return {
-        hookSpecificOutput: { hookEventName, permissionDecision: "deny", permissionDecisionReason: verdict.reason },
+        hookSpecificOutput: { hookEventName, permissionDecision: "deny", permissionDecisionReason: answer.reason },
       };
     case "send_back":
-      return { decision: "block", reason: verdict.reason };
+      return { decision: "block", reason: answer.reason };
     case "ended": {
-      const isNews = verdict.worked && verdict.outcome.status !== "answered";
-      return isNews ? { systemMessage: account(verdict.outcome, language) } : undefined;
+      const isNews = answer.worked && answer.outcome.status !== "answered";
+      return isNews ? { systemMessage: account(answer.outcome, language) } : undefined;
     }
   }
 }
@@ -39,6 +39,6 @@ export async function answerWithPlanner(
 ): Promise<object | undefined> {
   const setup = { ...given, secrets: providerKeys(process.env) };
   const place = { session: input.session, workspace, input, endsTurn: input.kind === "stop" };
-  const verdict = await withConversation(setup, place, (conversation) => step(conversation, setup, input));
-  return outputOf(verdict, input.event, setup.language);
+  const answer = await withConversation(setup, place, (conversation) => step(conversation, setup, input));
+  return outputOf(answer, input.event, setup.language);
 }

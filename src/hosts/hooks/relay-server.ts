@@ -18,10 +18,10 @@ async function reply(own: HostSetup, workspace: string, text: string): Promise<s
   const input = parseHookInput(event);
   if (!input || installation !== describeInstallation(own.host, workspace, own.terms)) return "";
   const setup = { ...own, language };
-  const verdict = await withConversation(setup, { session: input.session, workspace, input }, async (conversation) =>
+  const answer = await withConversation(setup, { session: input.session, workspace, input }, async (conversation) =>
     mayRunCheck(conversation, input) ? undefined : step(conversation, setup, input),
   );
-  return verdict ? JSON.stringify({ output: outputOf(verdict, input.event, language) }) : "";
+  return answer ? JSON.stringify({ output: outputOf(answer, input.event, language) }) : "";
 }
 
 /**

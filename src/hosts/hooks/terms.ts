@@ -39,7 +39,7 @@ export const termsIn = (values: TermFlags): TermFlags =>
 export function wordsOf(terms: TermFlags): string[] {
   return TERM_KEYS.flatMap((key) => {
     const value = terms[key];
-    if (key === "suite" && [value ?? [""]].flat().filter((each) => each !== false).length === 0) return ["--no-suite"];
+    if (key === "suite" && (value === false || (Array.isArray(value) && value.length === 0))) return ["--no-suite"];
     if (typeof value === "boolean") return value ? [flagOf(key)] : [];
     return [value ?? []].flat().flatMap((each) => [flagOf(key), String(each)]);
   });

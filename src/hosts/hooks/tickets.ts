@@ -73,28 +73,28 @@ function readTicket(path: string): (Ticket & { ageMs: number }) | undefined {
   return host && isWhole ? { host, session, workspace, callId, call, ageMs } : undefined;
 }
 
-function fits(ticket: Ticket & { ageMs: number }, claim: CallClues): boolean {
-  if (claim.callId && ticket.callId) return claim.callId === ticket.callId;
-  const isHere = claim.workspace !== undefined && isInside(ticket.workspace, claim.workspace);
-  return isHere && ticket.call === claim.call && ticket.ageMs < MAX_AGE_WITHOUT_ID_MS;
+function fits(ticket: Ticket & { ageMs: number }, clues: CallClues): boolean {
+  if (clues.callId && ticket.callId) return clues.callId === ticket.callId;
+  const isHere = clues.workspace !== undefined && isInside(ticket.workspace, clues.workspace);
+  return isHere && ticket.call === clues.call && ticket.ageMs < MAX_AGE_WITHOUT_ID_MS;
 }
 
 /** Some model servers number their calls, so two conversations can have the same id in flight. */
-const likeness = (ticket: Ticket, claim: CallClues): number =>
-  4 * Number(ticket.session === claim.session) +
-  2 * Number(ticket.call === claim.call) +
-  Number(ticket.workspace === claim.workspace);
+const likeness = (ticket: Ticket, clues: CallClues): number =>
+  4 * Number(ticket.session === clues.session) +
+  2 * Number(ticket.call === clues.call) +
+  Number(ticket.workspace === clues.workspace);
 
 /** Takes the ticket that fits best, and of equals the newest. No two servers get the same one. */
-export function takeTicket(home: string, claim: CallClues): Ticket | undefined {
+export function takeTicket(home: string, clues: CallClues): Ticket | undefined {
   const folder = folderIn(home);
   const candidates = (existsSync(folder) ? readdirSync(folder) : [])
     .sort()
     .reverse()
     .flatMap((name) => {
       const ticket = unlessGone(() => readTicket(join(folder, name)));
-      return ticket && fits(ticket, claim) ? { path: join(folder, name), ticket } : [];
+      return ticket && fits(ticket, clues) ? { path: join(folder, name), ticket } : [];
     })
-    .sort((a, b) => likeness(b.ticket, claim) - likeness(a.ticket, claim));
+    .sort((a, b) => likeness(b.ticket, clues) - likeness(a.ticket, clues));
   return candidates.find(({ path }) => unlessGone(() => unlinkSync(path) ?? true))?.ticket;
 }

@@ -11,7 +11,7 @@ import { toolUseOf } from "./tool-use.ts";
 /** What the prover knew of each workspace that was left, so that going away and back hides no changed test. */
 export const leftSchema = z.record(z.string(), z.record(z.string(), z.unknown()));
 
-export interface Whereabouts {
+export interface StateInWorkspace {
   workspace: string;
   planner: SavedPlanner;
   left?: z.infer<typeof leftSchema>;
@@ -27,7 +27,7 @@ function treeOfChange(workspace: string, input: HookInput): string | undefined {
 }
 
 /** The conversation in the workspace that this event is about. The plan goes along, and what was proven does not. */
-export function followed<State extends Whereabouts>(state: State, input: HookInput): State {
+export function followed<State extends StateInWorkspace>(state: State, input: HookInput): State {
   const { workspace, planner, left = {} } = state;
   const isThere = existsSync(workspace);
   const next = isThere ? treeOfChange(workspace, input) : Object.keys(left).find((path) => existsSync(path));

@@ -12,7 +12,7 @@ import { planUnavailable, tellTheUser, WHICH_TOOLS } from "../wording.ts";
 import type { PlanAnswer, PlanCall, PlanService } from "./server.ts";
 
 /** One plan, in memory, for a client that has no hooks. Order and checks hold; gates need hooks. */
-export function standaloneService(setup: Omit<HostSetup, "host">, cwd: string): PlanService {
+function standaloneService(setup: Omit<HostSetup, "host">, cwd: string): PlanService {
   const { terms, language, home, secrets } = setup;
   const { until = [], ...rest } = terms;
   const permissions = createPermissions({ allow: terms.allow });
@@ -26,7 +26,7 @@ export function standaloneService(setup: Omit<HostSetup, "host">, cwd: string): 
     instructions: hasChecks ? `${planner.guide}\n${permissions.describe()}` : planner.guide,
     tools: planner.tools,
     async answer({ name, input, signal }): Promise<PlanAnswer> {
-      // The client's other tools are out of sight, so any may have run since the last check, and no pass stands.
+      // The client's other tools are out of sight, so any may have run since the last check, and no pass is still valid.
       if (planner.prover.files) {
         await planner.startTurn();
         await planner.beforeTool({ effect: "run" });
@@ -40,7 +40,7 @@ export function standaloneService(setup: Omit<HostSetup, "host">, cwd: string): 
 const firstText = (...values: unknown[]): string | undefined => values.find((value) => typeof value === "string");
 
 /** Claude Code names only the session in which it started the server, which `/clear` outlives: it is a hint. */
-const claimOf = ({ name, input, meta }: PlanCall, workspace: string, env: NodeJS.ProcessEnv): CallClues => ({
+const cluesOf = ({ name, input, meta }: PlanCall, workspace: string, env: NodeJS.ProcessEnv): CallClues => ({
   call: describeCall(name, input),
   callId: firstText(meta["claudecode/toolUseId"], meta.callId),
   session: firstText(meta.sessionId, env.CLAUDE_CODE_SESSION_ID),
@@ -87,7 +87,7 @@ export function planService(
     tools: fallback.tools,
     async answer(call): Promise<PlanAnswer> {
       try {
-        const ticket = takeTicket(setup.home, claimOf(call, cwd, env));
+        const ticket = takeTicket(setup.home, cluesOf(call, cwd, env));
         return await (ticket ? answerIn({ ...setup, host: ticket.host }, ticket, call) : withoutHooks(call));
       } catch (error) {
         call.signal.throwIfAborted();

@@ -4,10 +4,15 @@ import { gapBetween, linesBlock, textBlock } from "./blocks.ts";
 import { renderPanel } from "./panel.ts";
 import { phrases } from "./phrases.ts";
 import { footerRow } from "./status.ts";
-import { type Activity, type Block, type ChatView, choiceNamed, type Question, type ViewSetup } from "./view.ts";
-
-/** A line that ends this soon after a question was begun before it. */
-const QUIET_MS = 500;
+import {
+  type Activity,
+  type Block,
+  type ChatView,
+  choiceNamed,
+  QUIET_MS,
+  type Question,
+  type ViewSetup,
+} from "./view.ts";
 
 /** The chat for a terminal that knows no escape codes: lines in, lines out. The terminal does the line editing. */
 export function openLines({ look, live, controls }: ViewSetup): ChatView {

@@ -2,10 +2,7 @@ import { CURSOR_MARKER, Input, matchesKey, parseKey } from "@earendil-works/pi-t
 import type { Look } from "../../text/style.ts";
 import { cut, wrap } from "./layout.ts";
 import { phrases } from "./phrases.ts";
-import { choiceNamed, type Field, type Question } from "./view.ts";
-
-/** How long the keyboard must have been still before a key can be meant for a question. */
-const QUIET_MS = 500;
+import { choiceNamed, type Field, QUIET_MS, type Question } from "./view.ts";
 
 /** An open question on the screen. */
 export interface Prompt {

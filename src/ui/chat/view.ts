@@ -50,6 +50,12 @@ export interface Choice<Value> {
   words?: readonly string[];
 }
 
+/** A choice is made with one digit. */
+export const MAX_CHOICES = 9;
+
+/** How long the keyboard must have been still before a key or a line can be meant for a question. */
+export const QUIET_MS = 500;
+
 export interface Question<Value> {
   /** What the question is about. It goes into the transcript, whole. */
   about?: Block;

@@ -15,7 +15,9 @@ async function served(...script: ServedReply[]) {
 
 describe("the words on the command line", () => {
   const routed = (line: string) =>
-    route(line.split(" "), ["chat", "run", "history", "tasks", "worker", "acp"], (flag) => flag === "--model").join(" ");
+    route(line.split(" "), ["chat", "run", "history", "tasks", "worker", "acp"], (flag) => flag === "--model").join(
+      " ",
+    );
 
   it.each([
     ["--model x run fix it", "run fix it --model x"],

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Command } from "commander";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { addSettingOptions } from "../../../src/cli/setting-options.ts";
+import { addSettingOptions } from "../../../src/cli/options.ts";
 import { parseDotenv } from "../../../src/settings/dotenv.ts";
 import { parseJsonFile } from "../../../src/settings/json-file.ts";
 import { flagOf, SETTING_KEYS } from "../../../src/settings/table.ts";
@@ -11,7 +11,8 @@ import { saveUserKey } from "../../../src/settings/user-key.ts";
 import { languageOf } from "../../../src/settings/values.ts";
 import { setUp } from "./support.ts";
 
-const parse = (...args: string[]) => addSettingOptions(new Command(), "en").parse(args, { from: "user" }).opts();
+const parse = (...args: string[]) =>
+  addSettingOptions(new Command(), "en", SETTING_KEYS).parse(args, { from: "user" }).opts();
 const utf16 = (text: string) => Buffer.from(`\ufeff${text}`, "utf16le");
 
 test("with nothing set, nothing is defaulted and nothing is written", () => {

@@ -9,7 +9,7 @@ import { visibleEntries } from "../../tools/visible-files.ts";
 import { outputBlock } from "../../ui/chat/blocks.ts";
 import { exitBlock } from "../../ui/chat/event-blocks.ts";
 import { withUsersShell } from "../users-shell.ts";
-import type { Desk } from "./desk.ts";
+import type { CommandContext } from "./conversation.ts";
 import { commandPhrases } from "./phrases.ts";
 
 const OWN_OUTPUT_LINES = 30;
@@ -38,7 +38,7 @@ export function fileLister(folder: string): () => Promise<string[]> {
 
 /** The message for what was typed. Only the person's own mentions are attached, never those of a saved command. */
 export async function messageFrom(
-  { agent, signal }: Desk,
+  { agent, signal }: CommandContext,
   typed: string,
   saved?: { command: SavedCommand; argument: string },
 ): Promise<Said> {
@@ -58,7 +58,10 @@ export async function messageFrom(
 }
 
 /** `!command`. It is the person's own: it needs no permission, and what it changes is not the model's doing. */
-export async function runOwnCommand({ session, settings, view, look, signal }: Desk, command: string): Promise<void> {
+export async function runOwnCommand(
+  { session, settings, view, look, signal }: CommandContext,
+  command: string,
+): Promise<void> {
   if (!command) throw new UserError(commandPhrases.shellUsage);
   const { output, exitCode } = await withUsersShell(settings, (shell) =>
     shell.run(command, { signal, timeoutMs: LONGEST_TIMER_MS }),
