@@ -54,7 +54,7 @@ runs:
     - name: Build Planproof
       shell: bash
       working-directory: ${{ github.action_path }}
-      run: node scripts/prepare.mjs
+      run: node scripts/start.mjs --version
     - name: Verify the change
       id: verify
       shell: bash

@@ -87,7 +87,7 @@ export default defineConfig([
     checks: { ...shared.checks, ineffectiveDynamicImport: false },
     outputOptions: { strict: true, comments: false, codeSplitting: { groups: eagerGroups } },
   },
-  ...(Object.keys(library).length > 0 ? [declarations] : []),
+  ...(process.env.PLANPROOF_DECLARATIONS === "false" ? [] : [declarations]),
   // Temporal's worker runs a workflow in a sandbox, from a file of its own.
   {
     ...shared,

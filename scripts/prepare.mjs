@@ -1,5 +1,5 @@
 // npm runs this before it packs the checkout or installs it from git, where the build tools may be missing.
-import { build, installIfNeeded } from "./setup.mjs";
+import { build, installForBuild } from "./setup.mjs";
 
-installIfNeeded();
+installForBuild();
 build();

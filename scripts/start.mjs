@@ -1,7 +1,7 @@
 // `npm start`: the binary, in the folder where the command was typed. It runs in this process, so signals reach it.
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { buildIfNeeded, installIfNeeded, root } from "./setup.mjs";
+import { buildIfNeeded, installForBuild, root } from "./setup.mjs";
 
 const { env, argv } = process;
 const SET_BY_NPM = /^(INIT_CWD|npm_(package_.*|lifecycle_.*|command|config_(local_prefix|loglevel)))$/;
@@ -17,7 +17,7 @@ function undoNpm() {
   for (const name of Object.keys(env)) if (SET_BY_NPM.test(name)) delete env[name];
 }
 
-installIfNeeded();
+installForBuild();
 buildIfNeeded();
 process.chdir(env.INIT_CWD ?? ".");
 env.PWD = process.cwd();

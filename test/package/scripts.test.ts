@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { chmodSync, cpSync, renameSync, symlinkSync } from "node:fs";
+import { chmodSync, cpSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratch } from "../support/scratch.ts";
@@ -52,4 +52,29 @@ test("it installs when the lock file has moved on, but never over a linked node_
   renameSync(join(ws.dir, "node_modules"), join(ws.root, "shared"));
   symlinkSync(join(ws.root, "shared"), join(ws.dir, "node_modules"));
   expect(ws.start()).toMatchObject({ status: 0, stderr: "Building…\n" });
+});
+
+test("a failed install for the build leaves what was installed, and a good one has nothing that only tests need", () => {
+  const ws = checkout();
+  ws.put("package.json", JSON.stringify({ type: "module", devDependencies: { a: "2", vitest: "4" } }));
+  ws.put("package-lock.json", lock("2.0.0"));
+  expect([ws.start().status, ws.has("node_modules/.bin/tsdown"), ws.has(".installing")]).toEqual([7, true, false]);
+  ws.put("fake/npm", "#!/bin/sh\ncp -R ../node_modules . && cp package.json node_modules/asked\n");
+  expect([ws.start().status, ws.has(".installing")]).toEqual([0, false]);
+  expect(JSON.parse(ws.read("node_modules/asked"))).toEqual({ dependencies: { a: "2" } });
+});
+
+test("no package that the build has bundled is left out of the install for it", () => {
+  const ws = checkout();
+  const read = (path: string) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
+  const notices = read("dist/THIRD-PARTY-NOTICES.txt");
+  const bundled = Object.keys(JSON.parse(read("package.json")).devDependencies).filter((name) =>
+    new RegExp(`^${name} [\\d.]+ \\(`, "m").test(notices),
+  );
+  ws.put("package.json", read("package.json"));
+  ws.put("package-lock.json", lock("2.0.0"));
+  ws.put("fake/npm", "#!/bin/sh\ncat package.json; exit 7\n");
+  const { stderr } = ws.start();
+  expect(bundled).toContain("zod");
+  expect(bundled.filter((name) => !stderr.includes(`"${name}":`))).toEqual([]);
 });
