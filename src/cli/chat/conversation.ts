@@ -7,15 +7,17 @@ import type { Settings } from "../../settings/load.ts";
 import type { SettingValues } from "../../settings/table.ts";
 import type { Phrase } from "../../text/phrase.ts";
 import { verdictBlock } from "../../ui/chat/event-blocks.ts";
-import { createNarrator } from "../../ui/chat/narrator.ts";
+import { brief } from "../../ui/chat/layout.ts";
+import { createNarrator, type Narrator } from "../../ui/chat/narrator.ts";
 import type { Live } from "../../ui/chat/view.ts";
 import { type PlanFileFlags, withPlanFile } from "../plan-file.ts";
 import { agentSetupOf, type ResumeFlags } from "../setup.ts";
-import { introduce } from "./opening.ts";
 import { type Person, say } from "./person.ts";
-import { asking } from "./phrases.ts";
+import { asking, phrases } from "./phrases.ts";
 import { reviewPlan } from "./plan-review.ts";
 import { askAboutChecks, askAboutTest, askPermission } from "./questions.ts";
+
+const MAX_MESSAGES_REPLAYED = 30;
 
 export type ChatFlags = SettingValues & ResumeFlags & PlanFileFlags & { board?: boolean };
 
@@ -57,6 +59,26 @@ const questionsTo = (person: Person): Questions => ({
   checks: (job, signal) => askAboutChecks(person, job, signal),
   test: (path, diff, signal) => person.inTurn(() => askAboutTest(person, path, diff, signal), signal),
 });
+
+/** Says what is remembered, and shows a resumed conversation as it was. */
+function introduce(person: Person, agent: FullAgent, narrator: Narrator): void {
+  const { view, look } = person;
+  const memory = agent.memory();
+  if (memory && (memory.profile.trim() || memory.conversations > 0)) {
+    const headings = [...memory.profile.matchAll(/^## +(.+)/gm)].map(([, name = ""]) => brief(name));
+    const sections = headings.length === 0 && memory.profile.trim() ? [phrases.profile[look.language]] : headings;
+    say(person, phrases.remembering(sections, memory.conversations), "dim");
+  }
+  const requests = agent.earlier.filter((event) => event.type === "request");
+  for (const { text, typed } of requests) view.remember(typed ?? text);
+  const leftOut = Math.max(0, requests.length - MAX_MESSAGES_REPLAYED);
+  const first = requests[leftOut];
+  if (!first) return;
+  if (leftOut > 0) say(person, phrases.leftOut(leftOut), "dim");
+  for (const event of agent.earlier.slice(agent.earlier.indexOf(first))) narrator.tell(event);
+  narrator.settle();
+  say(person, phrases.resumed, "dim");
+}
 
 export async function openConversation(
   person: Person,

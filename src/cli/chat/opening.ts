@@ -1,7 +1,6 @@
 import { homedir } from "node:os";
 import { sep } from "node:path";
 import manifest from "../../../package.json" with { type: "json" };
-import type { FullAgent } from "../../agent/agent.ts";
 import type { ProviderName } from "../../models/providers.ts";
 import { phrases as shared } from "../../report/phrases.ts";
 import type { Settings } from "../../settings/load.ts";
@@ -9,15 +8,12 @@ import type { SettingValues } from "../../settings/table.ts";
 import { trustWorkspace } from "../../settings/trust.ts";
 import { linesBlock, textBlock } from "../../ui/chat/blocks.ts";
 import { brief } from "../../ui/chat/layout.ts";
-import type { Narrator } from "../../ui/chat/narrator.ts";
 import type { Choice } from "../../ui/chat/view.ts";
 import { settingsIn } from "../setup.ts";
 import { providerChoices, setUpProvider } from "./models.ts";
-import { type Person, say } from "./person.ts";
+import type { Person } from "./person.ts";
 import { firstStart, phrases } from "./phrases.ts";
 import { askTrust } from "./questions.ts";
-
-const MAX_MESSAGES_REPLAYED = 30;
 
 export function showBanner({ view, look: { style, language } }: Person, folder: string): void {
   const home = homedir();
@@ -53,24 +49,4 @@ export async function agreeOnSettings(
     view.show(textBlock(shared.warning[language] + warning[language], look, "yellow"));
   }
   return settings;
-}
-
-/** Says what is remembered, and shows a resumed conversation as it was. */
-export function introduce(person: Person, agent: FullAgent, narrator: Narrator): void {
-  const { view, look } = person;
-  const memory = agent.memory();
-  if (memory && (memory.profile.trim() || memory.conversations > 0)) {
-    const headings = [...memory.profile.matchAll(/^## +(.+)/gm)].map(([, name = ""]) => brief(name));
-    const sections = headings.length === 0 && memory.profile.trim() ? [phrases.profile[look.language]] : headings;
-    say(person, phrases.remembering(sections, memory.conversations), "dim");
-  }
-  const requests = agent.earlier.filter((event) => event.type === "request");
-  for (const { text, typed } of requests) view.remember(typed ?? text);
-  const leftOut = Math.max(0, requests.length - MAX_MESSAGES_REPLAYED);
-  const first = requests[leftOut];
-  if (!first) return;
-  if (leftOut > 0) say(person, phrases.leftOut(leftOut), "dim");
-  for (const event of agent.earlier.slice(agent.earlier.indexOf(first))) narrator.tell(event);
-  narrator.settle();
-  say(person, phrases.resumed, "dim");
 }
