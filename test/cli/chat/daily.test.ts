@@ -38,7 +38,9 @@ describe("seeing", () => {
     chat.say("/diff");
     await chat.sees(/› \/diff\s+a\.txt \+1 -0/);
     ws.put("../go", "");
-    await chat.sees("Files changed: a.txt, b.txt");
+    await chat.sees("Done.");
+    chat.say("/diff");
+    await chat.sees("b.txt +1 -0");
   });
 
   it("shows, takes back and commits two jobs, and leaves what is staged", async () => {
