@@ -165,7 +165,7 @@ function searchesItsOwnText([writer, reader, ...more]: Pipeline["commands"]): bo
 }
 
 /** Why `command` is useless as a check, in words for the model. Undefined for a check that can fail. */
-export function flawOfCheck(parser: ShellParser, command: string): string | undefined {
+function flawOfCheck(parser: ShellParser, command: string): string | undefined {
   const fault = parser.errorIn(parser.parse(command));
   if (fault) return invalidBash(fault);
   return endingsOf(parser, command).every(({ ok }) => ok) ? CANNOT_FAIL : undefined;

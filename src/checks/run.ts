@@ -60,10 +60,10 @@ async function lacksOwnProgram(programs: string[], output: string, options: Chec
   if (programs.some(isNamed)) return true;
   // The complaint may have been redirected. After a change of folder or of PATH, a look from here would mislead.
   if (programs.some((name) => ["cd", "pushd", "source", ".", "export"].includes(name))) return false;
-  const probe = programs.map((name) =>
+  const lookups = programs.map((name) =>
     name.includes("/") ? `test -f ${quote(name)} -a -x ${quote(name)}` : `command -v -- ${quote(name)}`,
   );
-  return probe.length > 0 && (await options.shell.run(probe.join(" && "), options)).exitCode === 1;
+  return lookups.length > 0 && (await options.shell.run(lookups.join(" && "), options)).exitCode === 1;
 }
 
 /** `test -z "$(lnit)"` succeeds without having looked at anything. With `||`, a missing program may be foreseen. */
@@ -80,14 +80,14 @@ async function execute(parser: ShellParser, command: string, options: CheckOptio
   const limits = { timeoutMs, signal, maxOutput: KEPT_OUTPUT * 4, cleanUpOnFailure: true, env: AS_IN_CI };
   const unwatched = (): Promise<Execution> => shell.run(strictScript(parser, command), limits);
   if (!tests || command.length > LONGEST_WATCHED) return unwatched();
-  const [{ harness, keepingProbes, refusedProbe }, { readTests }] = await Promise.all([
+  const [{ harness, keepingReporters, refusedReporter }, { readTests }] = await Promise.all([
     import("./runners/harness.ts"),
     import("./runners/reports.ts"),
   ]);
-  const { script, env, read } = harness(strictScript(parser, keepingProbes(parser, command)), tests.reports);
+  const { script, env, read } = harness(strictScript(parser, keepingReporters(parser, command)), tests.reports);
   const result = await shell.run(script, { ...limits, env: { ...AS_IN_CI, ...env }, maxOutput: WATCHED_OUTPUT });
   const capture = read(result.output);
-  if (result.exitCode && refusedProbe(capture.output)) return unwatched();
+  if (result.exitCode && refusedReporter(capture.output)) return unwatched();
   return { ...result, output: capture.output, ...(!result.timedOut && (await readTests(capture))) };
 }
 

@@ -122,7 +122,7 @@ function weakeningOfCode(before: Source, after: Source): TestChange["kind"] | un
   return after.syntax.blocks === "keywords" && isSilenced ? "skip_added" : undefined;
 }
 
-/** How a test file, snapshot or fixture was bent, if it was. Adding to it is no bend. */
+/** How a test file, snapshot or fixture was weakened, if it was. Adding to it is no weakening. */
 export function weakeningOf(path: string, oldBytes: Buffer, newBytes: Buffer): TestChange["kind"] | undefined {
   const [oldText, newText] = [textOf(oldBytes), textOf(newBytes)];
   if (oldText === undefined || newText === undefined) return "lines_lost";

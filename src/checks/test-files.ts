@@ -1,3 +1,5 @@
+import { basename } from "node:path";
+
 /** A larger test or fixture is not compared line by line, so any change to it counts. */
 export const MAX_TEST_BYTES = 2 << 20;
 
@@ -29,14 +31,12 @@ const SETTINGS_NAME = anyOf(
   /^phpunit(?:\.dist)?\.xml(?:\.dist)?$|\.runsettings$/,
 );
 
-export const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
-
 /** Whether the file may hold settings of a test runner, among other things. */
-export const isSettings = (path: string): boolean => SETTINGS_NAME.test(baseName(path));
+export const isSettings = (path: string): boolean => SETTINGS_NAME.test(basename(path));
 
 /** What a file may be to the tests, going by its path. Rust keeps unit tests `inline`, in the file that they test. */
 export function roleOf(path: string): "test" | "settings" | "inline" | undefined {
-  const name = baseName(path);
+  const name = basename(path);
   if (SETTINGS_NAME.test(name)) return "settings";
   if (TEST_NAME.test(name)) return "test";
   if ((TEST_FOLDER.test(path) || SPEC_FOLDER.test(path)) && !BESIDE_TESTS.test(name)) return "test";

@@ -1,8 +1,8 @@
+import { basename } from "node:path";
 import { decodeText } from "../system/encoding.ts";
 import { isRecord, parseJson, sortKeys } from "../text/json.ts";
-import { baseName } from "./test-files.ts";
 
-/** What stood at the baseline, seen from the folder of a settings file. */
+/** What the project had before the change, seen from the folder of a settings file. */
 export interface SetUp {
   /** Tests or runner settings in that folder or below it. */
   isGoverning: boolean;
@@ -109,7 +109,7 @@ export const npmOptions = (text: string): string[] =>
   linesOf(text).filter((line) => /^(?:script-shell|node-options|ignore-scripts)\b/.test(line));
 
 function settingsOf(path: string, bytes: Buffer | undefined): Settings {
-  const name = baseName(path);
+  const name = basename(path);
   const text = (bytes && decodeText(bytes)?.text.replace(/\r\n?/g, "\n")) ?? "";
   if (/^(?:package|composer|deno)\.json$/.test(name)) return manifestSettings(text);
   if (/(?:make|just)file$/i.test(name)) return makeSettings(text);
@@ -157,7 +157,7 @@ export function settingsChange(
 /** Whether the file says more than how tests run. */
 export const isManifest = (path: string): boolean =>
   /^(?:(?:package|composer|deno)\.json|pyproject\.toml|setup\.cfg|Cargo\.toml|pom\.xml|build\.gradle.*|vite\..*|\.npmrc|.*(?:make|just)file)$/i.test(
-    baseName(path),
+    basename(path),
   );
 
 /** What the scripts or rules that start the tests run. */

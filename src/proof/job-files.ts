@@ -25,7 +25,7 @@ export interface FilesOptions {
 }
 
 /** Whose doing the changes are that a look finds. All that these leave out is the user's. */
-export interface Blame {
+interface Blame {
   /** Files that a file tool was aimed at. They count although they are ignored. */
   paths: readonly string[];
   anywhere?: "tools" | "check";

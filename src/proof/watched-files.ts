@@ -60,7 +60,7 @@ function setUpUnder(store: Store, snapshot: Snapshot, folder: string): SetUp {
 }
 
 /** How a change to a test or to a runner's settings could weaken it, going by its lines. */
-export function weakeningIn(store: Store, from: Snapshot, change: Change): TestChange["kind"] | undefined {
+function weakeningIn(store: Store, from: Snapshot, change: Change): TestChange["kind"] | undefined {
   const { path, before, after } = change;
   if (!roleOf(path) || before?.id === after?.id || (!before && !isSettings(path))) return undefined;
   const [old, now] = [before, after].map((entry?: FileEntry) => entry && store.read(entry));

@@ -77,7 +77,7 @@ describe("node --test", () => {
       "inner.mjs": `${NODE}test("inner", () => assert.fail());`,
       "outer.test.mjs": `${NODE}import { spawnSync } from "node:child_process";
         test("outer", () => {
-          assert.doesNotMatch(JSON.stringify(process.env), /planproof-tests|PLANPROOF_(PROBES|FILE|TEST)/);
+          assert.doesNotMatch(JSON.stringify(process.env), /planproof-tests|PLANPROOF_(REPORTERS|FILE|TEST)/);
           assert.equal(process.env.NODE_OPTIONS, "--no-warnings");
           assert.equal(spawnSync(process.execPath, ["inner.mjs"]).status, 1);
         });`,
@@ -288,7 +288,7 @@ it.skipIf(!canSandbox)("tests are read from inside the sandbox, without secrets"
   expect(JSON.stringify(result)).not.toContain("0123456789");
 });
 
-it("a check passes though Node.js may not read the probe", async () => {
+it("a check passes though Node.js may not read the reporter", async () => {
   const flag = process.allowedNodeEnvironmentFlags.has("--permission") ? "--permission" : "--experimental-permission";
   expect(await project({}).run(`node --no-warnings ${flag} -p 1`)).toMatchObject({ verdict: "passed", output: "1" });
 });

@@ -6,7 +6,7 @@ import { readCargo } from "./cargo.ts";
 import { readGo } from "./go.ts";
 import type { Capture, Report } from "./harness.ts";
 
-const probeLine = z.union([
+const lineSchema = z.union([
   z.object({
     name: z.string(),
     file: z.optional(z.string()),
@@ -20,9 +20,9 @@ const probeLine = z.union([
   z.object({ ended: z.string() }),
 ]);
 
-/** What a probe wrote. A file that was started and never ended took its process down. */
-function readProbe(text: string): ReportedTest[] {
-  const lines = text.split("\n").flatMap((line) => probeLine.safeParse(parseJson(line)).data ?? []);
+/** What a reporter wrote. A file that was started and never ended took its process down. */
+function readLines(text: string): ReportedTest[] {
+  const lines = text.split("\n").flatMap((line) => lineSchema.safeParse(parseJson(line)).data ?? []);
   const hasEnded = lines.some((line) => "ended" in line);
   return lines.flatMap((line): ReportedTest[] => {
     if ("status" in line) return [line];
@@ -34,7 +34,7 @@ function readProbe(text: string): ReportedTest[] {
 const isFromReporter = ({ path }: Report): boolean => path.endsWith(".jsonl");
 
 function readReport(report: Report): ReportedTest[] | undefined {
-  if (isFromReporter(report)) return readProbe(report.text);
+  if (isFromReporter(report)) return readLines(report.text);
   return report.path.endsWith(".go") ? readGo(report.text) : readCargo(report.text);
 }
 
@@ -53,13 +53,13 @@ export async function readTests({
 }: Capture): Promise<{ tests: TestResult[]; canNarrow: boolean } | undefined> {
   const join = (lists: (ReportedTest[] | undefined)[]): ReportedTest[] | undefined =>
     lists.some(Boolean) ? lists.flatMap((list) => list ?? []) : undefined;
-  const probed = join(reports.map(readReport));
-  // A probed runner may write JUnit XML as well. Its tests then have the same last name in both.
+  const reported = join(reports.map(readReport));
+  // A runner with a reporter may write JUnit XML as well. Its tests then have the same last name in both.
   const ending = ({ name }: ReportedTest): string => name.split(" > ").at(-1) ?? "";
-  const known = new Set(probed?.map(ending));
+  const known = new Set(reported?.map(ending));
   const isRepeat = (list: ReportedTest[] = []): boolean =>
     list.filter((test) => known.has(ending(test))).length * 2 > list.length;
-  const tests = join([probed, ...(await readJUnitFiles(junit)).filter((list) => !isRepeat(list))]);
+  const tests = join([reported, ...(await readJUnitFiles(junit)).filter((list) => !isRepeat(list))]);
   if (tests) return { tests: toResults(tests, roots), canNarrow: reports.some(isFromReporter) };
   const isTap = roots.length > 0 && /^1\.\.\d+( #.*)?$/m.test(output) && /^((not )?ok\b|TAP version)/m.test(output);
   return isTap ? { tests: toResults((await import("./tap.ts")).readTap(output), roots), canNarrow: false } : undefined;

@@ -1,16 +1,16 @@
 /**
- * Scripts that stand first on the PATH for runners which cannot load a probe. Each leaves the PATH at once, so that
+ * Scripts that stand first on the PATH for runners which cannot load a reporter. Each leaves the PATH at once, so that
  * neither a version manager nor a test can reach it again, and passes on all commands but `test` untouched.
  */
 const shim = (program: string, test: string): string => `
-probes=\${0%/bin/*}
-PATH=\${PATH//"$probes/bin:"/}
+ours=\${0%/bin/*}
+PATH=\${PATH//"$ours/bin:"/}
 toolchain=()
 case $1 in +*) toolchain=("$1"); shift;; esac
-[ "$1" = test ] && [ -d "$probes/reports" ] || exec ${program} "\${toolchain[@]}" "$@"
+[ "$1" = test ] && [ -d "$ours/reports" ] || exec ${program} "\${toolchain[@]}" "$@"
 shift
-unset PLANPROOF_PROBES PLANPROOF_TEST_FILES PLANPROOF_TEST_ROOT
-report=$probes/reports/$$.${program}
+unset PLANPROOF_REPORTERS PLANPROOF_TEST_FILES PLANPROOF_TEST_ROOT
+report=$ours/reports/$$.${program}
 ${test}`;
 
 /** Drops what -v adds, so that a script which reads the output sees what it expects. */
@@ -37,9 +37,9 @@ go list -m -f 'module {{.Path}} {{.Dir}}' 2>/dev/null | while read -r _ name fol
     -exec grep -nE '^func (Test|Example|Fuzz)' /dev/null {} +
 done >>"$report" 2>/dev/null
 set -o pipefail
-{ go test "\${verbose[@]}" "$@" 2>&1 >&3 | command -p tee "$probes/$$.errors" >&2; } 3>&1 | command -p tee -a "$report" | show
+{ go test "\${verbose[@]}" "$@" 2>&1 >&3 | command -p tee "$ours/$$.errors" >&2; } 3>&1 | command -p tee -a "$report" | show
 code=$?
-command -p cat "$probes/$$.errors" >>"$report"
+command -p cat "$ours/$$.errors" >>"$report"
 exit $code
 `;
 
@@ -65,12 +65,12 @@ fi
 exit $code
 `;
 
-/** Puts the probes back after a Makefile or a script has replaced their variables. It has the name of its program. */
+/** Puts the reporters back after a Makefile or a script has replaced their variables. It has the name of its program. */
 export const RESTORING_SHIM = `
-probes=\${0%/bin/*}
-PATH=\${PATH//"$probes/bin:"/}
-[[ $PYTHONPATH = *"$probes"* ]] || export PYTHONPATH=$probes/python\${PYTHONPATH:+:$PYTHONPATH}
-[[ $NODE_OPTIONS = *"$probes"* ]] || export NODE_OPTIONS="--require \\"$probes/node_modules/probe.cjs\\" $NODE_OPTIONS"
+ours=\${0%/bin/*}
+PATH=\${PATH//"$ours/bin:"/}
+[[ $PYTHONPATH = *"$ours"* ]] || export PYTHONPATH=$ours/python\${PYTHONPATH:+:$PYTHONPATH}
+[[ $NODE_OPTIONS = *"$ours"* ]] || export NODE_OPTIONS="--require \\"$ours/node_modules/reporter.cjs\\" $NODE_OPTIONS"
 exec "\${0##*/}" "$@"
 `;
 

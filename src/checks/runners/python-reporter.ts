@@ -1,12 +1,12 @@
 /**
- * The `sitecustomize` of each Python process of a check. It does for pytest and unittest what the Node.js probe does for
+ * The `sitecustomize` of each Python process of a check. It does for pytest and unittest what the Node.js reporter does for
  * its runners. Unlike a plugin named in the environment, it breaks nothing where a script replaces PYTHONPATH.
  */
-export const PYTHON_PROBE = String.raw`import os
+export const PYTHON_REPORTER = String.raw`import os
 import sys
 
 HERE = os.path.dirname(__file__)
-FOLDER = os.environ.get("PLANPROOF_PROBES")
+FOLDER = os.environ.get("PLANPROOF_REPORTERS")
 ONLY = os.environ.get("PLANPROOF_TEST_FILES")
 ROOT = os.environ.get("PLANPROOF_TEST_ROOT", "")
 WANTED = ONLY and set(os.path.realpath(os.path.join(ROOT, file)) for file in ONLY.split("\n"))
@@ -23,12 +23,12 @@ def claim():
     import time
 
     running.append(True)
-    parts = [("NODE_OPTIONS", '--require "%s/node_modules/probe.cjs"' % FOLDER, " "), ("PYTHONPATH", HERE, ":"), ("PATH", FOLDER + "/bin", ":")]
+    parts = [("NODE_OPTIONS", '--require "%s/node_modules/reporter.cjs"' % FOLDER, " "), ("PYTHONPATH", HERE, ":"), ("PATH", FOLDER + "/bin", ":")]
     for name, part, gap in parts:
         rest = os.environ.pop(name, "").replace(part + gap, "").replace(part, "")
         if rest:
             os.environ[name] = rest
-    for name in ("PLANPROOF_PROBES", "PLANPROOF_TEST_FILES", "PLANPROOF_TEST_ROOT"):
+    for name in ("PLANPROOF_REPORTERS", "PLANPROOF_TEST_FILES", "PLANPROOF_TEST_ROOT"):
         os.environ.pop(name, None)
     path = "%s/reports/%020d-%d.jsonl" % (FOLDER, time.monotonic() * 1e9, os.getpid())
     # Tests may replace any of these.
@@ -127,7 +127,7 @@ def watch_pytest(module):
 
     def register(self):
         if not running:
-            self.register(Plugin(), "planproof-probe")
+            self.register(Plugin(), "planproof-reporter")
         return consider_env(self)
 
     manager.consider_env = register

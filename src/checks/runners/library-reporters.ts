@@ -1,5 +1,5 @@
-/** The part of the Node.js probe that watches Jest, Mocha, tape and Vitest. */
-export const LIBRARY_PROBES = String.raw`
+/** The part of the Node.js reporter that watches Jest, Mocha, tape and Vitest. */
+export const LIBRARY_REPORTERS = String.raw`
 function watchJest(core) {
   async function runCLI(argv, projects) {
     if (isClaimed || argv.listTests || argv.showConfig || argv.clearCache) return core.runCLI(argv, projects);
@@ -203,7 +203,7 @@ function watchVitest() {
   claim();
   const usual = args.some((arg) => /^--reporter\b/.test(arg)) ? [] : ["--reporter=default"];
   const end = args.includes("--") ? args.indexOf("--") : args.length;
-  process.argv.splice(2 + end, 0, ...usual, "--reporter=" + folder + "/reporter.mjs");
+  process.argv.splice(2 + end, 0, ...usual, "--reporter=" + folder + "/vitest.mjs");
   process[Symbol.for("planproof.reporter")] = VitestReporter;
 }
 
@@ -214,5 +214,5 @@ module.exports = (files) => {
 };
 `;
 
-/** Vitest loads a reporter by its path, in the process that the probe has claimed. */
+/** Vitest loads a reporter by its path, in the process that ours has claimed. */
 export const VITEST_REPORTER = 'export default process[Symbol.for("planproof.reporter")];\n';

@@ -1,11 +1,11 @@
-import { LIBRARY_PROBES } from "./library-probes.ts";
+import { LIBRARY_REPORTERS } from "./library-reporters.ts";
 
 /**
  * Preloaded into each Node.js process of a check, where it waits for a runner to start. The first to do so claims the
  * process and restores the environment, so that nothing which the tests start is watched. It writes one JSON line for
  * each test, and must run on whatever Node.js the project uses.
  */
-export const NODE_PROBE = String.raw`"use strict";
+export const NODE_REPORTER = String.raw`"use strict";
 const fs = require("fs");
 const path = require("path");
 const Module = require("module");
@@ -13,7 +13,7 @@ const EventEmitter = require("events");
 const { appendFileSync, existsSync, readFileSync, realpathSync } = fs;
 const { stringify } = JSON;
 const { env } = process;
-const folder = env.PLANPROOF_PROBES;
+const folder = env.PLANPROOF_REPORTERS;
 const only = env.PLANPROOF_TEST_FILES;
 const report = folder + "/reports/" + String(process.hrtime.bigint()).padStart(20, "0") + "-" + process.pid + ".jsonl";
 const undo = [];
@@ -32,12 +32,12 @@ const isWanted = (file) => !wanted || wanted.includes(real(file));
 function claim() {
   if (isClaimed) return;
   isClaimed = true;
-  for (const [name, part] of [["NODE_OPTIONS", '--require "' + folder + '/node_modules/probe.cjs"'], ["PYTHONPATH", folder + "/python"], ["PATH", folder + "/bin"]]) {
+  for (const [name, part] of [["NODE_OPTIONS", '--require "' + folder + '/node_modules/reporter.cjs"'], ["PYTHONPATH", folder + "/python"], ["PATH", folder + "/bin"]]) {
     const rest = (env[name] || "").split(part + (name === "NODE_OPTIONS" ? " " : ":")).join("").replace(part, "");
     if (rest) env[name] = rest;
     else delete env[name];
   }
-  for (const name of ["PLANPROOF_PROBES", "PLANPROOF_TEST_FILES", "PLANPROOF_TEST_ROOT"]) delete env[name];
+  for (const name of ["PLANPROOF_REPORTERS", "PLANPROOF_TEST_FILES", "PLANPROOF_TEST_ROOT"]) delete env[name];
   for (const step of undo) step();
 }
 
@@ -142,9 +142,9 @@ function watchNodeTest() {
   if (!isChild) undo.push(restore);
 }
 
-/** A script of package.json that sets one of the variables which carry the probes would otherwise drop them. */
+/** A script of package.json that sets one of the variables which carry the reporters would otherwise drop them. */
 function watchScripts() {
-  const ours = { NODE_OPTIONS: '"--require \\"$PLANPROOF_PROBES/node_modules/probe.cjs\\" "', PYTHONPATH: '"$PLANPROOF_PROBES/python:"' };
+  const ours = { NODE_OPTIONS: '"--require \\"$PLANPROOF_REPORTERS/node_modules/reporter.cjs\\" "', PYTHONPATH: '"$PLANPROOF_REPORTERS/python:"' };
   wrap(require("child_process").ChildProcess.prototype, "spawn", function (spawn, [options]) {
     const at = options.args.indexOf("-c") + 1;
     if (at > 0 && /sh$/.test(options.file) && !isClaimed)
@@ -153,7 +153,7 @@ function watchScripts() {
   });
 }
 
-${LIBRARY_PROBES}
+${LIBRARY_REPORTERS}
 if (folder && require("worker_threads").isMainThread) {
   append(folder + "/pids", process.pid + "\n");
   // A shim has left the PATH, but what this process starts may need it again.
