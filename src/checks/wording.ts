@@ -28,15 +28,16 @@ function failedTest({ name, file, line, message, isLoadFailure }: TestResult, at
 
 /** The failing tests, if any, and then one line of counts. */
 export function testSummary(tests: readonly TestResult[]): string {
-  const withStatus = (status: TestResult["status"]): TestResult[] => tests.filter((test) => test.status === status);
-  const failed = withStatus("failed");
-  const counts = (["failed", "passed", "skipped"] as const)
-    .map((status) => `${withStatus(status).length} ${status}`)
+  const failed = tests.filter(({ status }) => status === "failed");
+  const outcomes = tests.map(({ status, isLoadFailure }) => (isLoadFailure ? "could not load" : status));
+  const counts = ["failed", "passed", "skipped", "could not load"]
+    .map((outcome) => `${outcomes.filter((each) => each === outcome).length} ${outcome}`)
     .filter((count) => !count.startsWith("0"));
+  const ranSome = tests.some(({ isLoadFailure }) => !isLoadFailure);
   return [
     ...failed.slice(0, NAMED_FAILURES).map(failedTest),
     ...(failed.length > NAMED_FAILURES ? [`… and ${failed.length - NAMED_FAILURES} more`] : []),
-    tests.length > 0 ? `Tests: ${counts.join(", ")}` : "No test ran.",
+    ranSome ? `Tests: ${counts.join(", ")}` : "No test ran.",
   ].join("\n");
 }
 

@@ -52,7 +52,7 @@ describe("node --test", () => {
     });
     expect(result).toMatchObject({ verdict: "failed", exitCode: 1 });
     expect(result.output).toContain("FAILED rounds (test/a.test.mjs:3)\n  AssertionError [ERR_ASSERTION]: 1 == 2");
-    expect(result.output).toMatch(/\nTests: 5 failed, 4 passed, 1 skipped$/);
+    expect(result.output).toMatch(/\nTests: 3 failed, 4 passed, 1 skipped, 2 could not load$/);
     expect(readdirSync(temporary).filter((name) => name.startsWith("planproof"))).toEqual([]);
   });
 
@@ -107,7 +107,10 @@ class Sums(unittest.TestCase):
     "PYTHONPATH=src python3 -m unittest discover -f -s tests",
     "python3 -m unittest tests.test_c tests/test_b.py tests.test_a",
   ])("gives each test of %s", async (command) => {
-    expect(outcomes(await project(files).run(command))).toEqual({
+    const result = await project(files).run(command);
+    expect(result.output).toContain("AssertionError: 1 != 2\n  In the subtest (n=1)\n");
+    expect(result.output).toMatch(/\nTests: 2 failed, 1 passed, 1 skipped, 2 could not load$/);
+    expect(outcomes(result)).toEqual({
       "tests/test_a.py::Sums > test_adds": "passed",
       "tests/test_a.py::Sums > test_each": "assertion",
       "tests/test_a.py::Sums > test_later": "skipped",
@@ -121,6 +124,7 @@ class Sums(unittest.TestCase):
     const { run } = project(files);
     const result = await run(narrowTo("python3 -m unittest discover -s tests", ["tests/test_b.py"]));
     expect(outcomes(result)).toEqual({ "tests/test_b.py": "missing load" });
+    expect(result.output).toMatch(/^COULD NOT LOAD.*\nNo test ran.$/s);
   });
 
   it("still runs the project's own sitecustomize", async () => {

@@ -54,6 +54,12 @@ def reason(report):
     return "\n".join(marked) or text
 
 
+def in_subtest(message, label):
+    """The label comes second: the first line tells the kind of failure, and later ones may be cut."""
+    first, gap, rest = message.partition("\n")
+    return "%s\nIn the subtest %s%s%s" % (first, label, gap, rest) if label else message
+
+
 def path_of(node):
     return str(getattr(node, "path", None) or node.fspath)
 
@@ -104,7 +110,7 @@ class Plugin(object):
         if line is not None and os.path.basename(file) == os.path.basename(test["file"]):
             test["line"] = line + 1
         if report.failed and test["status"] != "failed":
-            test.update(status="failed", message=reason(report))
+            test.update(status="failed", message=in_subtest(reason(report), hasattr(report, "context") and report.head_line))
         elif report.when == "call" and report.passed and test["status"] != "failed":
             test["status"] = "passed"
         if report.when == "teardown" or report.when == "???":
@@ -160,7 +166,7 @@ def listen(result, write):
 
     tests = {}
 
-    def note(test, status, error=None):
+    def note(test, status, error=None, label=None):
         test = getattr(test, "test_case", test)
         _, record = tests.setdefault(id(test), (test, place_of(test)))
         if record.get("status") == "failed":
@@ -171,14 +177,15 @@ def listen(result, write):
             frames = [frame for frame in traceback.extract_tb(error[2]) if "/unittest/" not in frame[0]]
             if record.get("isLoadFailure"):
                 lines = [line for line in lines if line[:1] != " "][-1:] + [line for line in lines if line.startswith("  File ")][-1:]
-            record["message"] = "\n".join(lines + ["    at %s:%s" % tuple(frame)[:2] for frame in frames[-1:]])
+            record["message"] = in_subtest("\n".join(lines + ["    at %s:%s" % tuple(frame)[:2] for frame in frames[-1:]]), label)
 
     def hear(name, status):
         original = getattr(result, name)
 
         def heard(test, *rest):
             if name != "addSubTest" or rest[-1]:
-                note(test, status, rest[-1] if rest and status == "failed" else None)
+                label = name == "addSubTest" and rest[0].id()[len(test.id()) :].strip()
+                note(test, status, rest[-1] if rest and status == "failed" else None, label)
             return original(test, *rest)
 
         setattr(result, name, heard)
