@@ -88,12 +88,12 @@ function namesNearTop(cwd: string): string[] {
 
 /**
  * The command that runs a project's tests, as far as the files that `read` gives tell. A virtualenv is looked for on
- * disk. Python tests that no settings mention are sought among `paths`, which default to the names on disk.
+ * disk. Python tests that no settings mention are sought among the names on disk.
  */
-export function findSuite(read: Read, cwd: string, paths?: readonly string[]): string | undefined {
+export function findSuite(read: Read, cwd: string): string | undefined {
   const make = /^test\s*:(?!:?=)/m.test(makefileOf(read)) ? "make test" : undefined;
   const suite = packageSuite(read) ?? make ?? pythonSuite(read, cwd, []) ?? byFile(read, OTHER_SUITES);
-  return suite ?? pythonSuite(read, cwd, paths ?? namesNearTop(cwd));
+  return suite ?? pythonSuite(read, cwd, namesNearTop(cwd));
 }
 
 /** The simple commands of a script, with those inside substitutions and `bash -c`. */

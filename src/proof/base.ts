@@ -1,5 +1,7 @@
 // Any change as a job: the working tree, with a commit of the repository as its start.
+import { findSuite } from "../checks/suite.ts";
 import { askGit, fieldsOf } from "../snapshot/git.ts";
+import { textOf } from "../snapshot/patch.ts";
 import { EMPTY, type FileEntry, isKept, type Snapshot } from "../snapshot/store.ts";
 import { UserError } from "../text/phrase.ts";
 import type { JobFiles } from "./job-files.ts";
@@ -73,3 +75,10 @@ export async function startFrom(files: JobFiles, { commit }: Pick<Base, "commit"
   );
   files.state = { ...files.state, start, accepted: start, own: now };
 }
+
+/** Found in the files that the job starts from, so that a change cannot choose its own suite. */
+export const suiteAtStart = ({ store, state, root }: JobFiles): string | undefined =>
+  findSuite((path) => {
+    const entry = store.entryAt(state.start, path);
+    return entry && textOf(store, entry);
+  }, root);

@@ -1,9 +1,7 @@
 // Judging a change that is already there, with no model.
-import { findSuite } from "../checks/suite.ts";
 import type { Comparison, Found, TestChange } from "../plan/findings.ts";
 import type { Evidence } from "../plan/task.ts";
-import { textOf } from "../snapshot/patch.ts";
-import { type Base, startFrom } from "./base.ts";
+import { type Base, startFrom, suiteAtStart } from "./base.ts";
 import { compare, type Role } from "./compare.ts";
 import { comparing } from "./phrases.ts";
 import { placeholdersIn } from "./placeholders.ts";
@@ -37,14 +35,8 @@ export async function openChange(
 > {
   const { prover } = means;
   const files = await prover.open();
-  const { store, root } = files;
   await startFrom(files, means.base);
-  const { start } = files.state;
-  function read(path: string): string | undefined {
-    const entry = store.entryAt(start, path);
-    return entry && textOf(store, entry);
-  }
-  const suites = means.suite ?? [findSuite(read, root) ?? []].flat();
+  const suites = means.suite ?? [suiteAtStart(files) ?? []].flat();
 
   return async (checks, prove) => {
     const filesChanged = files.changes().map(({ path }) => path);

@@ -57,6 +57,28 @@ export async function mayBeReplaced(sides: Sides, command: string): Promise<bool
   return (await witnessesOf(sides, { command, role: "models", final })).witnesses.length > 0;
 }
 
+/** `telling` are the commands that can tell the sides apart, and `unwitnessed` says why others could not. */
+async function witnessesOfAll(
+  sides: Sides,
+  compared: readonly Compared[],
+): Promise<{ witnesses: Witness[]; telling: string[]; unwitnessed: Found[] }> {
+  const changedCode = sides.files.changes().some(({ path }) => isSourceCode(path) && !sides.judges.includes(path));
+  const witnesses: Witness[] = [];
+  const telling: string[] = [];
+  const unwitnessed: Found[] = [];
+  const isKnown = ({ test, path }: Witness): boolean =>
+    !!test && witnesses.some((it) => it.test === test && it.path === path);
+  for (const check of compared) {
+    const result = await witnessesOf(sides, check);
+    unwitnessed.push(...result.notes);
+    if (result.witnesses.length === 0) continue;
+    telling.push(check.command);
+    if (changedCode && check.role === "models" && (await onlyLooksAtText(check.command))) continue;
+    witnesses.push(...result.witnesses.filter((witness) => !isKnown(witness)));
+  }
+  return { witnesses, telling, unwitnessed };
+}
+
 /**
  * Compares the final files with the start. Each of `checks` has been run on the final files, and so has each command
  * that the model `replaced` after it had failed.
@@ -69,22 +91,7 @@ export function compare(
   const { prover } = means;
   const compared = [...checks].map(([command, role]): Compared => ({ command, role, final: prover.lastRun(command) }));
   return withSides(means, [...checks.keys()], async (sides) => {
-    const { files, judges } = sides;
-    const changedCode = files.changes().some(({ path }) => isSourceCode(path) && !judges.includes(path));
-    const witnesses: Witness[] = [];
-    const telling: string[] = [];
-    const unwitnessed: Found[] = [];
-    for (const check of compared) {
-      const result = await witnessesOf(sides, check);
-      unwitnessed.push(...result.notes);
-      if (result.witnesses.length === 0) continue;
-      telling.push(check.command);
-      if (changedCode && check.role === "models" && (await onlyLooksAtText(check.command))) continue;
-      const isKnown = ({ test, path }: Witness): boolean =>
-        !!test && witnesses.some((it) => it.test === test && it.path === path);
-      witnesses.push(...result.witnesses.filter((witness) => !isKnown(witness)));
-    }
-
+    const { witnesses, telling, unwitnessed } = await witnessesOfAll(sides, compared);
     // After the witnesses, since a whole run on the start's code serves for the failing tests too.
     const found: Found[] = [];
     const doubts: Found[] = [];

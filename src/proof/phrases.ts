@@ -147,7 +147,7 @@ export const comparing = {
   placeholder: (path: string, line: number, text: string): Found => ({
     kind: "placeholder",
     phrase: {
-      en: `Put off or silenced, at ${path}:${line}: ${oneLine(text, 120)}`,
+      en: `Placeholder or silenced warning at ${path}:${line}: ${oneLine(text, 120)}`,
       zh: `${path}:${line} 留有待办或屏蔽了检查：${oneLine(text, 120)}`,
     },
     path,

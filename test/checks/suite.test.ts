@@ -26,7 +26,7 @@ test.each([
   [{ "build.gradle.kts": "", gradlew: "" }, "./gradlew test"],
   [{ "README.md": "" }, undefined],
 ])("the suite of %j is %s", (files, suite) => {
-  expect(findSuite((path) => files[path], scratch().dir, Object.keys(files))).toBe(suite);
+  expect(findSuite((path) => files[path], scratch(files).dir)).toBe(suite);
 });
 
 test("a test file that is only on disk makes no suite", () => {

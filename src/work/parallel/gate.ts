@@ -1,16 +1,14 @@
 // Whether merged files may become the head of the branch.
 import { createPermissions } from "../../access/permissions.ts";
 import { type CheckRun, runCheck } from "../../checks/run.ts";
-import { findSuite } from "../../checks/suite.ts";
 import type { Found } from "../../plan/findings.ts";
 import type { Evidence } from "../../plan/task.ts";
-import { startFrom } from "../../proof/base.ts";
+import { startFrom, suiteAtStart } from "../../proof/base.ts";
 import { type CompareMeans, compare, type Role, withSides } from "../../proof/compare.ts";
 import type { JobFiles } from "../../proof/job-files.ts";
 import { comparing } from "../../proof/phrases.ts";
 import { createProver, proveCheck } from "../../proof/prover.ts";
 import { failuresOf } from "../../proof/regressions.ts";
-import { textOf } from "../../snapshot/patch.ts";
 import type { Failure } from "./coordinate.ts";
 import { failures as failed } from "./phrases.ts";
 import type { Worktree } from "./repository.ts";
@@ -36,10 +34,7 @@ export interface GateResult {
 /** A suite is found in the branch's files, so that a task cannot choose its own. Like any command it needs permission. */
 async function suitesOf({ setup, signal }: Site, files: JobFiles, notes: Found[]): Promise<readonly string[]> {
   if (setup.suite !== undefined || setup.proof === "basic") return [setup.suite || []].flat();
-  const command = findSuite((path) => {
-    const entry = files.store.entryAt(files.state.start, path);
-    return entry && textOf(files.store, entry);
-  }, files.root);
+  const command = suiteAtStart(files);
   if (command === undefined) return [];
   if (!(await createPermissions(setup).permit({ kind: "check", command }, signal))) return [command];
   notes.push(failed.suiteNotPermitted(command));
