@@ -4,13 +4,12 @@ import { stamped } from "../agent/events.ts";
 import { createRecorder } from "../agent/recorder.ts";
 import { readConversation } from "../agent/stored.ts";
 import { findJournal, type JournalFile, listJournals } from "../journal/find.ts";
-import { mayHaveField, readFirstLine, readHeader } from "../journal/read.ts";
+import { mayHaveField, peekHeader, readHeader } from "../journal/read.ts";
 import { openJournal } from "../journal/write.ts";
 import { openMirror } from "../plan-file/mirror.ts";
 import type { PlannerEvent } from "../planner/options.ts";
 import { type FullPlanner, openPlanner } from "../planner/planner.ts";
 import { undoing } from "../proof/phrases.ts";
-import { isRecord, parseJson } from "../text/json.ts";
 import { type Language, UserError } from "../text/phrase.ts";
 import { presentWorkspace, withConversation } from "./hooks/conversation.ts";
 import { HOSTS } from "./hooks/host.ts";
@@ -25,10 +24,8 @@ export interface JobPlace {
 
 /** The conversation of this id, or else the latest in the workspace in which a file changed. */
 export function findJob({ home, workspace }: JobPlace, id: string | undefined): JournalFile {
-  const hasJob = ({ path }: JournalFile): boolean => {
-    const header = parseJson(readFirstLine(path));
-    return isRecord(header) && header.cwd === workspace && mayHaveField(path, "files_changed");
-  };
+  const hasJob = ({ path }: JournalFile): boolean =>
+    peekHeader(path).cwd === workspace && mayHaveField(path, "files_changed");
   const found = id === undefined ? listJournals(home).find(hasJob) : findJournal(home, id);
   if (!found) throw new UserError(undoing.nothing);
   return found;

@@ -1,10 +1,9 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { isRecord, parseJson } from "../text/json.ts";
 import { codeOf, UserError } from "../text/phrase.ts";
 import { phrases } from "./phrases.ts";
 import { conversationsIn } from "./places.ts";
-import { readFirstLine } from "./read.ts";
+import { peekHeader } from "./read.ts";
 
 export interface JournalFile {
   id: string;
@@ -43,8 +42,8 @@ export function findJournal(home: string, id: string): JournalFile {
 /** A journal of a newer format counts too, so that it is refused by name and no older one is opened in its place. */
 export function latestJournal(home: string, cwd: string, { hosts = false } = {}): JournalFile {
   const latest = listJournals(home).find(({ path }) => {
-    const header = parseJson(readFirstLine(path));
-    return isRecord(header) && header.cwd === cwd && (hosts || header.host === undefined);
+    const header = peekHeader(path);
+    return header.cwd === cwd && (hosts || header.host === undefined);
   });
   if (!latest) throw new UserError(phrases.noneHere(cwd));
   return latest;

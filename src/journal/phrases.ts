@@ -7,7 +7,7 @@ export const phrases = {
     zh: `${path} 的日志格式版本为 ${found}，当前 Planproof 最高支持版本 ${known}。请升级 Planproof 后再打开。`,
   }),
   damaged: (path: string, line: number): Phrase => ({
-    en: `The journal ${path} is damaged at line ${line}. It was left as it is; the lines before that one are sound.`,
+    en: `The journal ${path} is damaged at line ${line}. It was left as it is; the lines before that one are intact.`,
     zh: `日志 ${path} 的第 ${line} 行已损坏。文件未作改动，该行之前的内容完好。`,
   }),
   inUse: (id: string, pid: number): Phrase => ({
@@ -15,7 +15,7 @@ export const phrases = {
     zh: `对话 ${id} 正被进程 ${pid} 使用。请等它结束，或开始新的对话。`,
   }),
   cannotWrite: (path: string, error: unknown): Phrase => ({
-    en: `Cannot write the journal ${path}: ${causeOf(error).en}. What it holds is intact. Mend that and go on with --continue, or run with --no-save.`,
+    en: `Cannot write the journal ${path}: ${causeOf(error).en}. What it holds is intact. Fix that and go on with --continue, or run with --no-save.`,
     zh: `无法写入日志 ${path}：${causeOf(error).zh}。已有内容完好。解决后可用 --continue 继续，或改用 --no-save。`,
   }),
   cannotRead: (path: string, error: unknown): Phrase => ({

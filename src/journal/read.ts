@@ -24,14 +24,6 @@ const headerSchema = z.object({
 
 export type JournalHeader = z.infer<typeof headerSchema>;
 
-function parseHeader(path: string, line: string): JournalHeader {
-  const value = parseJson(line.replace(/^\ufeff/, ""));
-  if (versionOf(value) > JOURNAL_VERSION) throw new UserError(phrases.newer(path, versionOf(value), JOURNAL_VERSION));
-  const header = headerSchema.safeParse(value);
-  if (!header.success) throw new UserError(phrases.damaged(path, 1));
-  return header.data;
-}
-
 function reading<Value>(path: string, read: () => Value): Value {
   try {
     return read();
@@ -40,8 +32,7 @@ function reading<Value>(path: string, read: () => Value): Value {
   }
 }
 
-/** The first line as it stands, for a caller that must look at a header which it may not be able to parse. */
-export function readFirstLine(path: string): string {
+function readFirstLine(path: string): string {
   return reading(path, () => {
     const file = openSync(path, "r");
     try {
@@ -54,7 +45,19 @@ export function readFirstLine(path: string): string {
   });
 }
 
-export const readHeader = (path: string): JournalHeader => parseHeader(path, readFirstLine(path));
+/** Whatever fields the header has, also where it is damaged or of a newer format. */
+export function peekHeader(path: string): Record<string, unknown> {
+  const value = parseJson(readFirstLine(path).replace(/^\ufeff/, ""));
+  return isRecord(value) ? value : {};
+}
+
+export function readHeader(path: string): JournalHeader {
+  const value = peekHeader(path);
+  if (versionOf(value) > JOURNAL_VERSION) throw new UserError(phrases.newer(path, versionOf(value), JOURNAL_VERSION));
+  const header = headerSchema.safeParse(value);
+  if (!header.success) throw new UserError(phrases.damaged(path, 1));
+  return header.data;
+}
 
 /** Whether any record may have a field of this name. No record is parsed to find out. */
 export const mayHaveField = (path: string, field: string): boolean =>

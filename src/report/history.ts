@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { isEvent } from "../agent/stored.ts";
 import { type JournalFile, listJournals } from "../journal/find.ts";
-import { JOURNAL_VERSION, readFirstLine, readHeader } from "../journal/read.ts";
+import { JOURNAL_VERSION, peekHeader, readHeader } from "../journal/read.ts";
 import { head } from "../text/clip.ts";
 import { isRecord, parseJson, versionOf } from "../text/json.ts";
 import { SIGNS_OF_A_TURN, type TurnStatus } from "./report.ts";
@@ -75,8 +75,7 @@ function entryOf({ id, path, modifiedAt }: JournalFile, folder: string | undefin
   const time = new Date(modifiedAt).toISOString();
   const entry: HistoryEntry = { id, time, status: "unreadable", request: null, folder: null, host: null };
   try {
-    const value = parseJson(readFirstLine(path).replace(/^\ufeff/, ""));
-    const header = isRecord(value) ? value : {};
+    const header = peekHeader(path);
     entry.folder = textOr(header.cwd);
     entry.host = textOr(header.host);
     // A journal that does not say where it belongs may well belong here.

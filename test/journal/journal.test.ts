@@ -81,6 +81,13 @@ test("the latest conversation is that of this folder, and a host's only when ask
   expect(() => latestJournal(home, "/none")).toThrow(/no earlier conversation in \/none/);
 });
 
+test("a journal that an editor saved with a byte order mark is still the latest", async () => {
+  const { home } = scratch();
+  const path = await written(home, "marked", []);
+  writeFileSync(path, `\ufeff${readFileSync(path, "utf8")}`);
+  expect(latestJournal(home, "/project").id).toBe("marked");
+});
+
 test("an id may be shortened while it fits only one conversation, and is never a path", async () => {
   const { home } = scratch();
   for (const id of ["20260101-aaaa", "20260101-bbbb"]) await written(home, id, []);

@@ -3,11 +3,10 @@ import { join, relative } from "node:path";
 import { addUsage, failedOutcome, type Outcome } from "../../agent/events.ts";
 import type { AgentSetup } from "../../agent/options.ts";
 import { listJournals } from "../../journal/find.ts";
-import { readFirstLine } from "../../journal/read.ts";
+import { peekHeader } from "../../journal/read.ts";
 import { exitCodeOf } from "../../plan/outcome.ts";
 import { fieldsOf } from "../../snapshot/git.ts";
 import { leadsOut } from "../../system/real-path.ts";
-import { isRecord, parseJson } from "../../text/json.ts";
 import { messageOf, UserError } from "../../text/phrase.ts";
 import { type Attempt, type EarlierWork, withStatus, withTaskAgent } from "../attempt.ts";
 import { isFinished } from "../board/attempt.ts";
@@ -57,8 +56,7 @@ async function treeOf(worktree: Worktree, changed: readonly string[], touched: r
 /** The conversation can go on only in the folder where it began, which another worker does not have. */
 function conversationIn({ home }: AgentSetup, cwd: string, { conversation }: Outcome): string | undefined {
   const journal = home === undefined ? undefined : listJournals(home).find(({ id }) => id === conversation);
-  const header = journal && parseJson(readFirstLine(journal.path));
-  return isRecord(header) && header.cwd === cwd ? journal?.id : undefined;
+  return journal && peekHeader(journal.path).cwd === cwd ? journal.id : undefined;
 }
 
 /** A check that is marked `once` gave its proof in the first round, and cannot give it again. */
