@@ -51,7 +51,7 @@ const newTurn = (number: number, startedAt: string): TurnReport => ({
 });
 
 /** Adds what an event says of its turn, and begins a turn where one begins. */
-export function followTurns(turns: TurnReport[], event: AgentEvent): void {
+function followTurns(turns: TurnReport[], event: AgentEvent): void {
   const isOpen = turns.at(-1)?.status === "unfinished";
   const belongsInTurn = event.type === "turn_ended" || SIGNS_OF_A_TURN.includes(event.type);
   if (event.type === "turn_started" || (belongsInTurn && !isOpen)) turns.push(newTurn(turns.length + 1, event.time));
@@ -101,10 +101,14 @@ interface Fold {
   passedOnFiles: Set<string>;
   /** Commands that have passed since a changing tool last ran, whose effects may not have been seen yet. */
   passedSinceCall: Set<string>;
+  /** In this turn the model was sent back for something that it may mend without a task. */
+  isMending: boolean;
 }
 
-const workNow = ({ account, plans }: Fold): Work =>
-  inProgress(plans) ?? (plans.current ? account.outsideTasks : account.withoutPlan);
+function workNow({ account, plans, isMending }: Fold): Work {
+  const untasked = plans.current ? account.outsideTasks : account.withoutPlan;
+  return inProgress(plans) ?? (isMending ? account.afterSendBack : untasked);
+}
 
 function nextRound({ account, plans }: Fold): void {
   const turn = account.turns.at(-1);
@@ -202,8 +206,8 @@ function noticeOf({ account, plans }: Fold, event: AgentEvent): Notice | undefin
     case "watch_partial":
       return { type: event.type, ...at };
     case "sent_back": {
-      const { type, openTasks, failingGoals, protectedPaths } = event;
-      return { type, ...at, openTasks, failingGoals, protectedPaths };
+      const { type, openTasks, failingGoals, protectedPaths, causes } = event;
+      return { type, ...at, openTasks, failingGoals, protectedPaths, ...(causes && { causes }) };
     }
     case "drift":
       return { type: event.type, ...at, cause: event.cause, subject: event.subject };
@@ -238,6 +242,8 @@ function take(fold: Fold, event: AgentEvent): void {
   if (event.type === "check_finished") finishCheck(fold, event);
   if (event.type === "files_changed") changeFiles(fold, event);
   if (event.type === "turn_ended") addFiles(account, event.outcome.filesChanged);
+  if (event.type === "sent_back" && event.causes?.some((cause) => cause !== "refused")) fold.isMending = true;
+  if (event.type === "turn_started" || event.type === "turn_ended") fold.isMending = false;
   const notice = noticeOf(fold, event);
   if (notice) account.notices.push(notice);
 }
@@ -268,6 +274,7 @@ export function accountOf(events: readonly AgentEvent[], steps: Steps = new Map(
     plans: plans.all,
     withoutPlan: noWork(),
     outsideTasks: noWork(),
+    afterSendBack: noWork(),
     notices: [],
   };
   const fold: Fold = {
@@ -278,6 +285,7 @@ export function accountOf(events: readonly AgentEvent[], steps: Steps = new Map(
     subagents: [],
     passedOnFiles: new Set(),
     passedSinceCall: new Set(),
+    isMending: false,
   };
   for (const event of events) take(fold, event);
   account.outsideTasks.checks = plans.early.map(({ check }) => check);

@@ -21,7 +21,7 @@ type Flag = Extract<Gap, { lifted: boolean }>;
 type PathGap = Extract<Gap, { paths: unknown }>;
 
 /** `grave` gaps make the answer no, and `slight` ones make it partly. */
-function finding(question: AuditAnswer["question"], applies: boolean, grave: Gap[], slight: Gap[] = []): AuditAnswer {
+function answerTo(question: AuditAnswer["question"], applies: boolean, grave: Gap[], slight: Gap[] = []): AuditAnswer {
   const clean = applies ? "yes" : "not_applicable";
   return {
     question,
@@ -46,7 +46,7 @@ const filesThat = (kind: PathGap["kind"], paths: string[]): Gap[] => (paths.leng
 const tasksOf = ({ plans }: Account): TaskReport[] => plans.flatMap((plan) => plan.tasks);
 
 const plannedFirst = ({ filesChanged, withoutPlan }: Account): AuditAnswer =>
-  finding("planned_first", filesChanged.length > 0, filesThat("changed_without_plan", withoutPlan.files));
+  answerTo("planned_first", filesChanged.length > 0, filesThat("changed_without_plan", withoutPlan.files));
 
 /** A last task that only runs the whole suite has no work of its own, and is meant to have none. */
 const hadNoWork = (task: TaskReport, plan: PlanReport): boolean =>
@@ -60,14 +60,14 @@ function workedInTask(account: Account): AuditAnswer {
   const count = calls.filter(({ effect }) => effect === "write" || effect === "run").length;
   const strayCalls: Gap[] = count > 0 ? [{ kind: "calls_outside_tasks", count }] : [];
   const anyWork = tasksOf(account).some((task) => task.calls.length + task.files.length > 0);
-  return finding("worked_in_task", anyWork, filesThat("changed_outside_tasks", files), [
+  return answerTo("worked_in_task", anyWork, filesThat("changed_outside_tasks", files), [
     ...strayCalls,
     ...tasksThat(account, "no_work", hadNoWork),
   ]);
 }
 
 const tasksClosed = (account: Account): AuditAnswer =>
-  finding(
+  answerTo(
     "tasks_closed",
     tasksOf(account).length > 0,
     [
@@ -93,7 +93,7 @@ function claimsProven(account: Account): AuditAnswer {
     return verdict === "passed" ? [] : [{ kind: "goal_fails", check }];
   });
   const goalPasses = goal.length > 0 && goalGaps.length === 0;
-  const anyPassStands = tasks.some((task) => task.proof === "proven" && !task.stale);
+  const hasValidPass = tasks.some((task) => task.proof === "proven" && !task.stale);
   const hasClaims = tasks.some((task) => task.status === "completed");
   // Like a goal, a suite that tells the difference speaks for what has no check of its own.
   const verified = account.jobs.filter(({ status }) => status === "verified");
@@ -103,8 +103,8 @@ function claimsProven(account: Account): AuditAnswer {
   const witnessed = new Set(
     verified.flatMap((job) => (lastTurnOf(account, job)?.witnesses.length ? job.filesChanged : [])),
   );
-  const unchecked = goal.length > 0 || anyPassStands ? [] : hasClaims ? withoutPlan.files : filesChanged;
-  return finding(
+  const unchecked = goal.length > 0 || hasValidPass ? [] : hasClaims ? withoutPlan.files : filesChanged;
+  return answerTo(
     "claims_proven",
     hasClaims || goal.length > 0 || witnessed.size > 0,
     [
@@ -127,7 +127,7 @@ function claimsProven(account: Account): AuditAnswer {
   );
 }
 
-/** The user's last move on the file, or else what the end of the job says of it. `isKept`: the job ended with the flag. */
+/** The last thing that the user did about the file, or else what the end of the job says of it. `isKept`: the job ended with the flag. */
 function liftingOf(
   { notices, jobs }: Account,
   notice: Notice,
@@ -176,7 +176,7 @@ function checksIntact(account: Account): AuditAnswer {
   const accepted = account.notices.flatMap((each) =>
     each.type === "accepted" && !flagged.has(each.path) ? each.path : [],
   );
-  return finding(
+  return answerTo(
     "checks_intact",
     account.filesChanged.length > 0 || tasksOf(account).some((task) => task.checks.length > 0),
     flags.filter(({ lifted }) => !lifted),

@@ -50,6 +50,7 @@ const LOOKS: [name: GroupName, mark: string, tone: Tone][] = [
   ["broken", "✗", "red"],
   ["newAndFailing", "✗", "red"],
   ["changed", "!", "yellow"],
+  ["untested", "✗", "yellow"],
   ["witnesses", "✓", "green"],
   ["held", "✓", "green"],
   ["covered", "✓", "green"],
@@ -57,6 +58,11 @@ const LOOKS: [name: GroupName, mark: string, tone: Tone][] = [
   ["alreadyFailing", "–", "dim"],
   ["notes", "·", "yellow"],
 ];
+
+const OWN_GROUPS: Partial<Record<Finding["kind"], GroupName>> = {
+  test_changed: "changed",
+  untested_change: "untested",
+};
 
 const MAX_DETAILS = 16;
 
@@ -72,7 +78,7 @@ function entryOf(finding: Finding, isReason: boolean): Entry {
   const subject = { kind, text: test ?? check ?? text, place: placeOf(finding), details };
   if (kind === "regression") return { ...subject, group: finding.isNew ? "newAndFailing" : "broken" };
   if (kind === "already_failing") return { ...subject, group: "alreadyFailing" };
-  const group = kind === "test_changed" ? "changed" : isReason ? "reasons" : "notes";
+  const group = OWN_GROUPS[kind] ?? (isReason ? "reasons" : "notes");
   return { group, kind, text, details, place: path && text.includes(path) ? undefined : placeOf(finding) };
 }
 

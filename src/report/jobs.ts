@@ -35,7 +35,7 @@ export function followJobs({ jobs, turns }: Account, event: AgentEvent, plan: nu
   job.status = turn.status;
   if (plan !== undefined && turn.status === "unfinished" && !job.plans.includes(plan)) job.plans.push(plan);
   if (event.type === "files_changed") job.filesChanged = [...new Set([...job.filesChanged, ...event.paths])];
-  // The new status is about the files as the user's moves have left them.
+  // The new status is about the files as the user has left them.
   if (event.type === "turn_ended")
     Object.assign(job, { filesChanged: event.outcome.filesChanged, undos: [], accepted: [] });
   if (event.type === "accepted") job.accepted.push(event.path);

@@ -129,7 +129,7 @@ export const phrases = {
     zh: "没有需要检查的内容：代码没有改动，任务也没有附带检查。",
   },
   notRun: { en: "not run", zh: "未运行" },
-  stillStands: { en: "its pass still stands", zh: "先前的通过仍然有效" },
+  stillStands: { en: "its earlier pass is still valid", zh: "先前的通过仍然有效" },
   reminded: { en: "reminded of the plan", zh: "已提醒模型留意计划" },
   flagged: { en: "flagged: ", zh: "已标记：" },
   warning: { en: "warning: ", zh: "警告：" },

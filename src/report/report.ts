@@ -37,7 +37,7 @@ export interface CallReport extends Moment {
 export interface CheckReport extends Evidence {
   round: number;
   purpose: CheckPurpose;
-  /** An earlier pass still stood, so nothing ran. */
+  /** An earlier pass was still valid, so nothing ran. */
   reused: boolean;
 }
 
@@ -94,10 +94,10 @@ export interface Undo {
   fromTask: number | null;
 }
 
-/** Something that the harness did or saw. `plan` is the number of the plan that stood then. */
+/** Something that the harness did or saw. `plan` is the number of the plan of that time. */
 export type Notice = Moment & { turn: number; plan: number | null } & (
     | { type: "reminder" | "compacted" | "watch_partial" }
-    | { type: "sent_back"; openTasks: number[]; failingGoals: string[]; protectedPaths: string[] }
+    | { type: "sent_back"; openTasks: number[]; failingGoals: string[]; protectedPaths: string[]; causes?: string[] }
     | { type: "drift"; cause: DriftCause; subject: string }
     | { type: "test_changed"; change: TestChange }
     | { type: "protected_changed"; path: string }
@@ -185,10 +185,12 @@ export interface Account {
   withoutPlan: Work;
   /** What was done while there was a plan, but no task in progress. */
   outsideTasks: Work;
+  /** What was done with no task about a finding that the model was sent back for, which needs none. */
+  afterSendBack: Work;
   notices: Notice[];
   filesChanged: string[];
   rounds: number;
-  /** Another agent's replies are not recorded, so there each tool call stands for a round. */
+  /** Another agent's replies are not recorded, so there each tool call counts as a round. */
   roundUnit: "reply" | "call";
 }
 

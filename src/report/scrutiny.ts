@@ -5,7 +5,8 @@ import type { Language, Phrase } from "../text/phrase.ts";
 import { plainLine } from "../text/plain.ts";
 
 export const SCRUTINY_TITLES = {
-  held: { en: "Functions that a check holds", zh: "有检查守护的函数" },
+  untested: { en: "Changed functions that are not tested", zh: "改动过但未被测试的函数" },
+  held: { en: "Changed functions that are tested", zh: "改动过且已被测试的函数" },
   covered: { en: "Parts of the request with a witness, says the refuter", zh: "反驳者认为已有见证的请求内容" },
   uncovered: { en: "Parts of the request with no witness", zh: "没有见证的请求内容" },
 };
@@ -20,8 +21,8 @@ export const scrutinyWords = {
 
 export function probeWords({ result, test, check = "" }: Probe): Phrase {
   const by = plainLine(test ?? check, 200);
-  if (result === "held") return { en: `held by ${by}`, zh: `由 ${by} 守护` };
-  return result === "untested" ? { en: "held by no test", zh: "没有测试守护" } : { en: "not probed", zh: "未探测" };
+  if (result === "held") return { en: `tested by "${by}"`, zh: `由“${by}”测试` };
+  return result === "untested" ? { en: "not tested", zh: "未被测试" } : { en: "not probed", zh: "未探测" };
 }
 
 export function partWords({ witness, counterExample }: RequestPart): Phrase | undefined {

@@ -10,8 +10,8 @@ import {
   emptyCard,
   type Limits,
   type Pen,
-  type Section,
   say,
+  sectionOf,
   some,
   someLines,
   type View,
@@ -100,8 +100,6 @@ export function describeVerification(
 ): View {
   const pen: Pen = { language, limits, hasCut: false };
   const { status, tasks, goal, witnesses, filesChanged } = outcome;
-  const section = (title: Phrase, cards: Card[]): Section[] =>
-    cards.length > 0 ? [{ title: say(pen, title), cards, revisions: [] }] : [];
   const change = base && say(pen, changeWords.since(base, filesChanged.length));
   const diff = diffOf(pen, patch && withProbeMarks(patch, outcome.probes ?? [], language));
   const checks = new Set([...witnesses, ...outcome.findings].flatMap(({ check }) => check ?? []));
@@ -119,15 +117,18 @@ export function describeVerification(
       [...checks].map((check) => phrases.check[language] + check),
     ),
     sections: [
-      ...section(
+      ...sectionOf(
+        pen,
         tallyOf(outcome),
         some(pen, tasks, (task) => taskCard(pen, task), emptyCard, limits.cards),
       ),
-      ...section(
+      ...sectionOf(
+        pen,
         words.goal,
         some(pen, goal, (each) => goalCard(pen, each), emptyCard),
       ),
-      ...section(
+      ...sectionOf(
+        pen,
         changeWords.title,
         change && diff ? [{ ...emptyCard(change), files: someLines(pen, filesChanged), diff }] : [],
       ),

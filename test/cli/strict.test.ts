@@ -29,7 +29,7 @@ test("verify marks in the diff which test holds each function", async () => {
   ]);
   expect(code).toBe(2);
   expect(stdout).toMatch(
-    /✓ mul: held by multiplies\n.*\+export \w+ mul.*✗ div: held by no test\n.*\+export const div/s,
+    /✓ mul: tested by (?:"|&#34;)multiplies\S+\n.*\+export \w+ mul.*✗ div: not tested\n.*\+export const div/s,
   );
 });
 
@@ -59,7 +59,7 @@ test("a patch that does not lead to the final file has its marks at the top", ()
   const placeOf = (isFinal) =>
     withProbeMarks(patch, probes, "en", () => isFinal)
       .split("\n")
-      .indexOf("\\ ✗ f: held by no test");
+      .indexOf("\\ ✗ f: not tested");
   expect([placeOf(true), placeOf(false)]).toEqual([5, 3]);
 });
 
@@ -100,5 +100,7 @@ test("a run's report marks the function in its diff", async () => {
   const { ws } = await runScripted(script, ["run", "Add mul", "--proof", "strict", "--suite", "node --test", "--yes"], {
     files: GREEN,
   });
-  expect((await runCli(ws, ["report"])).stdout).toMatch(/✓ mul: held by multiplies\n.*\+export const mul/);
+  expect((await runCli(ws, ["report"])).stdout).toMatch(
+    /✓ mul: tested by (?:"|&#34;)multiplies\S+\n.*\+export const mul/,
+  );
 });

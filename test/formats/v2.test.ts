@@ -26,3 +26,17 @@ test("another agent's conversation goes on with its snapshots, and its job can b
   await runCli(ws, ["undo"]);
   expect([ws.has("a"), ws.has("b"), ws.read("test/a.test.js")]).toEqual([false, false, "check(1);\n"]);
 });
+
+test("a journal with probes, a refutation and a send-back is reported, and the mend is no work outside a task", async () => {
+  const ws = thaw("v2/strict");
+  const report = JSON.parse((await runCli(ws, ["report", "--json"])).stdout);
+  expect(report.turns).toMatchObject([
+    {
+      probes: [{ name: "mul", result: "held", test: "multiplies" }],
+      refutation: { parts: [{ quote: "Add mul", witness: { test: "multiplies" } }, { quote: "for any numbers" }] },
+    },
+  ]);
+  expect(report.afterSendBack.files).toEqual(["test/mul.test.js"]);
+  expect(report.audit).toContainEqual({ question: "worked_in_task", answer: "yes", gaps: [] });
+  expect((await runCli(ws, ["report"])).stdout).toContain("sent back: a function is untested");
+});

@@ -2,13 +2,13 @@ import type { Command } from "commander";
 import { readConversation } from "../../agent/stored.ts";
 import { findJournal, latestJournal } from "../../journal/find.ts";
 import { listHistory } from "../../report/history.ts";
+import { buildParallelReport, type ParallelReport } from "../../report/parallel.ts";
 import { reportWithPatches } from "../../report/patches.ts";
-import { describeRun } from "../../report/render/describe-run.ts";
+import { describeParallel } from "../../report/render/describe-parallel.ts";
 import { layOutHtml, renderHtml } from "../../report/render/html.ts";
 import { layOutMarkdown, renderMarkdown } from "../../report/render/markdown.ts";
 import { layOutText, renderText } from "../../report/render/text.ts";
 import type { Describe } from "../../report/render/view.ts";
-import { buildRunReport, type RunReport } from "../../report/run.ts";
 import type { Settings } from "../../settings/load.ts";
 import type { SettingValues } from "../../settings/table.ts";
 import { type Language, UserError } from "../../text/phrase.ts";
@@ -33,8 +33,8 @@ interface ReportFlags extends SettingValues {
 }
 
 /** Parallel work, if it is asked for or is later than this folder's last conversation. */
-async function runToReport({ home, workspace: cwd }: Settings, isAsked = false): Promise<RunReport | undefined> {
-  const building = buildRunReport({ home, cwd });
+async function runToReport({ home, workspace: cwd }: Settings, isAsked = false): Promise<ParallelReport | undefined> {
+  const building = buildParallelReport({ home, cwd });
   // A board that cannot be read is no reason to withhold a conversation's report.
   const run = await (isAsked ? building : building.catch(() => undefined));
   if (isAsked && !run) throw new UserError(reportPhrases.noParallelWork);
@@ -57,8 +57,8 @@ export function define(command: Command, invocation: Invocation): void {
       (id === undefined ? latestJournal(home, workspace, { hosts: true }) : findJournal(home, id)).path;
     const report = run ?? (await reportWithPatches(readConversation(pathOf()), home, settings.secrets));
     if (format === "json") printJson(report);
-    else if (report.format === "planproof-run-report")
-      process.stdout.write(LAYOUTS[format]((limits) => describeRun(report, language, limits), language, style));
+    else if (report.format === "planproof-work-report")
+      process.stdout.write(LAYOUTS[format]((limits) => describeParallel(report, language, limits), language, style));
     else process.stdout.write(RENDERERS[format](report, language, style));
     if (exitCode) invocation.exitCode = report.exitCode;
   });

@@ -4,7 +4,7 @@ import { extname } from "node:path";
 import type { Node } from "web-tree-sitter";
 import type { Grammar } from "./grammars.ts";
 
-export interface Insertion {
+interface Insertion {
   at: number;
   text: string;
 }

@@ -13,6 +13,7 @@ import {
   type Pen,
   type Section,
   say,
+  sectionOf,
   some,
   someLines,
   type View,
@@ -89,5 +90,5 @@ function jobCard(pen: Pen, report: Report, job: JobReport): Card {
 export function describeJobs(pen: Pen, report: Report): Section[] {
   if (report.jobs.length < 2) return [];
   const cards = some(pen, report.jobs, (job) => jobCard(pen, report, job), emptyCard);
-  return [{ title: say(pen, jobWords.jobs), cards, revisions: [] }];
+  return sectionOf(pen, jobWords.jobs, cards);
 }

@@ -4,7 +4,7 @@ import { duration } from "../../text/figures.ts";
 import type { Phrase } from "../../text/phrase.ts";
 import { plain } from "../../text/plain.ts";
 import { PROOF_TONES } from "../marks.ts";
-import { PROOF_WORDS, phrases as progress, VERDICT_WORDS } from "../phrases.ts";
+import { PROOF_WORDS, phrases as shared, VERDICT_WORDS } from "../phrases.ts";
 import { noWork } from "../plans.ts";
 import type { CallReport, CheckReport, GoalReport, Report, Revision, TaskReport, Work } from "../report.ts";
 import { withProbeMarks } from "../scrutiny.ts";
@@ -19,6 +19,7 @@ import {
   type Row,
   type Section,
   say,
+  sectionOf,
   some,
   someLines,
 } from "./view.ts";
@@ -35,7 +36,7 @@ const MARKS: Record<TaskReport["proof"], string> = {
 };
 
 function callRow(pen: Pen, unit: Unit, call: CallReport): Row {
-  const by = call.subagent === null ? "" : `[${progress.subagent(call.subagent)[pen.language]}] `;
+  const by = call.subagent === null ? "" : `[${shared.subagent(call.subagent)[pen.language]}] `;
   const row = {
     when: say(pen, phrases.round(unit, call.round)),
     text: by + say(pen, call.name),
@@ -56,7 +57,7 @@ function outputOf(pen: Pen, output: string): string {
 
 function runRow(pen: Pen, unit: Unit, run: CheckReport, shownCommand: string | null): Card["runs"][number] {
   const passed = run.verdict === "passed";
-  const exit = passed || run.exitCode === null ? [] : [phrases.exitCode(run.exitCode)];
+  const exit = passed || run.exitCode === null ? [] : [shared.exitCode(run.exitCode)];
   const notes = [PURPOSES[run.purpose], ...exit, run.reused ? phrases.reused : duration(run.durationMs)];
   return {
     when: say(pen, phrases.round(unit, run.round)),
@@ -117,7 +118,7 @@ function taskCard(pen: Pen, unit: Unit, task: TaskReport, flags: readonly Phrase
 
 function goalCard(pen: Pen, unit: Unit, { check, verdict, stale, checks }: GoalReport): Card {
   const proof = verdict === null ? "open" : stale ? "unproven" : verdict === "passed" ? "proven" : "failing";
-  const text = say(pen, verdict === null ? phrases.notRun : VERDICT_WORDS[verdict]);
+  const text = say(pen, verdict === null ? shared.notRun : VERDICT_WORDS[verdict]);
   return {
     ...workCard(pen, unit, { ...noWork(), checks }, check),
     title: say(pen, phrases.goal),
@@ -144,7 +145,7 @@ export function describeWork(pen: Pen, report: Report): Section[] {
   const { roundUnit: unit, plans } = report;
   const titleOf = (plan: number): Phrase => {
     const job = report.jobs.length > 1 && report.jobs.find((each) => each.plans.includes(plan));
-    return job ? jobWords.planOf(plan, job.number) : plans.length > 1 ? phrases.planNumber(plan) : phrases.plan;
+    return job ? jobWords.planOf(plan, job.number) : plans.length > 1 ? phrases.planNumber(plan) : shared.plan;
   };
   const perPlan = Math.ceil(pen.limits.cards / Math.min(plans.length, pen.limits.rows));
   const planSections = some(
@@ -158,15 +159,13 @@ export function describeWork(pen: Pen, report: Report): Section[] {
     (title) => ({ title, cards: [], revisions: [] }),
   );
   const goals = some(pen, report.goal, (goal) => goalCard(pen, unit, goal), emptyCard);
-  const others = (["withoutPlan", "outsideTasks"] as const)
+  const others = (["withoutPlan", "outsideTasks", "afterSendBack"] as const)
     .filter((key) => [report[key].calls, report[key].files, report[key].checks].some((list) => list.length > 0))
     .map((key) => ({ ...workCard(pen, unit, report[key]), title: say(pen, phrases[key]) }));
   const suite = { ...workCard(pen, unit, { ...noWork(), checks: report.suite }), title: say(pen, phrases.suite) };
-  const section = (title: string, cards: Card[]): Section[] =>
-    cards.length > 0 ? [{ title, cards, revisions: [] }] : [];
   return [
-    ...section(say(pen, phrases.usersGoal), goals),
+    ...sectionOf(pen, phrases.usersGoal, goals),
     ...planSections,
-    ...section(say(pen, phrases.otherWork), report.suite.length > 0 ? [...others, suite] : others),
+    ...sectionOf(pen, phrases.otherWork, report.suite.length > 0 ? [...others, suite] : others),
   ];
 }

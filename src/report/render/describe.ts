@@ -4,7 +4,7 @@ import { duration, grouped } from "../../text/figures.ts";
 import type { Language, Phrase } from "../../text/phrase.ts";
 import { plain } from "../../text/plain.ts";
 import type { Tone } from "../../text/style.ts";
-import { driftSeen, sentBack } from "../phrases.ts";
+import { driftSeen, sentBack, phrases as shared } from "../phrases.ts";
 import { type AuditAnswer, FLAGS, type Notice, type Report, type TurnReport } from "../report.ts";
 import { describeHeadline, describeJobs, statusBadge } from "./describe-jobs.ts";
 import { describeWork } from "./describe-work.ts";
@@ -40,20 +40,14 @@ function auditRow(pen: Pen, report: Report, { question, answer, gaps }: AuditAns
     question: say(pen, QUESTIONS[question]),
     answer: { text: say(pen, ANSWERS[answer]), tone: isSmall ? "yellow" : tone },
     mark: isSmall ? "!" : mark,
-    details: some(
-      pen,
-      details,
-      (line) => say(pen, line),
-      (text) => text,
-      MAX_AUDIT_LINES,
-    ),
+    details: someLines(pen, details, MAX_AUDIT_LINES),
   };
 }
 
 function noticePhrase(notice: Notice): Phrase {
   switch (notice.type) {
     case "reminder":
-      return phrases.reminded;
+      return shared.reminded;
     case "compacted":
       return phrases.compacted;
     case "watch_partial":

@@ -20,7 +20,7 @@ export function code(line: string): string {
   return text ? `${fence}${space}${text}${space}${fence}` : "";
 }
 
-/** It must stand at the left margin, between blank lines. */
+/** It must be at the left margin, between blank lines. */
 export function codeBlock(lines: string, syntax: "text" | "diff" = "text"): string {
   const text = withShortRuns(lines);
   const fence = fenceFor(text, 3);

@@ -72,11 +72,11 @@ export const phrases = {
   timeline: { en: "Timeline", zh: "时间线" },
   goal: { en: "Goal", zh: "目标" },
   usersGoal: { en: "What the user required", zh: "用户的要求" },
-  plan: { en: "Plan", zh: "计划" },
   revisions: { en: "Changes to the plan", zh: "计划的变更" },
-  notices: { en: "Send-backs, flags and the user's moves", zh: "打回、标记与用户的操作" },
+  notices: { en: "What Planproof and the user did", zh: "Planproof 与用户的操作" },
   withoutPlan: { en: "With no plan", zh: "没有计划时" },
   outsideTasks: { en: "With no task in progress", zh: "没有任务进行时" },
+  afterSendBack: { en: "After being sent back", zh: "被打回之后" },
   otherWork: { en: "Outside the tasks", zh: "任务之外" },
   noTask: { en: "No task", zh: "无任务" },
   conversation: { en: "Conversation", zh: "对话" },
@@ -93,10 +93,8 @@ export const phrases = {
   semicolon: { en: "; ", zh: "；" },
   noCheck: { en: "No check", zh: "没有检查" },
   stale: { en: "passed earlier", zh: "此前通过" },
-  notRun: { en: "not run", zh: "未运行" },
   once: { en: " (once)", zh: "（仅一次）" },
-  reused: { en: "an earlier pass still stood", zh: "沿用先前的通过" },
-  reminded: { en: "reminded of the plan", zh: "已提醒模型留意计划" },
+  reused: { en: "an earlier pass was still valid", zh: "沿用先前的通过" },
   compacted: { en: "history replaced by a summary", zh: "历史已替换为摘要" },
   suite: { en: "The suite", zh: "测试套件" },
   noDiff: {
@@ -135,7 +133,6 @@ export const phrases = {
   turn: (number: number): Phrase => ({ en: `Turn ${number}`, zh: `第 ${number} 回合` }),
   calls: (count: number): Phrase => ({ en: counted(count, "tool call"), zh: `${grouped(count)} 次工具调用` }),
   leftOut: (count: number): Phrase => ({ en: `… ${grouped(count)} more …`, zh: `… 另有 ${grouped(count)} 项 …` }),
-  exitCode: (code: number): Phrase => ({ en: `exit code ${code}`, zh: `退出码 ${code}` }),
   cached: ({ cachedTokens, inputTokens }: Usage): Phrase => ({
     en: `${Math.floor((cachedTokens / inputTokens) * 100)}% cached`,
     zh: `缓存 ${Math.floor((cachedTokens / inputTokens) * 100)}%`,
@@ -285,7 +282,7 @@ export function gapPhrase(gap: Gap, severalPlans: boolean): Phrase {
   }
 }
 
-export const runWords = {
+export const parallelWords = {
   title: { en: "The board's parallel work", zh: "任务板的并行工作" },
   open: { en: "Not merged", zh: "未合并" },
   done: { en: "Merged", zh: "已合并" },

@@ -71,7 +71,7 @@ function lanesOf(report: Report, pen: Pen): Lane[] {
       marks: [...marksOf(task), ...cancellations(revisions, task.id)],
     })),
   );
-  const calls = [...report.withoutPlan.calls, ...report.outsideTasks.calls];
+  const calls = [...report.withoutPlan.calls, ...report.outsideTasks.calls, ...report.afterSendBack.calls];
   const others = [
     lane(
       say(pen, phrases.noTask),

@@ -115,12 +115,13 @@ export function some<Item, Shown>(
   ];
 }
 
-export const someLines = (pen: Pen, lines: readonly (string | Phrase)[]): string[] =>
+export const someLines = (pen: Pen, lines: readonly (string | Phrase)[], limit?: number): string[] =>
   some(
     pen,
     lines,
     (line) => say(pen, line),
     (text) => text,
+    limit,
   );
 
 export const gapRow = (text: string): Row => ({ when: "", text, tone: "dim" });
@@ -151,3 +152,7 @@ export const emptyCard = (title: string): Card => ({
   callsTitle: "",
   calls: [],
 });
+
+/** Without cards there is no section. */
+export const sectionOf = (pen: Pen, title: Phrase, cards: Card[]): Section[] =>
+  cards.length > 0 ? [{ title: say(pen, title), cards, revisions: [] }] : [];

@@ -8,32 +8,32 @@ import { type BoardPlace, boardPath, withBoard } from "../work/board/board.ts";
 import type { BoardTask } from "../work/board/task.ts";
 import { type TaskCommit, taskCommits } from "../work/parallel/branch.ts";
 
-export interface RunTask extends BoardTask {
+export interface ParallelTask extends BoardTask {
   /** What its commit says, while the repository has that. */
   merged?: Pick<TaskCommit, "status" | "time" | "body" | "usage">;
 }
 
-export interface RunReport {
-  format: "planproof-run-report";
+export interface ParallelReport {
+  format: "planproof-work-report";
   version: 1;
   status: Status | "unfinished";
   exitCode: number;
   /** Of the latest merge or check. */
   time: string | null;
   /** Those that workers have had, and the open ones. */
-  tasks: RunTask[];
+  tasks: ParallelTask[];
   /** Of the merged tasks. */
   usage: Usage;
 }
 
-function statusOf(tasks: readonly RunTask[]): RunReport["status"] {
+function statusOf(tasks: readonly ParallelTask[]): ParallelReport["status"] {
   if (tasks.some(({ status }) => status === "in_progress")) return "unfinished";
   if (tasks.some(isOpen)) return "incomplete";
   return tasks.every(({ merged }) => merged?.status === "verified") ? "verified" : "unverified";
 }
 
 /** Undefined where no task of the board has been given to parallel workers. */
-export async function buildRunReport(place: BoardPlace): Promise<RunReport | undefined> {
+export async function buildParallelReport(place: BoardPlace): Promise<ParallelReport | undefined> {
   if (!statsOf(boardPath(place))) return undefined;
   const [root, own] = await withBoard(place, (board): [string, BoardTask[]] => [
     board.root,
@@ -45,13 +45,13 @@ export async function buildRunReport(place: BoardPlace): Promise<RunReport | und
   const commits = new Map(
     found.map(({ commit, status, time, body, usage }) => [commit, { status, time, body, usage }]),
   );
-  const tasks = own.map((task): RunTask => ({ ...task, merged: commits.get(task.commit ?? "") }));
+  const tasks = own.map((task): ParallelTask => ({ ...task, merged: commits.get(task.commit ?? "") }));
   const times = tasks.flatMap(({ ticket, merged, evidence }) =>
     ticket ? [merged?.time ?? [], evidence?.time ?? []].flat() : [],
   );
   const status = statusOf(tasks);
   return {
-    format: "planproof-run-report",
+    format: "planproof-work-report",
     version: 1,
     status,
     exitCode: exitCodeOf(status === "unfinished" ? "incomplete" : status, false),
