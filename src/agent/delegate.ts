@@ -5,7 +5,7 @@ import type { Tool, ToolInput } from "../tools/tool.ts";
 import type { AgentTool } from "./run-call.ts";
 import type { Session } from "./session.ts";
 import type { Turn } from "./turn.ts";
-import { DESCRIPTION, notLendable, report } from "./wording.ts";
+import { DELEGATE, notLendable, report } from "./wording.ts";
 
 const MOST_AT_ONCE = 4;
 
@@ -67,7 +67,7 @@ export function delegateTool(parent: () => Session): AgentTool {
   const crew = new Set<Turn>();
   return {
     name: "delegate",
-    description: DESCRIPTION,
+    description: DELEGATE,
     parameters: parametersOf(schema),
     effect: "read",
     effectOf: (input) => (writes(toolsFor(input)) ? "run" : "read"),

@@ -1,17 +1,16 @@
-import type { Denial, Permissions } from "../access/permissions.ts";
-import { createHistory, shapesHistory } from "../loop/history.ts";
-import { type Thread, tokensOfPrompt } from "../loop/thread.ts";
+import type { Denial } from "../access/permissions.ts";
 import type { Stop } from "../plan/outcome.ts";
 import { isOpen } from "../plan/task.ts";
 import { type FullPlanner, openPlanner } from "../planner/planner.ts";
 import { fileTools } from "../tools/file-tools.ts";
 import type { Tool } from "../tools/tool.ts";
-import { type BareEvent, type Outcome, stamped } from "./events.ts";
+import type { BareEvent, Outcome } from "./events.ts";
+import { type InnerParts, playInnerTurn } from "./inner-turn.ts";
 import { promptOf, recapOf } from "./prompt.ts";
-import { createCallRunner, type Gate } from "./run-call.ts";
+import type { Gate } from "./run-call.ts";
 import { type Session, warnUser } from "./session.ts";
-import { beginTurn, budgetSpent, outcomeOf, playTurn, type Turn, tally } from "./turn.ts";
-import { PERSONA } from "./wording.ts";
+import { budgetSpent, type Turn } from "./turn.ts";
+import { SUBAGENT } from "./wording.ts";
 
 interface Job {
   callId: string;
@@ -67,54 +66,34 @@ function stopAllIfSpent({ turn, options }: Session, crew: ReadonlySet<Turn>): St
   return stop;
 }
 
-/** Plays a sub-agent's one turn. Its events reach the parent's journal and listeners, but never its history. */
 export async function runSubagent(parent: Session, job: Job, signal: AbortSignal): Promise<Outcome> {
   const { model, contextWindow, language } = parent.thread;
   const { paths, permissions, secrets } = parent.workspace;
-  const options = { model, language, maxRounds: parent.options.maxRounds };
-  const history = createHistory();
-
-  function emit(bare: BareEvent): void {
-    const event = stamped(bare);
-    if (shapesHistory(event)) history.apply(event);
-    tally(turn, event);
-    parent.emit({ type: "subagent", callId: job.callId, event });
-  }
-
   const tools = new Map(withOwnFileTools(parent, job.tools).map((tool) => [tool.name, tool]));
   const hasShell = parent.capabilities.hasShell && tools.has("bash");
-  const planner = plannerFor(parent, hasShell, emit);
-  // The parent has warned already of whatever is wrong with the sources of the prompt.
-  const prompt = promptOf(parent, { persona: PERSONA, hasShell, planner, tools, warn: () => {} });
-  const thread: Thread = {
-    model,
-    contextWindow,
-    language,
-    prompt,
-    promptTokens: tokensOfPrompt(prompt),
-    history,
-    emit,
-    recap: async (maxTokens) => recapOf([job.prompt], (await planner.brief()) ?? "", maxTokens),
-  };
-  const gate = gateThrough(planner, parent.planner);
-  const permit: Permissions["permit"] = (action, signal, id) =>
-    permissions.permit(action, signal, `${job.callId}/${id}`);
-  const runner = createCallRunner({ thread, planner, gate, permissions: { permit }, tools, secrets, root: paths.root });
   const sharedLimit = (): Stop | undefined => stopAllIfSpent(parent, job.crew);
-
-  const turn = beginTurn(options, signal);
-  job.crew.add(turn);
-  try {
-    emit({ type: "turn_started", conversation: parent.conversation.id, model: model.name, goal: [] });
-    emit({ type: "request", text: job.prompt });
-    const terms = await planner.startTurn();
-    if (terms) emit({ type: "note", text: terms });
-    await playTurn(turn, { options, thread, planner, runner, inbox: [], sharedLimit });
-    const outcome = await outcomeOf(turn, planner, parent.conversation.id);
-    emit({ type: "turn_ended", outcome });
-    return outcome;
-  } finally {
-    job.crew.delete(turn);
-    turn.end();
-  }
+  const { outcome } = await playInnerTurn(
+    { language, permissions, secrets, sharedLimit, conversation: parent.conversation.id, emit: parent.emit },
+    {
+      callId: job.callId,
+      options: { model, maxRounds: parent.options.maxRounds },
+      contextWindow,
+      root: paths.root,
+      tools,
+      request: job.prompt,
+      crew: job.crew,
+      setUp(emit): InnerParts {
+        const planner = plannerFor(parent, hasShell, emit);
+        return {
+          planner,
+          // The parent has warned already of whatever is wrong with the sources of the prompt.
+          prompt: promptOf(parent, { persona: SUBAGENT, hasShell, planner, tools, warn: () => {} }),
+          gate: gateThrough(planner, parent.planner),
+          recap: async (maxTokens) => recapOf([job.prompt], (await planner.brief()) ?? "", maxTokens),
+        };
+      },
+    },
+    signal,
+  );
+  return outcome;
 }
