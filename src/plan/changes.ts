@@ -14,7 +14,7 @@ export const byId = (tasks: readonly Task[]): Map<number, Task> => new Map(tasks
 export const hasOtherCheck = (before: Task, after: Task): boolean =>
   before.check !== after.check || Boolean(before.once) !== Boolean(after.once);
 
-/** The tasks that now stand ahead of one that they used to follow. */
+/** The tasks that are now ahead of one that they used to follow. */
 export function movedAhead(before: readonly Task[], after: readonly Task[]): Task[] {
   const places = new Map(before.map((task, place) => [task.id, place]));
   const moved: Task[] = [];

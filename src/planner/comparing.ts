@@ -132,29 +132,27 @@ export async function compareJob(context: Context, signal: AbortSignal): Promise
   const hasChanged = Boolean(prover.files?.changes().length);
   if (!compares(context) || prover.comparison || !allPass() || !(hasChanged || checksOf(context).size > 0)) return;
 
-  const notes: Found[] = [];
   const checks = checksOf(context);
   // A planner that was restored without its store knows that its checks passed, but not what their tests showed.
-  if (hasChanged && [...checks.keys()].some((command) => !context.functions.has(command) && !prover.lastRun(command))) {
+  if (hasChanged && [...checks.keys()].some((command) => !context.functions.has(command) && !prover.lastRun(command)))
     prover.forgetPasses();
-    await settle(context, signal);
-    if (!allPass()) return;
-  }
-  const suites: string[] = [];
-  for (const command of hasChanged ? suitesOf(context) : []) {
-    const whyNot = await runSuite(context, command, signal);
-    if (whyNot) notes.push(whyNot);
-    else suites.push(command);
-  }
-  for (const command of suites) checks.set(command, "suite");
   const isLeft = (dodge: Dodge): boolean => !isMadeGood(dodge, context.state.tasks);
   const replaced = context.state.dodges.filter(isLeft).map(({ command }) => command);
-  for (const command of replaced.filter(prover.ranTests))
-    if (!prover.lastRun(command)) await prove(context, { command, author: "model", purpose: "suite" }, signal);
-  // A suite may write files too.
-  if (!allPass()) await settle(context, signal);
-  for (const command of allPass() ? suites : []) await runSuite(context, command, signal);
+  const suites = new Set(hasChanged ? suitesOf(context) : []);
+  const notes: Found[] = [];
+  // A suite may write files, which takes a second round. Otherwise that round runs nothing.
+  for (let round = 0; round < 2; round++) {
+    if (!allPass()) await settle(context, signal);
+    if (!allPass()) return;
+    for (const command of suites) {
+      const whyNot = await runSuite(context, command, signal);
+      if (whyNot && suites.delete(command)) notes.push(whyNot);
+    }
+    for (const command of replaced.filter(prover.ranTests))
+      if (!prover.lastRun(command)) await prove(context, { command, author: "model", purpose: "suite" }, signal);
+  }
   if (!allPass()) return;
+  for (const command of suites) checks.set(command, "suite");
 
   const comparison = await compareInFull(context, checks, replaced, signal);
   prover.comparison = { ...comparison, found: [...comparison.found, ...notes] };

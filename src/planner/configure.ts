@@ -132,7 +132,7 @@ export function configure(options: PlannerOptions, surroundings: Surroundings): 
   return context;
 }
 
-/** A marker that stands on a line of its own goes with that line, however a formatter has indented it. */
+/** A marker on a line of its own goes with that line, however a formatter has indented it. */
 const CHECKS_SECTION = /(?:^[ \t]*)?\{\{#checks\}\}\n?(.*?)(?:^[ \t]*)?\{\{\/checks\}\}\n?/gms;
 
 /** The planning part of the system prompt. The announcement of notes is outside the template, so none can drop it. */

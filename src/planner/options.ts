@@ -16,7 +16,7 @@ export type PlannerEvent =
   /** The plan was finished when the turn ended. The next one counts its ids from 1 again. */
   | { type: "plan_cleared" }
   | { type: "check_started"; command: string; purpose: CheckPurpose; taskId?: number }
-  /** With `reused`, an earlier pass still stood: nothing ran, and no `check_started` came first. */
+  /** With `reused`, an earlier pass was still valid: nothing ran, and no `check_started` came first. */
   | { type: "check_finished"; evidence: Evidence; purpose: CheckPurpose; taskId?: number; reused: boolean }
   /** `before` and `after` are snapshots. */
   | { type: "files_changed"; paths: string[]; taskId?: number; before?: string; after?: string }

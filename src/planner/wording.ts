@@ -94,7 +94,7 @@ export const MAY_REPLACE =
   " All that fails here failed before your changes too. If it is no part of the job, you may replace the check with a narrower one, without a flag.";
 
 export const DODGE_NOTED =
-  "That check had failed, so the run is flagged for the user's review. Completing the task with it clears the flag.";
+  "The task's earlier check had failed, so the run is flagged for the user's review. Only completing the task with that earlier check clears the flag.";
 
 export const PLAN_EDITED =
   "The user edited your plan, and the list below is now the plan. Start on its first open task.";
@@ -248,7 +248,7 @@ export const testsEdited = (changes: readonly TestChange[]): string =>
   note(
     "notice",
     `You changed what the work is judged by: ${firstFew(changes.map(({ path }) => path)).join(", ")}`,
-    "The originals will be run on your final code. If one fails, or a test is newly skipped, the user is asked to review. If that is right, explain it in your answer.",
+    "The originals will be run on your final code. If one fails, or a test is newly skipped, the user is asked to review. Where the request changes what a test expects, keep your edit and say so in your answer.",
   );
 
 const TO_MEND: Partial<Record<Found["kind"], string>> = {
@@ -290,7 +290,7 @@ export function terms(goal: readonly string[], protect: readonly string[], suite
     ...suites.flatMap((command) =>
       goal.includes(command)
         ? []
-        : `After a change the harness runs \`${command}\`: break nothing, and let a new test show that it works.`,
+        : `When you stop, the harness runs \`${command}\` and tells you if anything broke. Let a new test show that your change works.`,
     ),
     ...(protect.length > 0 ? [`Do not change these protected files: ${protect.join(", ")}`] : []),
   ].join("\n");
