@@ -25,7 +25,7 @@ const object = (properties: object, ...required: string[]): ToolDefinition["para
 export function planTools(rules: Rules, withChecks: boolean): ToolDefinition[] {
   if (rules.mode === "off") return [];
   const ifChecks = (properties: object): object => (withChecks ? properties : {});
-  const reason = { type: "string", description: "Needed to block, cancel or replace a check" };
+  const reason = { type: "string", description: "To block, cancel or replace a check" };
   if (rules.style === "list") {
     const item = object({ id: integer, content: string, status, ...ifChecks({ check, once }) }, "content", "status");
     return [
@@ -41,7 +41,7 @@ export function planTools(rules: Rules, withChecks: boolean): ToolDefinition[] {
   return [
     {
       name: "todo_create",
-      description: "Add tasks to the plan. Ids count from 1.",
+      description: "Add tasks. Ids count from 1.",
       parameters: object({ tasks: { type: "array", items: task }, before }, "tasks"),
     },
     {
