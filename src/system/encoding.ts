@@ -72,11 +72,16 @@ export function decodeAs(bytes: Uint8Array, format: Pick<TextFormat, "encoding" 
   return decoder.write(asBuffer(bytes)) + (decoder.end() ?? "");
 }
 
-/** Read the right way round, UTF-16 has line ends or is mostly ASCII, and has nothing that text never holds. */
+/**
+ * Read the right way round, UTF-16 is mostly ASCII or has line ends, and has nothing that text never holds. Line ends
+ * alone do not count where the bytes read as UTF-8 too, since a stray NUL beside one would pass for its other half.
+ */
 function guessUtf16(sample: Uint8Array): string | undefined {
+  const isTextAsItIs = isUtf8(sample) && !asBuffer(sample).toString().replaceAll("\0", "").match(CONTROLS);
   return ["utf-16le", "utf-16be"].find((encoding) => {
     const text = new TextDecoder(encoding).decode(sample, { stream: true });
-    const isLikely = text.includes("\n") || count(text, /[\t\r -~]/g) > text.length * 0.6;
+    const isMostlyAscii = count(text, /[\t\n\r -~]/g) > Math.ceil(sample.length / 2) * 0.6;
+    const isLikely = isMostlyAscii || (text.includes("\n") && !isTextAsItIs);
     return isLikely && !text.match(CONTROLS) && !/[\ufffd\p{Cn}]/u.test(text);
   });
 }

@@ -13,6 +13,7 @@ test.each([
   ["utf-16be", false, "x = 1\n"],
   ["utf-16le", false, "第一步：运行测试\r\n"],
   ["utf-16be", false, "第一步：运行测试\n"],
+  ["utf-16le", false, "привет\n"],
   ["gbk", false, "# 你好\n"],
   ["gbk", false, "運行測試，然後提交\n"],
   ["gbk", false, "用npm和git，共5€\n"],
@@ -36,6 +37,10 @@ test.each([
   ["a PNG", bytes([0x89], "PNG\r\n\x1a\n\0\0\0\rIHDR")],
   ["zeros", Buffer.alloc(64)],
   ["names with NUL between them", bytes("abc\0def\0")],
+  ["a line with a stray NUL at its end", bytes("name\0\n")],
+  ["lines with a stray NUL between them", bytes("key=12\n\0next\n")],
+  ["Chinese with a stray NUL", bytes("你好\0\n")],
+  ["two letters round a NUL", bytes("a\0b")],
   ["small integers", bytes([1, 0, 2, 0, 3, 0])],
   ["UTF-32", encode("\ufeffabc", "utf-32le")],
 ])("%s is binary", (_, content) => {
