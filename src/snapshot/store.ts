@@ -1,5 +1,5 @@
 // Snapshots as git keeps them: loose blobs and trees in a bare repository, which git itself can read.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { deflateSync, inflateSync } from "node:zlib";
@@ -33,11 +33,12 @@ export const LINK = 0o120000;
 const FOLDER = 0o40000;
 /** Git's mode for an entry whose object lies elsewhere. */
 const NOT_KEPT = 0o160000;
+const ID_BYTES = 20;
 
 export const isKept = ({ mode }: FileEntry): boolean => mode !== NOT_KEPT;
 export const isSame = (a?: FileEntry, b?: FileEntry): boolean => a?.id === b?.id && a?.mode === b?.mode;
 
-const sha1 = (data: Uint8Array | string): string => createHash("sha1").update(data).digest("hex");
+const sha1 = (data: Uint8Array | string): string => hash("sha1", data);
 
 /** The entry of a file whose content is not kept. It is the same for as long as `mark` is. */
 export const notKept = (mark: number | string | Uint8Array): FileEntry => ({
@@ -79,21 +80,59 @@ function parseTree(body: Buffer): Tree {
   for (let at = 0; at < body.length; ) {
     const [space, end] = [body.indexOf(32, at), body.indexOf(0, at)];
     const mode = Number.parseInt(body.toString("latin1", at, space), 8);
-    at = end + 21;
+    at = end + 1 + ID_BYTES;
     tree.set(body.toString("utf8", space + 1, end), { mode, id: body.toString("hex", end + 1, at) });
   }
   return tree;
 }
 
+/** One character for each byte of the name, since git sorts by bytes. */
+const bytesOf = (name: string): string => (/[^ -~]/.test(name) ? Buffer.from(name).toString("latin1") : name);
+
 function treeBody(tree: Tree): Buffer {
-  const rows = [...tree].map(([name, { mode, id }]) => ({
-    key: Buffer.from(mode === FOLDER ? `${name}/` : name),
-    parts: [Buffer.from(`${mode.toString(8)} ${name}\0`), Buffer.from(id, "hex")],
-  }));
-  return Buffer.concat(rows.sort((a, b) => a.key.compare(b.key)).flatMap(({ parts }) => parts));
+  const rows = [...tree].map(([name, { mode, id }]) => {
+    const bytes = bytesOf(name);
+    return { key: mode === FOLDER ? `${bytes}/` : bytes, head: `${mode.toString(8)} ${bytes}\0`, id };
+  });
+  const body = Buffer.alloc(rows.reduce((size, { head }) => size + head.length + ID_BYTES, 0));
+  let at = 0;
+  for (const { head, id } of rows.sort((a, b) => (a.key < b.key ? -1 : 1))) {
+    at += body.write(head, at, "latin1");
+    at += body.write(id, at, "hex");
+  }
+  return body;
 }
 
 const asFile = (entry?: FileEntry): FileEntry | undefined => (entry?.mode === FOLDER ? undefined : entry);
+
+interface FolderEdits {
+  files: [name: string, FileEntry | undefined][];
+  folders: [name: string, FolderEdits][];
+}
+
+function byFolder(edits: Edits): FolderEdits {
+  const top: FolderEdits = { files: [], folders: [] };
+  const all = new Map<string, FolderEdits>();
+  /** Gives the edits of the folder that holds `path`, and its name there. */
+  function placeOf(path: string): [FolderEdits, string] {
+    const slash = path.lastIndexOf("/");
+    if (slash < 0) return [top, path];
+    const folder = path.slice(0, slash);
+    let found = all.get(folder);
+    if (!found) {
+      found = { files: [], folders: [] };
+      all.set(folder, found);
+      const [parent, name] = placeOf(folder);
+      parent.folders.push([name, found]);
+    }
+    return [found, path.slice(slash + 1)];
+  }
+  for (const [path, entry] of edits) {
+    const [{ files }, name] = placeOf(path);
+    files.push([name, entry]);
+  }
+  return top;
+}
 
 /** `owner` names whose secrets these are, since conversations share a store. */
 export function openStore(folder: string, owner: string): Store {
@@ -119,7 +158,9 @@ export function openStore(folder: string, owner: string): Store {
   function write(type: string, body: Uint8Array, isSecret = false): string {
     const object = objectOf(type, body);
     const id = sha1(object);
-    save(isSecret ? join(secrets, id) : pathOf(id), () => deflateSync(object, { level: 1 }));
+    // Most objects are small, and a buffer of zlib's usual size for each would cost more than compressing it.
+    const chunkSize = Math.min(object.length + 64, 1 << 16);
+    save(isSecret ? join(secrets, id) : pathOf(id), () => deflateSync(object, { level: 1, chunkSize }));
     return id;
   }
 
@@ -161,25 +202,23 @@ export function openStore(folder: string, owner: string): Store {
 
   function compare(from: Tree, to: Tree, prefix: string, found: Change[]): Change[] {
     for (const name of from === to ? [] : new Set([...from.keys(), ...to.keys()])) {
-      if (isSame(from.get(name), to.get(name))) continue;
-      const [before, after] = [asFile(from.get(name)), asFile(to.get(name))];
-      if (before || after) found.push({ path: prefix + name, before, after });
-      compare(folderIn(from, name), folderIn(to, name), `${prefix}${name}/`, found);
+      const old = from.get(name);
+      const now = to.get(name);
+      if (isSame(old, now)) continue;
+      if (asFile(old) || asFile(now)) found.push({ path: prefix + name, before: asFile(old), after: asFile(now) });
+      if (old?.mode === FOLDER || now?.mode === FOLDER)
+        compare(folderIn(from, name), folderIn(to, name), `${prefix}${name}/`, found);
     }
     return found;
   }
 
-  function edited(old: Tree, edits: Edits): Snapshot {
+  function edited(old: Tree, { files, folders }: FolderEdits): Snapshot {
     const tree = new Map(old);
-    const below = new Map<string, [string, FileEntry | undefined][]>();
-    for (const [path, entry] of edits) {
-      const slash = path.indexOf("/");
-      const name = slash < 0 ? path : path.slice(0, slash);
-      if (slash >= 0) (below.get(name) ?? below.set(name, []).get(name))?.push([path.slice(slash + 1), entry]);
-      else if (entry) tree.set(name, entry);
+    for (const [name, entry] of files) {
+      if (entry) tree.set(name, entry);
       else if (asFile(tree.get(name))) tree.delete(name);
     }
-    for (const [name, inner] of below) {
+    for (const [name, inner] of folders) {
       const id = edited(folderIn(tree, name), inner);
       if (id !== EMPTY) tree.set(name, { mode: FOLDER, id });
       else if (!asFile(tree.get(name))) tree.delete(name);
@@ -202,14 +241,15 @@ export function openStore(folder: string, owner: string): Store {
     put: (bytes, isSecret) => write("blob", bytes, isSecret),
     read: (entry) => (isKept(entry) ? (readOwn(entry.id) ?? [...readBorrowed(folder, [entry.id])][0]?.[1]) : undefined),
     entryAt(snapshot, path): FileEntry | undefined {
+      if (snapshot === EMPTY) return undefined;
       const names = path.split("/");
       const name = names.pop() ?? "";
       return asFile(names.reduce(folderIn, treeOf(snapshot)).get(name));
     },
     changes: (from, to) => compare(treeOf(from), treeOf(to), "", []).sort((a, b) => (a.path < b.path ? -1 : 1)),
     edit(snapshot, edits): Snapshot {
-      const all = [...edits];
-      return all.length === 0 ? snapshot : edited(treeOf(snapshot), all);
+      const top = byFolder(edits);
+      return top.files.length + top.folders.length === 0 ? snapshot : edited(treeOf(snapshot), top);
     },
     pack(snapshots, wants): Record<string, string> {
       const objects: Record<string, string> = {};

@@ -42,13 +42,13 @@ export async function* visibleEntries(
     return;
   }
   const fits = glob === undefined ? undefined : await globTest(paths, start.absolute, glob);
-  const { ignoreRules, walk } = await import("../system/walk.ts");
+  const { entriesIn, ignoreRules, walk } = await import("../system/walk.ts");
   const top = join(start.absolute, "/");
   const isIgnored = ignoreRules(join(paths.root, "/"), top);
   const isShown = ({ name, path }: WalkEntry): boolean =>
     !isClosedName(name) && name !== "node_modules" && !isIgnored(path);
   let paused = performance.now();
-  for (const entry of walk([top], (folder) => !folder.name.startsWith(".") && isShown(folder))) {
+  for (const entry of walk([top], entriesIn, (folder) => !folder.name.startsWith(".") && isShown(folder))) {
     if (performance.now() - paused > MILLISECONDS_BETWEEN_PAUSES) {
       await setImmediate();
       signal.throwIfAborted();

@@ -9,7 +9,7 @@ import { scratch } from "../support/scratch.ts";
 // The real walk, with a limit that a test can reach.
 vi.mock("../../src/system/listing.ts", async (original) => {
   const walk = await original<typeof import("../../src/system/listing.ts")>();
-  return { ...walk, listProject: (root, options) => walk.listProject(root, { ...options, maxEntries: 5 }) };
+  return { ...walk, projectLister: (root, options) => walk.projectLister(root, { ...options, maxEntries: 5 }) };
 });
 
 test("a workspace that is too large to watch whole gets one warning", async () => {

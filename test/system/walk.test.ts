@@ -1,11 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { listProject, protectedPaths } from "../../src/system/listing.ts";
+import { projectLister, protectedPaths } from "../../src/system/listing.ts";
 import { scratch } from "../support/scratch.ts";
 
 const empty = (names: string) => Object.fromEntries(names.split(" ").map((name) => [name, ""]));
-const listed = (root: string) => listProject(root, { protect: [] }).paths.sort();
+const listed = (root: string) => projectLister(root, { protect: [] })().paths.sort();
 
 test("it ignores what Git ignores, also from a folder inside the repository", () => {
   const ws = scratch({
@@ -35,10 +36,26 @@ test("rules count however they were saved", () => {
 
 test("at its limit it stops, shallow files first, and says so", () => {
   const ws = scratch(empty("z a/b/c a/d"));
-  expect(listProject(ws.dir, { protect: [], maxEntries: 4 })).toEqual({ paths: ["z", "a/d"], isPartial: true });
+  expect(projectLister(ws.dir, { protect: [], maxEntries: 4 })()).toEqual({ paths: ["z", "a/d"], isPartial: true });
 });
 
 test("a cache is protected only by a glob that names it", () => {
   const ws = scratch({ "t/a": "", "t/__pycache__/a.pyc": "", ".git/hooks/h": "", ".git/HEAD": "", b: "" });
   expect(protectedPaths(ws.dir, ["t", ".git/hooks"])).toEqual([join(ws.dir, ".git/hooks/h"), join(ws.dir, "t/a")]);
+});
+
+test("a lister that remembers folders gives what a new one would, whatever has changed", async () => {
+  const ws = scratch({ ".gitignore": "*.log\n", ...empty("a/x a/x.log a/b/y env/z") });
+  const list = projectLister(ws.dir, { protect: [] });
+  let before = listed(ws.dir);
+  for (const change of ["touch a/b/new", "echo y >> .gitignore", "touch env/pyvenv.cfg", "mkdir a/.git", "mv a/b c"]) {
+    // A folder that changed a moment ago is not remembered.
+    await sleep(40);
+    list();
+    execFileSync("sh", ["-c", change], { cwd: ws.dir });
+    const after = list().paths.sort();
+    expect(after).toEqual(listed(ws.dir));
+    expect(after).not.toEqual(before);
+    before = after;
+  }
 });
