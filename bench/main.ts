@@ -10,10 +10,11 @@ import { type Findings, figure, table } from "./figures.ts";
 import { measureGrowth } from "./growth.ts";
 import { measureHook } from "./hook.ts";
 import { findWrapper, hasLoopbackAlone } from "./isolation.ts";
+import { measureLargeWorkspace } from "./large-workspace.ts";
 import { measureLongReply } from "./long-reply.ts";
 import { ROOT } from "./place.ts";
 import { measureAnswer, measureRounds, type Terms } from "./race.ts";
-import { measureFullBoard, measureRepository, measureResume } from "./scale.ts";
+import { measureFullBoard, measureResume } from "./scale.ts";
 import { measureRequest, measureSize } from "./weight.ts";
 import { measureWorkers } from "./workers.ts";
 
@@ -22,7 +23,7 @@ const MEASURES = Object.entries({
   rounds: measureRounds,
   request: measureRequest,
   size: measureSize,
-  repository: measureRepository,
+  repository: measureLargeWorkspace,
   resume: measureResume,
   board: measureFullBoard,
   workers: measureWorkers,

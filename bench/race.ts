@@ -7,7 +7,7 @@ import { type Played, playReadingJob, writeNotes } from "./reading-job.ts";
 
 const ROUNDS = 1000;
 const SPANS = [300, ROUNDS];
-const MAX_PEAK_MIB = 150;
+const MAX_PEAK_MIB = 125;
 
 export interface Terms {
   scratch: string;
@@ -54,7 +54,7 @@ export async function measureAnswer(terms: Terms): Promise<Findings> {
     (await playReadingJob(entrant, entrant.place, { rounds: 0 })).ms;
   const times = [...(await inTurns(await warmUp(terms), runs, play))];
   return {
-    verdicts: compare("Whole process, one answer", times, 3.5, 0),
+    verdicts: compare("Whole process, one answer", times, 3, 0),
     details: table(
       [`One answer, ${runs} runs`, "ms"],
       times.map(([{ title }, values]) => [title, spread(values)]),
@@ -84,7 +84,7 @@ export async function measureRounds(terms: Terms): Promise<Findings> {
     compare(
       `Harness time a round, over ${figure(span)} rounds`,
       all.map(([entrant, played]) => [entrant, means(span, played)]),
-      3,
+      2.5,
       2,
     ),
   );
