@@ -23,6 +23,10 @@ const [ALWAYS, NEVER] = ["1 > 0", "1 > 10"];
 const LEFT_ALONE =
   /(?:^|\/)(?:vendor|third_party|node_modules)\/|^(?:dist|docs?|examples?|bench\w*)\/|\.(?:min\.js|d\.[cm]?ts|pyi)$/;
 
+/** Scripts that a tool runs to build or package the project, and that no test is meant to reach. */
+const BUILD_SCRIPT =
+  /(?:^|\/)(?:build\.rs|magefile\.go|noxfile\.py|(?:gulp|Grunt)file\.\w+)$|^(?:setup\.py|[^/]+\.config\.[cm]?[jt]s)$/;
+
 /** An emptied function may keep a loop from ending. */
 const patienceFor = ({ durationMs }: CheckRun): number => 10_000 + 5 * durationMs;
 
@@ -88,7 +92,8 @@ async function noticedBy(sides: Sides, trial: Trial, path: string, exit: Exit): 
   const failsOtherwise = final.verdict === "passed" && emptied.verdict !== "passed";
   if (lost.length === 0 && !failsOtherwise) return emptied.doubt ? unknown(emptied.doubt) : UNTESTED;
 
-  const control = await sides.runs.on(files, script, "control", { only });
+  // Asked for by its files, it is often the control that the witnesses have had already.
+  const control = await sides.runs.on(files, script, "control", { only: only ?? filesOf(passing) });
   const unsound = new Set(lostIn(control, lost));
   if (lost.length > 0 && unsound.size === lost.length) return unknown(whyNot.copyDiffers);
   const results = byId(emptied);
@@ -120,16 +125,22 @@ async function probeOne(sides: Sides, { path, exits }: Changed, trials: readonly
   return result;
 }
 
+/** That no trial noticed shows nothing where a check that might have could not be one. */
+function whenUnnoticed(checks: readonly Compared[], trials: readonly Trial[]): Result {
+  if (checks.some(({ final }) => !final)) return unknown(whyNot.onlyHere);
+  const fails = checks.some(({ final }) => final?.verdict !== "passed");
+  return trials.length === 0 && fails ? unknown(whyNot.nothingPasses) : UNTESTED;
+}
+
 async function probeAll(
   sides: Sides,
   checks: readonly Compared[],
   signal: AbortSignal,
 ): Promise<{ results: Map<Changed, Result>; unread: string[] }> {
   const { store, state, changes } = sides.files;
-  const sources = changes().filter(
-    ({ path }) =>
-      isSourceCode(path) && !sides.judges.includes(path) && !LEFT_ALONE.test(path) && !store.entryAt(state.made, path),
-  );
+  const sources = changes()
+    .filter(({ path }) => isSourceCode(path) && !LEFT_ALONE.test(path) && !BUILD_SCRIPT.test(path))
+    .filter(({ path }) => !sides.judges.includes(path) && !store.entryAt(state.made, path));
   const { functions, unread } = await changedFunctions(store, sources);
   const files = lintersOff(
     store,
@@ -144,6 +155,7 @@ async function probeAll(
   }
   whole.sort((a, b) => a.final.durationMs - b.final.durationMs);
 
+  const unnoticed = whenUnnoticed(checks, whole);
   const likely = new Set(changes().map(({ path }) => path));
   const results = new Map(functions.map((each): [Changed, Result] => [each, unknown(whyNot.outOfTime)]));
   for (const changed of functions) {
@@ -153,10 +165,7 @@ async function probeAll(
       signal.throwIfAborted();
       const result = await probeOne(sides, changed, await trialsFor(sides, whole, isLikely));
       if (result.is === "held" && result.test?.file) likely.add(result.test.file);
-      results.set(
-        changed,
-        result === UNTESTED && checks.some(({ final }) => !final) ? unknown(whyNot.onlyHere) : result,
-      );
+      results.set(changed, result === UNTESTED ? unnoticed : result);
     } catch (error) {
       if (signal.aborted) break;
       if (!(error instanceof NotCompared)) throw error;

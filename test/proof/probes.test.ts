@@ -87,6 +87,13 @@ describe("probing", () => {
     expect(withoutLinters(script)).toBe(expected);
   });
 
+  test("where no test passes a function is not called untested, and a build script is left alone", async () => {
+    const changes = { "lib.mjs": MUL, "setup.py": "def status():\n    print(1)\n" };
+    expect(results(await (await job(START, changes, { suite: "node -e 'throw 1'" })).finish())).toEqual([
+      "mul not_probed",
+    ]);
+  });
+
   test("a check with no known runner holds a function by its exit code", async () => {
     const until = `node -e 'import("./lib.mjs").then((lib) => process.exit(lib.mul(2, 3) === 6 ? 0 : 1))'`;
     const outcome = await (await job({ "lib.mjs": ADD }, { "lib.mjs": MUL }, { until, suite: false })).finish();

@@ -49,6 +49,7 @@ export const whyNot = {
     en: "In a copy of the final files, the checks do not do as they do here.",
     zh: "在最终文件的副本中，检查的结果与这里不同。",
   },
+  nothingPasses: { en: "No test passes on the final files.", zh: "在最终文件上没有任何测试通过。" },
   onlyHere: {
     en: "A check that is a function cannot be run on other files.",
     zh: "以函数形式给出的检查无法在其他文件上运行。",
