@@ -40,7 +40,9 @@ test("verify refutes a change against --request, and lists its parts", async () 
     { text: "[1] Add mul\n[none] and div" },
   ];
   const args = ["verify", "--refute", "--request", "Add mul and div", "--suite", "node --test", "--yes", "--json"];
-  const { outcome, stderr } = await runScripted(script, args, { ws: changed() });
+  const model = ["--context-window", "50000", "--header", "X-Team: a", "--price", "1,2", "--max-cost", "5"];
+  const { outcome, stderr } = await runScripted(script, [...args, ...model], { ws: changed() });
+  expect(outcome.usage.cost).toBeGreaterThan(0);
   expect(outcome).toMatchObject({ status: "needs_review", exitCode: 4, findings: [{ kind: "refuted" }] });
   expect(outcome.usage.inputTokens + outcome.usage.outputTokens).toBe(outcome.refutation.tokens);
   expect(stderr).toMatch(/Add mul {2}\(multiplies\).*no witness.*and div {2}\(refuted\).*The refuter used [1-9]/s);

@@ -47,10 +47,15 @@ const REFUTER_KEYS: SettingKey[] = [
   "refuteModel",
   "model",
   "baseUrl",
+  "header",
+  "effort",
+  "contextWindow",
   "allow",
   "yes",
   "maxRounds",
   "tokenBudget",
+  "maxCost",
+  "price",
 ];
 
 /** The lasting store keeps the copy in which the base is run, so that a second time costs little. */
