@@ -122,9 +122,10 @@ export function createProgress(style: Style, language: Language): (event: AgentE
 
   function comparing(event: EventOf<"comparing">): string[] {
     const words = comparingWords(event, language);
-    const isTold = words === lastComparing;
+    // A control run belongs to whatever is under way.
+    if (words === lastComparing || (lastComparing && event.side === "control")) return [];
     lastComparing = words;
-    return isTold ? [] : [style("dim", `  ${words}`)];
+    return [style("dim", `  ${words}`)];
   }
 
   return (event) => {
@@ -192,8 +193,11 @@ export function printProgress(stream: NodeJS.WriteStream, language: Language): (
   }
 
   return (event) => {
+    const lines = progress(event);
+    // The time goes on from the last line, through all the runs that it tells of.
+    if (event.type === "comparing" && lines.length === 0) return;
     clearTimeout(timer);
-    for (const line of progress(event)) stream.write(`${line}\n`);
+    for (const line of lines) stream.write(`${line}\n`);
     if (event.type === "check_finished") lastDurations.set(event.evidence.command, event.evidence.durationMs);
     if (event.type === "check_started" || event.type === "comparing") wait(event.command, 0);
   };

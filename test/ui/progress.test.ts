@@ -9,7 +9,9 @@ it("says now and then that a long comparison is still running, and stops when it
   const evidence = { command: "make test", verdict: "passed", exitCode: 0, output: "", durationMs: 90_000 };
   show({ type: "check_finished", evidence, purpose: "suite", reused: false });
   show({ type: "comparing", command: "make test", side: "start" });
-  vi.advanceTimersByTime(130_000);
+  vi.advanceTimersByTime(20_000);
+  show({ type: "comparing", command: "make test", side: "control" });
+  vi.advanceTimersByTime(110_000);
   show({ type: "compared", witnesses: [], telling: [] });
   vi.advanceTimersByTime(600_000);
   expect(lines.slice(1)).toEqual([
@@ -23,7 +25,7 @@ it("says now and then that a long comparison is still running, and stops when it
 it("tells of a comparison once, however many runs it takes, and names the tests that broke", () => {
   const lines: string[] = [];
   const show = printProgress({ write: (text: string) => lines.push(text.trim()) }, "en");
-  for (const side of ["start", "control", "originals", "probe", "probe"])
+  for (const side of ["start", "control", "originals", "probe", "control", "probe"])
     show({ type: "comparing", command: "t", side });
   const why = { openTasks: [], failingGoals: [], protectedPaths: [], causes: ["regression"], brokenTests: ["adds up"] };
   show({ type: "sent_back", ...why });
