@@ -1,5 +1,7 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { basename } from "node:path";
+import { gzipSync } from "node:zlib";
 import { defineConfig, type Rolldown, type UserConfig } from "tsdown";
 import { notices } from "./scripts/notices.ts";
 import { WASM_FILES } from "./src/proof/probes/grammars.ts";
@@ -69,13 +71,19 @@ const eagerGroups = [
 
 const licences = notices("dist/THIRD-PARTY-NOTICES.txt");
 
-const grammars = [...WASM_FILES, "@vscode/tree-sitter-wasm/LICENSE"].map((file) => ({
-  from: createRequire(import.meta.url).resolve(file),
-  to: "dist/grammars",
-}));
+/** Compressed, the parsers take an eighth of the room. */
+const grammars: Rolldown.Plugin = {
+  name: "grammars",
+  generateBundle(): void {
+    const read = (file: string): Buffer => readFileSync(createRequire(import.meta.url).resolve(file));
+    for (const file of WASM_FILES)
+      this.emitFile({ type: "asset", fileName: `grammars/${basename(file)}.gz`, source: gzipSync(read(file)) });
+    this.emitFile({ type: "asset", fileName: "grammars/LICENSE", source: read("@vscode/tree-sitter-wasm/LICENSE") });
+  },
+};
 
 export default defineConfig([
-  { ...shared, entry: { cli: "src/cli/main.ts", ...library }, dts: false, plugins: [licences], copy: grammars },
+  { ...shared, entry: { cli: "src/cli/main.ts", ...library }, dts: false, plugins: [licences, grammars] },
   // All commands but the hook: see src/cli/main.ts.
   {
     ...shared,

@@ -1,7 +1,8 @@
-// The parsers behind the probes. The build copies these files to dist/grammars, and no others.
+// The parsers behind the probes. The build compresses these files into dist/grammars, and no others.
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import type { Language, Node } from "web-tree-sitter";
 
 const GRAMMARS = ["javascript", "typescript", "tsx", "python", "go", "rust", "java"] as const;
@@ -14,8 +15,10 @@ export const WASM_FILES: readonly string[] = [RUNTIME, ...GRAMMARS.map(fileOf)];
 
 /** A bundle lies in dist/ or one folder below. Run from source, the files are those of their packages. */
 function read(file: string): Buffer {
-  const shipped = [".", ".."].map((top) => join(import.meta.dirname, top, "grammars", basename(file)));
-  return readFileSync(shipped.find(existsSync) ?? createRequire(import.meta.url).resolve(file));
+  const shipped = [".", ".."]
+    .map((top) => join(import.meta.dirname, top, "grammars", `${basename(file)}.gz`))
+    .find(existsSync);
+  return shipped ? gunzipSync(readFileSync(shipped)) : readFileSync(createRequire(import.meta.url).resolve(file));
 }
 
 let ready: Promise<void> | undefined;
