@@ -1,7 +1,7 @@
 import { createSequence } from "../system/async.ts";
 import { readCommand } from "./command-parts.ts";
-import type { Action } from "./permission-rules.ts";
 import {
+  type Action,
   globFor,
   isHidden,
   literally,

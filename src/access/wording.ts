@@ -1,7 +1,6 @@
 import { quote } from "../system/shell-syntax.ts";
 import { oneLine } from "../text/clip.ts";
-import type { Action } from "./permission-rules.ts";
-import { parseRule } from "./permission-rules.ts";
+import { type Action, parseRule } from "./permission-rules.ts";
 
 const listed = (items: readonly string[]): string => items.map((item) => `\`${oneLine(item, 200)}\``).join(", ");
 

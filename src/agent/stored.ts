@@ -124,7 +124,7 @@ const FIELDS: { [Type in AgentEvent["type"]]: z.ZodMiniType<Fields<Type>> } = {
   }),
 };
 
-export const isEventType = (type: unknown): type is AgentEvent["type"] =>
+const isEventType = (type: unknown): type is AgentEvent["type"] =>
   typeof type === "string" && Object.hasOwn(FIELDS, type);
 
 /** It only tests the record. A parsed copy would have its keys in another order, and so would every later request. */

@@ -2,8 +2,7 @@ import { createPaths, type Paths } from "../access/paths.ts";
 import { createPermissions, type Permissions } from "../access/permissions.ts";
 import { statedFormat, type TextFormat } from "../system/encoding.ts";
 import { providerKeys } from "../system/secrets.ts";
-import type { Sandbox } from "../system/shell.ts";
-import { createShell, type ShellWithBackground } from "../system/shell.ts";
+import { createShell, type Sandbox, type ShellWithBackground } from "../system/shell.ts";
 import type { SeenFiles } from "../tools/seen-files.ts";
 import type { AgentOptions } from "./options.ts";
 

@@ -1,7 +1,6 @@
 import type { Model, ModelEvent, ToolDefinition } from "../models/model.ts";
 import type { Language } from "../text/phrase.ts";
-import type { LoopEvent } from "./history.ts";
-import { estimateTokens, type History } from "./history.ts";
+import { estimateTokens, type History, type LoopEvent } from "./history.ts";
 
 /** What opens every request of a conversation, byte for byte. */
 export interface Prompt {

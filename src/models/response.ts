@@ -9,7 +9,7 @@ const MAX_REPLY_MB = 256;
 
 export interface Attempt {
   signal: AbortSignal;
-  /** Ends the attempt. The first reason stands. */
+  /** Ends the attempt. The first reason counts. */
   fail(reason: unknown): void;
   heard(): void;
 }

@@ -34,7 +34,7 @@ export function askGit(cwd: string, args: readonly string[], env: NodeJS.Process
   });
 }
 
-/** For the user's own repository, at their request. */
+/** Unlike `askGit` it may write, which in the user's own repository takes their request. */
 export function runGit(
   cwd: string,
   args: readonly string[],
@@ -51,11 +51,10 @@ export const fieldsOf = (output: string | undefined): string[] => output?.split(
 
 /** Those of the objects that a store can get from the repository that it borrows from. */
 export function* readBorrowed(folder: string, ids: readonly string[]): Generator<[id: string, body: Buffer]> {
-  const git = ids.length > 0 && existsSync(`${folder}/HEAD`) && program();
-  for (let first = 0; git && first < ids.length; first += BATCH) {
+  if (ids.length === 0 || !existsSync(`${folder}/HEAD`) || !program()) return;
+  for (let first = 0; first < ids.length; first += BATCH) {
     const input = `${ids.slice(first, first + BATCH).join("\n")}\n`;
-    const options = { cwd: folder, input, env: environment(asStore(folder)), maxBuffer: MAX_OUTPUT_BYTES };
-    const output = spawnSync(git, ["cat-file", "--batch"], options).stdout ?? Buffer.alloc(0);
+    const { output } = runGit(folder, ["cat-file", "--batch"], input, asStore(folder));
     for (let at = 0, end = output.indexOf(10); end >= 0; end = output.indexOf(10, at)) {
       const [id = "", , size] = output.toString("latin1", at, end).split(" ");
       at = end + 1 + (size ? Number(size) + 1 : 0);

@@ -5,6 +5,7 @@ import { causeOf } from "../system/file-faults.ts";
 import { statsOf } from "../system/file-state.ts";
 import { cannotWrite } from "../system/phrases.ts";
 import { processMark } from "../system/processes.ts";
+import { sharedEnds } from "../text/clip.ts";
 import { UserError } from "../text/phrase.ts";
 import { type Change, type FileEntry, isKept, isSame, LINK, type Store } from "./store.ts";
 import { isSecretFile } from "./take.ts";
@@ -18,11 +19,7 @@ const linesOf = (bytes: Buffer): string[] => bytes.toString("latin1").split(/(?<
 async function mergeBytes(base: Buffer, ours: Buffer, theirs: Buffer): Promise<Buffer | undefined> {
   if (base.includes(0)) return undefined;
   const [old, a, b] = [linesOf(base), linesOf(ours), linesOf(theirs)];
-  const shortest = Math.min(old.length, a.length, b.length);
-  const agree = (at: number): boolean => old.at(at) === a.at(at) && old.at(at) === b.at(at);
-  let [lead, trail] = [0, 0];
-  while (lead < shortest && agree(lead)) lead++;
-  while (lead + trail < shortest && agree(-1 - trail)) trail++;
+  const [lead, trail] = sharedEnds(old, a, b);
   const middle = (lines: string[]): string[] => lines.slice(lead, lines.length - trail);
   if (middle(old).length > MAX_MERGED_LINES) return undefined;
   const regions = (await import("node-diff3")).diff3Merge(middle(a), middle(old), middle(b));

@@ -63,7 +63,7 @@ function contentOf(path: string, stats: Stats): Buffer | undefined {
 }
 
 /** Gives a function that finds the file or link at a path, but nothing behind a linked folder. */
-export function fileFinder(root: string): (path: string) => Stats | undefined {
+function fileFinder(root: string): (path: string) => Stats | undefined {
   const real = new Map<string, boolean>();
   return (path) => {
     const stats = statsOf(`${root}/${path}`);

@@ -11,6 +11,16 @@ export function tail(text: string, limit: number): string {
   return text.slice(start > 0 && isLowSurrogate(text, start) ? start + 1 : start);
 }
 
+/** How many characters or lines all of these have in common at their start, and in what is left, at their end. */
+export function sharedEnds(first: string | string[], ...others: (string | string[])[]): [number, number] {
+  const shortest = Math.min(first.length, ...others.map(({ length }) => length));
+  const agree = (at: number): boolean => others.every((other) => other.at(at) === first.at(at));
+  let [leading, trailing] = [0, 0];
+  while (leading < shortest && agree(leading)) leading++;
+  while (leading + trailing < shortest && agree(-1 - trailing)) trailing++;
+  return [leading, trailing];
+}
+
 /** Both ends of a long text, with a line between them that says how much is missing. */
 export function clipMiddle(text: string, limit: number): string {
   if (text.length <= limit) return text;

@@ -1,6 +1,5 @@
 import * as z from "zod/mini";
-import type { Action } from "../access/permission-rules.ts";
-import { isHidden } from "../access/permission-rules.ts";
+import { type Action, isHidden } from "../access/permission-rules.ts";
 import { byteOrderMark, decodeAs, decodeText, spliceText } from "../system/encoding.ts";
 import { holdsSecret, MASK } from "../system/secrets.ts";
 import { defineTool } from "./arguments.ts";

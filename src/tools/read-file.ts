@@ -83,7 +83,7 @@ export const readFileTool = (files: Files): Tool =>
     preview: ({ path }) => {
       const file = files.paths.resolve(path, "read");
       const size = sizeOf(file);
-      if (!isImage(file, size) && !formatOf(file.absolute, SAMPLE_BYTES, files.stated))
+      if (!formatOf(file.absolute, SAMPLE_BYTES, files.stated) && !isImage(file, size))
         throw new Error(wording.isBinary(file.relative, size));
       return readAction(files.paths, file);
     },

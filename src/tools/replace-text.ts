@@ -1,5 +1,5 @@
 import type { Splice } from "../system/encoding.ts";
-import { head, tail } from "../text/clip.ts";
+import { head, sharedEnds, tail } from "../text/clip.ts";
 import { lineEndsOf, usualLineEnd } from "./line-ends.ts";
 
 /** `old` and `new` have `\n` line ends, and `starts` are places in the text as it reads with `\n` line ends. */
@@ -16,23 +16,14 @@ export function occurrences(text: string, part: string, step: number): number[] 
   return starts;
 }
 
-/** The lengths of the start and of the end that two texts share, in whole characters. */
-function sharedEnds(a: string, b: string): [number, number] {
-  const shortest = Math.min(a.length, b.length);
-  let same = 0;
-  while (same < shortest && a[same] === b[same]) same++;
-  const leading = head(a, same).length;
-  same = 0;
-  while (leading + same < shortest && a.at(-1 - same) === b.at(-1 - same)) same++;
-  return [leading, tail(a, same).length];
-}
-
 /**
  * The replacement as splices into the text with its real line ends. What the old and new text share at either end
  * is not touched. The new lines take the line ends that they replace, one for one, and after those the nearest.
  */
 export function splicesOf(text: string, replacement: Replacement): Splice[] {
-  const [leading, trailing] = sharedEnds(replacement.old, replacement.new);
+  const [sameStart, sameEnd] = sharedEnds(replacement.old, replacement.new);
+  // No cut may fall inside a character.
+  const [leading, trailing] = [head(replacement.old, sameStart).length, tail(replacement.old, sameEnd).length];
   const [firstLine = "", ...laterLines] = replacement.new.slice(leading, replacement.new.length - trailing).split("\n");
   const usual = usualLineEnd(text) ?? "\n";
   const lineEnds = text.matchAll(lineEndsOf(text));

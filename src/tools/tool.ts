@@ -2,7 +2,7 @@ import type { Action } from "../access/permission-rules.ts";
 import type { Image } from "../models/image.ts";
 import type { ToolDefinition } from "../models/model.ts";
 
-/** A tool that writes or runs is a changing tool: the plan's gates apply to it, and earlier passes stop standing. */
+/** A tool that writes or runs is a changing tool: the plan's gates apply to it, and earlier passes no longer hold. */
 export type Effect = "read" | "write" | "run";
 
 export type ToolInput = Record<string, unknown>;

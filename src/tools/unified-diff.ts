@@ -1,4 +1,4 @@
-import { clipMiddle } from "../text/clip.ts";
+import { clipMiddle, sharedEnds } from "../text/clip.ts";
 import { withNewlines } from "./line-ends.ts";
 
 const CONTEXT = 3;
@@ -55,12 +55,8 @@ function foldRemovals(diff: string): string {
 export async function unifiedDiff(path: string, before: string | undefined, after: string): Promise<string> {
   const header = `--- ${before === undefined ? "/dev/null" : `a/${path}`}\n+++ b/${path}\n`;
   const [old, now] = [linesOf(before ?? ""), linesOf(after)];
-  const shortest = Math.min(old.length, now.length);
-  let leading = 0;
-  while (leading < shortest && old[leading] === now[leading]) leading++;
+  const [leading, trailing] = sharedEnds(old, now);
   if (leading === old.length && leading === now.length) return header;
-  let trailing = 0;
-  while (leading + trailing < shortest && old.at(-1 - trailing) === now.at(-1 - trailing)) trailing++;
   const skipped = Math.max(0, leading - CONTEXT);
   const changed = (lines: string[]): string[] => lines.slice(skipped, lines.length - trailing + CONTEXT);
   const range = (start: number, length: number): string => `${skipped + start - (length ? 0 : 1)},${length}`;
