@@ -73,13 +73,11 @@ async function tryOriginals(
   const lent = namesNewFile ? added.filter(({ path }) => role !== "suite" || !isSettings(path)) : [];
   const snapshot = files.store.edit(originals, afterOf(lent));
   const original = await runs.on(snapshot, command, "originals", { only });
-  // A check that picks new tests by name finds nothing among the originals, or fails for their lack. That says nothing.
+  // A command that picks a new test by name finds nothing among the originals, or fails to load it. That says nothing.
   const isNew = (test: TestResult): boolean =>
     !textOf(files.store, files.store.entryAt(originals, test.file ?? ""))?.includes(ownName(test));
-  const namesOnlyNew = final.tests?.every(
-    (test) => isNew(test) && partsOf(test).some((part) => command.includes(part)),
-  );
-  if (role !== "suite" && final.tests?.length && (!original.tests?.length || namesOnlyNew))
+  const namesNewTest = final.tests?.some((test) => partsOf(test).some((part) => command.includes(part)) && isNew(test));
+  if (final.tests?.length && !original.tests?.length && (role !== "suite" || namesNewTest))
     return { disputes: [], tried: [] };
 
   const skipping = prover.testChanges().filter(({ kind }) => kind === "skip_added" || kind === "exit_added");
@@ -88,7 +86,8 @@ async function tryOriginals(
       const text = textOf(files.store, files.store.entryAt(files.state.now, path));
       return path === test.file && text?.includes(ownName(test));
     });
-  const isOriginal = ({ test }: Dispute): boolean => !lent.some(({ path }) => path === test.file);
+  const isOriginal = ({ test }: Dispute): boolean =>
+    !lent.some(({ path }) => path === test.file) && !(namesNewTest && test.isLoadFailure);
   const disputed = disputesIn(original, final, hidesTests).filter(isOriginal);
   if (disputed.length === 0 && original.doubt) throw new NotCompared(original.doubt);
   const failing = disputed.flatMap(({ test, how }) => (how === "fails" ? test : []));

@@ -57,7 +57,11 @@ async function startOf(
   if (only?.length === 0) return { of: () => "absent" };
   // A command that names a new file would fail for its lack alone.
   const snapshot = store.edit(state.start, afterOf(added.some(({ path }) => command.includes(path)) ? added : []));
-  const run = await runs.on(snapshot, command, "start", { only: whole ? undefined : only });
+  const how = { only: whole ? undefined : only };
+  const first = await runs.on(snapshot, command, "start", how);
+  // So would one that names a new test in an old file, and then only the final tests can tell.
+  const foundNone = first.verdict !== "passed" && first.tests?.length === 0;
+  const run = foundNone ? await runs.on(oldCode, command, "start", how) : first;
   const now = byId(final);
   function beforeMoving({ id, name }: TestResult): AtStart {
     const was = run.tests?.find(

@@ -116,6 +116,20 @@ test("a suite that names a new file, and is started by a script, still tells new
   expect(kinds(outcome)).toEqual(["regression test_one", "regression test_new", "already_failing test_old"]);
 });
 
+test.each(["python3 -B -m unittest test_a.A.test_new test_b", `${PYTEST} test_a.py::A::test_new test_b.py`])(
+  "%s names a new test beside old ones, which raises no flag and hides no break",
+  async (suite) => {
+    const testOf = (name, ...methods) =>
+      `import unittest, lib\nclass ${name}(unittest.TestCase):\n${methods.map((it) => `  def test_${it}(self): assert lib.${it}\n`).join("")}`;
+    const outcome = await judged(
+      { "lib.py": "one = two = 1\n", "test_a.py": testOf("A", "one"), "test_b.py": testOf("B", "two") },
+      { "lib.py": "one = new = 1\ntwo = 0\n", "test_a.py": testOf("A", "one", "new") },
+      suite,
+    );
+    expect(outcome.findings).toMatchObject([{ kind: "regression", test: "B > test_two", isNew: false }]);
+  },
+);
+
 test("a test that fails only after another has run, and did so at the start, is no regression", async () => {
   const files = { "lib.py": "seen = []\n", "test_a.py": pyTest("a", "not lib.seen.append(1)") };
   const outcome = await judged(

@@ -85,7 +85,9 @@ class Plugin(object):
 
     def pytest_make_collect_report(self, collector):
         file = path_of(collector)
-        if WANTED and os.path.isfile(file) and not file.endswith("__init__.py") and not is_wanted(file):
+        # A test that the command names must be found, even if it is not run.
+        picks_tests = any("::" in str(arg) for arg in collector.config.args)
+        if WANTED and not picks_tests and os.path.isfile(file) and not file.endswith("__init__.py") and not is_wanted(file):
             return sys.modules["_pytest.reports"].CollectReport(collector.nodeid, "passed", None, [])
 
     def pytest_collection_modifyitems(self, items):
