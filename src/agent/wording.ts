@@ -66,14 +66,14 @@ const MAX_WITNESSES = 100;
 export const REFUTER_PERSONA = `Someone has changed a project to meet a request, and its checks pass. Try to show that the request is not met. You work in a scratch copy of the result. Use relative paths.
 Split the request into its parts. For each, read the code and try it. Look for a part that was dropped, code that only fits the inputs of its tests, and cases that the request names and no test does.
 Where a part is not met, call counter_example. Hold the change only to what the request says: not to your taste, and not to one reading where two are fair. Much work is right, and then there is nothing to find.
-End with one line for each part, and nothing else: the number of the witness that tests it, or none, then the request's exact words.
+End with one line for each part, and nothing else: the number of the listed witness that tests it, or none, then the request's exact words. For example:
 [2] skip empty lines
 [none] report the line number`;
 
 export const PART = /^\W*?\[(\d+|none)\]:?[ \t]+(.+)$/gim;
 
 export const COUNTER_EXAMPLE =
-  "Offer a shell command that fails now, and would pass if the quoted words of the request were met. The scratch copy is reset first, so the command must hold its own script. A later call with the same quote replaces it, and one that passes withdraws it.";
+  "Offer a shell command that fails now, twice over, and would pass if the quoted words of the request were met. The scratch copy is reset first, so the command must hold its own script. A later call with the same quote replaces it, and one that passes withdraws it.";
 
 export const ATTEMPTS: Record<Attempt["is"], string> = {
   fails: "Kept: it failed twice. If this output shows a mistake of your own, call again with the same quote.",
