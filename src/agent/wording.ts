@@ -73,7 +73,7 @@ End with one line for each part, and nothing else: the number of the listed witn
 export const PART = /^\W*?\[(\d+|none)\]:?[ \t]+(.+)$/gim;
 
 export const COUNTER_EXAMPLE =
-  "Offer a shell command that fails now, twice over, and would pass if the quoted words of the request were met. The scratch copy is reset first, so the command must hold its own script. A later call with the same quote replaces it, and one that passes withdraws it.";
+  "Offer a shell command that fails now, and would pass if the quoted words of the request were met. It is run twice, each time on a fresh copy, so the command must hold its own script. A later call with the same quote replaces it, and one that passes withdraws it.";
 
 export const ATTEMPTS: Record<Attempt["is"], string> = {
   fails: "Kept: it failed twice. If this output shows a mistake of your own, call again with the same quote.",
