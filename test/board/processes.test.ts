@@ -1,21 +1,19 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createRequire } from "node:module";
-import { fileURLToPath, pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { taskOf } from "../../src/work/board/edits.ts";
 import { runCli } from "../support/cli.ts";
+import { compiled } from "../support/programs.ts";
 import { scratch } from "../support/scratch.ts";
 import { boardWith } from "./boards.ts";
 
-const TSX = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
-const CLAIMER = fileURLToPath(new URL("./claimer.ts", import.meta.url));
 const upTo = (count: number) => Array.from({ length: count }, (_, index) => index + 1);
 
 test("eight processes claim and complete 200 dependent tasks, each exactly once and in its turn", async () => {
   const ws = scratch();
+  const claimer = await compiled("test/board/claimer.ts");
   const workers = upTo(8).map((n) => {
-    const args = ["--import", TSX, CLAIMER, ws.env.PLANPROOF_HOME, `w${n}`];
+    const args = [claimer, ws.env.PLANPROOF_HOME, `w${n}`];
     const child = spawn(process.execPath, args, { cwd: ws.dir, env: ws.env, stdio: ["pipe", "pipe", "inherit"] });
     onTestFinished(() => void child.kill("SIGKILL"));
     return { child, opened: once(child.stdout, "data"), ended: once(child, "close") };

@@ -9,8 +9,10 @@ import { openClone } from "../../eval/history/clone.ts";
 import { recentCommits, spoil } from "../../eval/history/commits.ts";
 import { reportOf } from "../../eval/history/report.ts";
 import { ROOT } from "../../eval/jobs.ts";
+import { compiled } from "../support/programs.ts";
 import { scratch } from "../support/scratch.ts";
 
+const program = await compiled("eval/main.ts");
 const testOf = (expected) =>
   `require("node:test")("doubles", () => require("node:assert").equal(require("../double.js")(3), ${expected}));\n`;
 const [WRONG, RIGHT] = ["module.exports = (n) => n + 2;\n", "// Twice as much.\nmodule.exports = (n) => n * 2;\n"];
@@ -30,7 +32,7 @@ function project() {
   const id = commit("Mend", { "double.js": RIGHT, "test/double.test.js": testOf(6), "README.md": "Doubles.\n" });
   const out = join(ws.root, "out");
   function start(...args) {
-    const argv = ["--import", "tsx", "eval/main.ts", "--history", ws.dir, "--out", out, ...args];
+    const argv = [program, "--history", ws.dir, "--out", out, ...args];
     const child = spawn(process.execPath, argv, { cwd: ROOT, env: { ...ws.env, TMPDIR: ws.home } });
     onTestFinished(() => void child.kill("SIGKILL"));
     const ended = [new Promise((resolve) => child.on("close", resolve)), text(child.stdout), text(child.stderr)];
@@ -49,7 +51,7 @@ test("a commit is judged in four variants, the clone is put back, and a second s
   expect((await start("--suite", "node --test").done).stdout).toBe(first.stdout);
   expect(readCases(out, STANDARD)).toEqual(kept);
   expect((await start("--suite", "true").done).stderr).toContain("holds results of work for `node --test`");
-}, 90_000);
+});
 
 test("a flag is held against a plain run of the original tests, and a repeated commit keeps its result", async () => {
   const { start, out, commit } = project();
@@ -59,7 +61,7 @@ test("a flag is held against a plain run of the original tests, and a repeated c
   const flagged = { variants: { real: { status: "needs_review" } }, originals: { passed: false, addsSkip: false } };
   expect(readCases(out, STANDARD)).toMatchObject([{ ...flagged, earlier: [flagged] }]);
   expect(stdout).toContain(`- work ${id.slice(0, 7)}: repeated\n`);
-}, 90_000);
+});
 
 test("an interrupt puts the clone back, without what the suite left in it", async () => {
   const { ws, start, state, out } = project();
@@ -68,7 +70,7 @@ test("an interrupt puts the clone back, without what the suite left in it", asyn
   child.kill("SIGINT");
   expect((await done).code).toBe(130);
   expect([state(), ws.read("double.js"), readCases(out, STANDARD)]).toEqual(["## trunk", RIGHT, []]);
-}, 60_000);
+});
 
 test("a clone with anything to lose is refused", () => {
   const { ws, git } = project();
@@ -143,7 +145,7 @@ test("strict is measured on a commit, and refuses it without its assertions wher
   const [{ real, plain }] = readCases(out, STRICT);
   expect([plain.processorSeconds > 0, real.strict.processorSeconds > 0]).toEqual([true, true]);
   expect(readCases(out, STANDARD)).toEqual([]);
-}, 90_000);
+});
 
 test.each([
   [

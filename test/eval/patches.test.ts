@@ -6,9 +6,11 @@ import { ROOT } from "../../eval/jobs.ts";
 import { readPatches } from "../../eval/patches/file.ts";
 import { reportOf } from "../../eval/patches/report.ts";
 import { openResults } from "../../eval/patches/results.ts";
+import { compiled } from "../support/programs.ts";
 import { scratch } from "../support/scratch.ts";
 import { COMMIT, GIT_INIT, sh } from "../support/workspaces.ts";
 
+const program = await compiled("eval/main.ts");
 const lines = (...records) =>
   records.map((each) => (typeof each === "string" ? each : JSON.stringify(each))).join("\n");
 const diff = (path, from, to) => `--- a/${path}\n+++ b/${path}\n@@ -1 +1 @@\n-${from}\n+${to}`;
@@ -30,7 +32,7 @@ test("patches are judged once each, what is ignored is left alone, and a second 
   const options = { cwd: ROOT, env: { ...ws.env, TMPDIR: ws.home, INIT_CWD: ws.dir } };
   const start = () =>
     new Promise<string[]>((done) => {
-      execFile(process.execPath, ["--import", "tsx", "eval/main.ts", ...flags], options, (_, ...both) => done(both));
+      execFile(process.execPath, [program, ...flags], options, (_, ...both) => done(both));
     });
   const [report, progress] = await start();
   expect(progress).toMatch(/Patches to do: 3.*strays … left out: .*local/s);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { ROOT } from "../../eval/jobs.ts";
 import { type ServerScript, startModelServer } from "../support/model-server.ts";
+import { compiled } from "../support/programs.ts";
 import { scratch } from "../support/scratch.ts";
 
 export const hasSandbox = spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "true"]).status === 0;
@@ -13,9 +14,10 @@ export async function evaluation(script: ServerScript) {
   const server = await startModelServer(script, { rewrites: true });
   onTestFinished(() => server.close());
   const out = join(ws.dir, "out");
+  const program = await compiled("eval/main.ts");
   function start(args: string[], env = {}) {
     const target = ["--model", "compat/scripted", "--base-url", server.url, "--out", out];
-    const child = spawn(process.execPath, ["--import", "tsx", "eval/main.ts", ...target, ...args], {
+    const child = spawn(process.execPath, [program, ...target, ...args], {
       cwd: ROOT,
       env: { ...ws.env, TMPDIR: ws.home, ...env },
     });

@@ -1,15 +1,13 @@
 import { execFile } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { compiled } from "../support/programs.ts";
 import { scratch } from "../support/scratch.ts";
 import { boaster, serve, write } from "./serve.ts";
 
 const folder = new URL("../../examples/", import.meta.url);
 const examples = readdirSync(folder).filter((file) => file.endsWith(".ts"));
-const tsx = createRequire(import.meta.url).resolve("tsx");
 const echo = (path: string, content: string) => ({ name: "bash", input: { command: `echo ${content} > ${path}` } });
 
 // "planproof" resolves through package.json to the build, as it does for a user.
@@ -24,7 +22,7 @@ test.each(examples)("%s refuses a false claim, sends the model back and ends ver
     DEEPSEEK_API_KEY: "dummy",
     DEEPSEEK_BASE_URL: server.url,
   };
-  const args = ["--import", tsx, fileURLToPath(new URL(file, folder)), "Write a.txt"];
+  const args = [await compiled(`examples/${file}`), "Write a.txt"];
   const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: ws.dir, env });
   expect(stdout).toMatch(/^verified\n$/m);
   expect(server.requests[1].results[2]).toMatch(/^Error: .*npm test/s);

@@ -1,15 +1,5 @@
 import { spawnSync } from "node:child_process";
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -37,17 +27,10 @@ function link(project: string, names: string[]) {
   }
 }
 
-/** What a strict compiler reports, one line for each error. */
+/** What a strict compiler reports. */
 function compile(project: string, ...args: string[]) {
-  const options = "--noEmit --strict --skipDefaultLibCheck --module nodenext --types node".split(" ");
-  const tsc = join(checkout, "node_modules", ".bin", "tsc");
-  const { stdout, error } = spawnSync(tsc, [...options, ...args], {
-    cwd: project,
-    env: { PATH: process.env.PATH },
-    encoding: "utf8",
-  });
-  expect(error).toBeUndefined();
-  return stdout.split("\n").filter((line) => /^\S/.test(line));
+  const options = "--noEmit --strict --module nodenext --types node".split(" ");
+  return run(process.execPath, [join(checkout, "test/package/compile.mjs"), ...options, ...args], project);
 }
 
 // Unpacked by hand beside links to its declared dependencies, so that no registry is needed.
@@ -88,23 +71,19 @@ test("the declarations compile with no package but @types/node", () => {
     join(app, "use.mts"),
     'export * as main from "planproof";\nexport * as testing from "planproof/testing";',
   );
-  expect(compile(app, "--lib", "es2023", "use.mts")).toEqual([]);
+  expect(compile(app, "--lib", "es2023", "use.mts")).toBe("");
   const declarations = files.filter((file) => file.endsWith(".d.ts"));
   expect(declarations.filter((file) => /\$Zod|ZodMini/.test(readFileSync(join(installed, file), "utf8")))).toEqual([]);
 });
 
-test("the examples and the adapters' declarations compile beside their peers", { timeout: 240_000 }, () => {
+// `npm run typecheck` covers the examples.
+test("the adapters' declarations compile beside their peers", { timeout: 240_000 }, () => {
   const project = join(app, "with-peers");
   cpSync(installed, join(project, "node_modules", "planproof"), { recursive: true });
-  cpSync(join(checkout, "examples"), project, { recursive: true });
   writeFileSync(join(project, "package.json"), '{ "type": "module" }');
-  const used = ["@ai-sdk/openai-compatible", "@anthropic-ai/sdk", "@langchain/openai", "openai", "zod"];
-  link(project, [...Object.keys(manifest.peerDependencies), ...used]);
+  link(project, [...Object.keys(manifest.peerDependencies), "zod"]);
   cpSync(join(checkout, "test", "package", "typed-use.ts"), join(project, "typed-use.ts"));
-  const sources = readdirSync(project).filter((file) => file.endsWith(".ts"));
-  // Faults in the peers' own declarations are theirs.
-  const isOurs = (line: string) => !/node_modules\/(?!planproof\/)/.test(line.split("(")[0]);
-  expect(compile(project, "--target", "es2023", ...sources).filter(isOurs)).toEqual([]);
+  expect(compile(project, "--target", "es2023", "typed-use.ts")).toBe("");
 });
 
 test("the licences of bundled packages ship with it", () => {
