@@ -36,7 +36,7 @@ export interface CommandPlaces {
   skills: readonly string[];
 }
 
-export const commandFolderIn = (folder: string): string => join(folder, ".claude", "commands");
+const commandFolderIn = (folder: string): string => join(folder, ".claude", "commands");
 
 function markdownFilesIn(folder: string, warn: Warn, depth = 0): string[] {
   try {

@@ -64,9 +64,9 @@ function mend(schema: unknown): unknown {
 export function parametersFor(inputSchema: unknown): ToolDefinition["parameters"] {
   const mended = mend(inputSchema);
   const { anyOf, oneOf, allOf, not: _, enum: __, ...top } = isRecord(mended) ? mended : {};
-  const fields = [anyOf, oneOf, allOf, top].flat().flatMap((part) => {
-    return isRecord(part) && isRecord(part.properties) ? Object.entries(part.properties) : [];
-  });
+  const fields = [anyOf, oneOf, allOf, top]
+    .flat()
+    .flatMap((part) => (isRecord(part) && isRecord(part.properties) ? Object.entries(part.properties) : []));
   return { ...top, type: "object", properties: Object.fromEntries(fields) };
 }
 
@@ -94,7 +94,7 @@ function textOfBlock(block: ContentBlock): string {
 }
 
 /** A result as text of a bounded size. Keys are hidden before it is cut, since half a key would not be recognised. */
-export function textOf({ content, structuredContent }: CallToolResult, secrets: readonly string[]): string {
+function textOf({ content, structuredContent }: CallToolResult, secrets: readonly string[]): string {
   const parts = content.map(textOfBlock);
   if (parts.length === 0 && structuredContent !== undefined) parts.push(JSON.stringify(structuredContent));
   return clipMiddle(redact(parts.join("\n"), secrets), MAX_CHARACTERS);

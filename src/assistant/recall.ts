@@ -21,10 +21,10 @@ const FILLER = new Set(
 const PARTICLE = /[的了吗呢吧是]/;
 
 /** Text as it is compared: without case, and with full-width letters and digits as ordinary ones. */
-export const folded = (text: string): string =>
+const folded = (text: string): string =>
   text.replace(/[\uff10-\uff5a]/g, (wide) => wide.normalize("NFKC")).toLowerCase();
 
-/** Chinese has no spaces, so each pair of neighbouring characters stands in for a word. */
+/** Chinese has no spaces, so each pair of neighbouring characters serves as a word. */
 function pairsOf(run: string): string[] {
   const characters = [...run];
   return characters.length === 1 ? characters : characters.slice(1).map((second, at) => characters[at] + second);
@@ -39,7 +39,7 @@ function patternOf(term: string): RegExp {
 }
 
 /** One pattern for each term of the topic, to be tried on folded text. */
-export function termsOf(topic: string): RegExp[] {
+function termsOf(topic: string): RegExp[] {
   const all = (folded(topic).match(WORD) ?? []).flatMap((word) => (IS_UNSPACED.test(word) ? pairsOf(word) : word));
   const telling = all.filter((term) => !FILLER.has(term));
   // A pair with a particle is mostly an accident of two words meeting, unless it is all there is, as in 目的.
@@ -48,9 +48,9 @@ export function termsOf(topic: string): RegExp[] {
   return [...new Set(terms)].slice(0, MAX_TERMS).map(patternOf);
 }
 
-/** Something that the user or the model said. Tool calls and their results, where secrets may be, are never among them. */
-export interface Said {
-  by: "user" | "assistant";
+/** A message, or a section of the profile. Tool calls and their results, where secrets may be, are never among them. */
+interface Passage {
+  by: "user" | "assistant" | "profile";
   text: string;
   time: string;
 }
@@ -61,7 +61,7 @@ const WANTED =
   /^\{ ?"type": ?"(?:request"|reply"(?!,"message":\{"role":"assistant","text":"",)|tool_started".*"ask_user")/;
 const PEEK_BYTES = 120;
 
-function saidIn(record: unknown): Said | undefined {
+function saidIn(record: unknown): Passage | undefined {
   if (!isRecord(record) || typeof record.time !== "string") return undefined;
   const { type, message, time } = record;
   const text = isRecord(message) ? message.text : type === "request" ? record.text : record.subject;
@@ -71,14 +71,14 @@ function saidIn(record: unknown): Said | undefined {
 }
 
 /** The messages of a journal, in order. A damaged line is passed over, and a file that cannot be read has none. */
-export function messagesIn(path: string): Said[] {
+function messagesIn(path: string): Passage[] {
   let bytes: Buffer;
   try {
     bytes = readFileSync(path);
   } catch {
     return [];
   }
-  const messages: Said[] = [];
+  const messages: Passage[] = [];
   for (let start = 0, end = bytes.indexOf(NEWLINE); end >= 0; start = end + 1, end = bytes.indexOf(NEWLINE, start)) {
     if (!WANTED.test(bytes.toString("latin1", start, Math.min(end, start + PEEK_BYTES)))) continue;
     const said = saidIn(parseJson(bytes.toString("utf8", start, end)));
@@ -98,10 +98,6 @@ const JOURNALS_BETWEEN_BREATHS = 50;
 /** Keys in well-known forms that the user pasted, which the journal did not know to hide. */
 const PASTED_KEY =
   /\b(?:sk-[\w-]{20,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|xox[abpr]-[\w-]{20,}|AKIA[A-Z0-9]{16}|AIza[\w-]{35})|-----BEGIN [A-Z ]*PRIVATE KEY-----[\w\s+/=]*/g;
-
-interface Passage extends Omit<Said, "by"> {
-  by: Said["by"] | "profile";
-}
 
 interface Match extends Passage {
   source: string;
@@ -133,12 +129,12 @@ function best(matches: readonly Match[], searched: number): Match[] {
   const counts = new Map<RegExp, number>();
   for (const { terms } of matches) for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + 1);
   const weightOf = (term: RegExp): number => Math.log(1 + searched / (counts.get(term) ?? 1));
-  const standing = { profile: 2, user: 1, assistant: 0 };
+  const precedence = { profile: 2, user: 1, assistant: 0 };
   const ranked = matches
     .map((match) => ({ match, score: match.terms.reduce((sum, term) => sum + weightOf(term), 0) }))
     .sort(
       (a, b) =>
-        b.score - a.score || standing[b.match.by] - standing[a.match.by] || (a.match.time < b.match.time ? 1 : -1),
+        b.score - a.score || precedence[b.match.by] - precedence[a.match.by] || (a.match.time < b.match.time ? 1 : -1),
     );
   const chosen: Match[] = [];
   for (const { match, score } of ranked) {

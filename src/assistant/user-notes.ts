@@ -67,13 +67,13 @@ export function sectionsOf(text: string): Section[] {
 
 const keyOf = (title: string): string => title.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").replace(/:$/, "");
 
-export const findSection = (text: string, title: string): Section | undefined =>
+const findSection = (text: string, title: string): Section | undefined =>
   sectionsOf(text).find((section) => keyOf(section.title) === keyOf(title));
 
-export const tidyTitle = (title: string): string => titleOf(`# ${title.replace(/\s+/g, " ").replace(/^[# ]+/, "")}`);
+const tidyTitle = (title: string): string => titleOf(`# ${title.replace(/\s+/g, " ").replace(/^[# ]+/, "")}`);
 
 /** The content with nothing in it that could start another section: headings become bold, and stray fences go. */
-export function asBody(title: string, content: string): string {
+function asBody(title: string, content: string): string {
   const lines = linesOf(content.trim());
   const prose = proseOf(lines);
   const tame = (line: Line, at: number): string => {
@@ -88,7 +88,7 @@ export function asBody(title: string, content: string): string {
 }
 
 /** The one change that gives the section this body. An empty body removes it. */
-export function spliceFor(text: string, title: string, body: string, lineEnd: string): Splice {
+function spliceFor(text: string, title: string, body: string, lineEnd: string): Splice {
   const section = findSection(text, title);
   const lines = (added: string): string => added.replaceAll("\n", lineEnd);
   const breakAfter = (before: string): string => (before === "" || /[\r\n]$/.test(before) ? "" : "\n");

@@ -46,4 +46,5 @@ export const outOfTime = (searched: number): string => `Only the latest ${search
 export const skillText = (folder: string, body: string): string =>
   `The skill's own files are in ${folder}/ and its paths start there.\n\n${body}`;
 
-export const COMMANDS_NOT_RUN = "Each !`command` above stands for its output. It has not been run: run it first.";
+export const COMMANDS_NOT_RUN =
+  "Each !`command` above is a placeholder for its output. It has not been run: run it first.";

@@ -1,6 +1,7 @@
 import { createTask, nextId, revise } from "../plan/edit.ts";
 import { MAX_TEXT_LENGTH } from "../plan/rules.ts";
 import type { NewTask, Task } from "../plan/task.ts";
+import { groupBy } from "../system/group-by.ts";
 import { oneLine } from "../text/clip.ts";
 import type { PlanItem } from "./parse.ts";
 
@@ -20,11 +21,7 @@ export function pair<Item extends NewTask>(
   tasks: readonly Task[],
   keyOf = wholeKey,
 ): Map<Item, Task> {
-  const alike = new Map<string, Task[]>();
-  for (const task of tasks.filter(({ author }) => author === "user").reverse()) {
-    const key = keyOf(task);
-    if (!alike.get(key)?.push(task)) alike.set(key, [task]);
-  }
+  const alike = groupBy(tasks.filter(({ author }) => author === "user").reverse(), keyOf);
   const pairs = new Map<Item, Task>();
   for (const item of items) {
     const task = alike.get(keyOf(item))?.pop();

@@ -1,4 +1,5 @@
 // A plan of any known format, as the tasks for a board.
+import { groupBy } from "../system/group-by.ts";
 import { atLine } from "../system/phrases.ts";
 import { readUserFile } from "../system/user-file.ts";
 import { type Phrase, UserError, type Warn } from "../text/phrase.ts";
@@ -13,13 +14,9 @@ const MAX_JSON_BYTES = 16 * 2 ** 20;
 
 /** Finds the places of the tasks that a name fits: by text, by first word, such as `T004` or `2.1`, or by number. */
 function finderIn(items: readonly PlanItem[]): (name: string) => number[] {
-  const [byText, byWord] = [new Map<string, number[]>(), new Map<string, number[]>()];
-  const add = (map: Map<string, number[]>, key: string, place: number): unknown =>
-    map.get(key)?.push(place) ?? map.set(key, [place]);
-  for (const [place, { text }] of items.entries()) {
-    add(byText, nameKey(text), place);
-    add(byWord, nameKey(text.split(/\s/, 1).join("")), place);
-  }
+  const textAt = (place: number): string => items[place]?.text ?? "";
+  const byText = groupBy(items.keys(), (place) => nameKey(textAt(place)));
+  const byWord = groupBy(items.keys(), (place) => nameKey(textAt(place).split(/\s/, 1).join("")));
   return (name) => {
     const named = /^#\d+$/.test(name) ? undefined : (byText.get(nameKey(name)) ?? byWord.get(nameKey(name)));
     const place = Number(/^#?(\d+)$/.exec(name)?.[1]) - 1;

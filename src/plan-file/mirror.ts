@@ -2,13 +2,13 @@ import { readFileSync } from "node:fs";
 import { loadFlawFinder } from "../checks/can-fail.ts";
 import type { Task } from "../plan/task.ts";
 import { writeAtomically } from "../system/atomic-write.ts";
+import { byteLocator, decodeText } from "../system/encoding.ts";
 import { atLine } from "../system/phrases.ts";
 import { readUserFile } from "../system/user-file.ts";
 import { type Phrase, UserError, type Warn } from "../text/phrase.ts";
-import { followItems } from "./follow.ts";
+import { followItems, pair } from "./follow.ts";
 import { type LocatedItem, loadPlanParser, MAX_PLAN_BYTES, type PlanItem, required } from "./parse.ts";
 import { noTasks } from "./phrases.ts";
-import { tickBoxes } from "./tick.ts";
 
 /** Keeps a plan and its file in step. Each call reads the file anew, and throws a `UserError` if it cannot. */
 export interface Mirror {
@@ -28,6 +28,49 @@ function toldApart(items: readonly LocatedItem[]): LocatedItem[] {
       ? { ...item, text: `${item.text} (${item.section.split(" > ").at(-1)})` }
       : item,
   );
+}
+
+/** The line ends of `readUserFile`, whose text the items were read from. */
+const LINE_END = /\r+\n|\r|\n/g;
+
+const flipped = (item: LocatedItem): LocatedItem => ({
+  ...item,
+  completed: !item.completed,
+  mark: { start: item.mark.start, end: item.mark.start + 1 },
+});
+
+/**
+ * The file with each box as its task's status has it, and its items as they then are. Undefined where no box need
+ * change. Every other byte stays.
+ */
+function tickBoxes(
+  bytes: Uint8Array,
+  items: readonly LocatedItem[],
+  tasks: readonly Task[],
+): { bytes: Uint8Array; items: LocatedItem[] } | undefined {
+  const wrong = [...pair(items, tasks)].filter(([item, task]) => item.completed !== (task.status === "completed"));
+  const decoded = wrong.length > 0 ? decodeText(bytes) : undefined;
+  if (!decoded) return undefined;
+  const { text, encoding } = decoded;
+  const lineStarts = [
+    text.search(/[^\ufeff]/),
+    ...[...text.matchAll(LINE_END)].map((end) => end.index + end[0].length),
+  ];
+  const locate = byteLocator(bytes, decoded);
+  const parts: Uint8Array[] = [];
+  let kept = 0;
+  for (const [{ line, mark, completed }] of wrong) {
+    const lineStart = lineStarts[line - 1] ?? 0;
+    const code = (completed ? " " : "x").charCodeAt(0);
+    const unit = encoding === "utf-16le" ? [code, 0] : encoding === "utf-16be" ? [0, code] : [code];
+    parts.push(bytes.subarray(kept, locate(lineStart + mark.start)), Uint8Array.from(unit));
+    kept = locate(lineStart + mark.end);
+  }
+  const changed = new Set(wrong.map(([item]) => item));
+  return {
+    bytes: Buffer.concat([...parts, bytes.subarray(kept)]),
+    items: items.map((item) => (changed.has(item) ? flipped(item) : item)),
+  };
 }
 
 export async function openMirror(path: string, warn: Warn): Promise<Mirror> {

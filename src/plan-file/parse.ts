@@ -1,4 +1,5 @@
 import type { NewTask } from "../plan/task.ts";
+import { groupBy } from "../system/group-by.ts";
 import { atLine } from "../system/phrases.ts";
 import { readUserFile } from "../system/user-file.ts";
 import { head, oneLine, tail } from "../text/clip.ts";
@@ -31,7 +32,7 @@ export interface PlanItem extends Omit<NewTask, "files"> {
 }
 
 export interface LocatedItem extends PlanItem {
-  /** The places in the line between which the box's mark stands. */
+  /** The places in the line between which the box's mark lies. */
   mark: { start: number; end: number };
 }
 
@@ -77,16 +78,19 @@ export async function loadPlanParser(): Promise<PlanParser> {
   const { fromMarkdown } = await import("mdast-util-from-markdown");
   const options = { extensions: [{ disable: { null: UNNEEDED } }] };
   return (text, name, warn) => {
-    const doubts = new Map<Doubt, number[]>();
+    const doubts: { line: number; doubt: Doubt }[] = [];
     const report: Report = {
       fail(line: number, fault: Phrase): never {
         throw new UserError(atLine(name, line, fault));
       },
-      doubt: (line, doubt) => void (doubts.get(doubt)?.push(line) ?? doubts.set(doubt, [line])),
+      doubt: (line, doubt) => void doubts.push({ line, doubt }),
     };
     const pieces = piecesOf(text, (part) => fromMarkdown(part, options), report);
     const items = draftsOf(pieces, text.split("\n"), report).flatMap((draft) => itemOf(draft, report));
-    for (const [doubt, lines] of doubts) warn?.(doubted(name, lines, doubt));
+    for (const [doubt, alike] of groupBy(doubts, (each) => each.doubt)) {
+      const lines = alike.map(({ line }) => line);
+      warn?.(doubted(name, lines, doubt));
+    }
     return items;
   };
 }

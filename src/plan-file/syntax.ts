@@ -1,7 +1,7 @@
 import type { Phrase } from "../text/phrase.ts";
 import { faults } from "./phrases.ts";
 
-/** What stands between a box's brackets: `start` and `end` are places in the text that was given. */
+/** What is between a box's brackets: `start` and `end` are places in the text that was given. */
 export interface Box {
   start: number;
   end: number;

@@ -1,8 +1,7 @@
 import { loadFlawFinder } from "../checks/can-fail.ts";
 import type { CheckRun } from "../checks/run.ts";
 import { createTask } from "../plan/edit.ts";
-import type { Found } from "../plan/findings.ts";
-import { scrutinyOf } from "../plan/findings.ts";
+import { type Found, scrutinyOf } from "../plan/findings.ts";
 import { exitCodeFor, explained, type Goal, judge } from "../plan/outcome.ts";
 import { type Evidence, proofOf, type Task } from "../plan/task.ts";
 import { type PlanOutcome, type TaskOutcome, taskOutcome } from "../planner/interface.ts";

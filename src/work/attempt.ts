@@ -63,7 +63,7 @@ export async function withTaskAgent<Value>(
       async attempt(request, earlier): Promise<Attempt> {
         const notes = earlier && (await agent.withPlanner((planner) => takeUp(planner, earlier)));
         const outcome = await agent.run(request, { notes, signal: setup.signal });
-        const isHollow = outcome.filesChanged.length > 0 && outcome.findings.some(({ kind }) => kind === "no_witness");
+        const isHollow = outcome.findings.some(({ kind }) => kind === "no_witness");
         return { outcome, evidence: evidence && isHollow ? { ...evidence, isWitness: false } : evidence };
       },
     });

@@ -157,11 +157,12 @@ describe("work --jobs", () => {
     expect([code, made.sh("git ls-tree --name-only planproof/work")]).toEqual([0, "README.md\na\nb\n"]);
   });
 
-  test("says so when a dependency was merged into another branch", async () => {
+  test("says so when a dependency was merged into another branch, and when a merged check is no witness", async () => {
     const made = await project([job("a")]);
     await work(made, () => "touch a");
-    await boardWith([job("b", undefined, [1])], made.ws);
-    expect((await work(made, () => undefined, ["--branch", "other"])).stderr).toContain("wait for #1");
+    await boardWith([job("b", "test -f README.md", [1])], made.ws);
+    const { stderr } = await work(made, () => undefined, ["--branch", "other"]);
+    expect(stderr).toMatch(/wait for #1.*#2 Job-b {2}\[unproven\]/s);
   });
 
   test("refuses work that breaks a test only once merged, and passes over an old failure", async () => {

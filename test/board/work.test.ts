@@ -102,6 +102,12 @@ describe("a worker", () => {
     expect([strict.exitCode, strict.statuses()]).toEqual([2, ["blocked"]]);
   });
 
+  test("does not show a task as proven whose check passed without any change", async () => {
+    const made = await boardWith([{ text: "Keep", check: "test ! -e junk" }]);
+    await work(made, [], { proof: "standard" });
+    expect(made.get(1)).toMatchObject({ status: "completed", evidence: { verdict: "passed", isWitness: false } });
+  });
+
   test.each(["off", "advisory"] as const)("holds a task to its check with --plan %s", async (plan) => {
     const made = await boardWith([makes("a"), makes("b")]);
     const { statuses } = await work(made, [reply(write("a")), STOP], { plan });

@@ -136,7 +136,7 @@ describe("resuming", () => {
     );
     const asked = await flow(ws, ["--input", "v=1"]);
     expect([asked.code, asked.outcome.status, asked.outcome.answer]).toEqual([3, "needs_input", "Ship 1?"]);
-    expect(asked.stderr).toContain("planproof workflow f.yaml --resume --approve ok");
+    expect(asked.stderr).toMatch(/▶ Ship 1\?.*planproof workflow f.yaml --resume --approve ok/s);
     expect((await flow(ws, ["--resume", "--approve", "ok", "--input", "v=2"])).code).toBe(3);
     expect((await flow(ws, ["--approve", "ok"])).code).toBe(1);
     expect((await flow(ws, ["--resume", "--approve", "ok"])).code).toBe(0);

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { fingerprintsOf, nextSteps, standingRecords, valuesFor } from "../../src/work/workflow/decide.ts";
+import { fingerprintsOf, nextSteps, validRecords, valuesFor } from "../../src/work/workflow/decide.ts";
 import { parseWorkflow } from "../../src/work/workflow/parse.ts";
 import type { StepRecord } from "../../src/work/workflow/workflow.ts";
 
@@ -29,7 +29,7 @@ it.each([
   ["a removed step", [a, c, ok], {}, "a c"],
 ])("after a change of %s, the right results stand", (_, now, changed, expected) => {
   const steps = stepsOf(...now);
-  const standing = standingRecords(
+  const standing = validRecords(
     steps,
     fingerprintsOf(steps, { ...inputs, ...changed }),
     finished(stepsOf(a, b, c, ok), inputs),

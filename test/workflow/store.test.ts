@@ -13,9 +13,9 @@ test("a record is added at the end, and one that a crash cut short is passed ove
   store.begin({ inputs: {}, records: new Map() });
   const path = join(home, "workflows", readdirSync(join(home, "workflows"))[0], "state.json");
   const { ino } = statSync(path);
-  await store.save(record("a", "running"));
+  store.save(record("a", "running"));
   expect(statSync(path).ino).toBe(ino);
-  await store.save(record("a", "done"));
+  store.save(record("a", "done"));
   appendFileSync(path, '{"id":"b","sta');
   expect([...store.load().records.values()]).toEqual([record("a", "done")]);
   appendFileSync(path, "\n{}\n");

@@ -5,7 +5,7 @@ import { writerLockOf } from "../../system/lock.ts";
 import { atLine } from "../../system/phrases.ts";
 import { UserError, type Warn } from "../../text/phrase.ts";
 import { plain } from "../../text/plain.ts";
-import { fingerprintsOf, standingRecords } from "../../work/workflow/decide.ts";
+import { fingerprintsOf, validRecords } from "../../work/workflow/decide.ts";
 import { drive, type Run } from "../../work/workflow/drive.ts";
 import { bindInputs, givenInputs } from "../../work/workflow/inputs.ts";
 import { closeRun } from "../../work/workflow/outcome.ts";
@@ -58,7 +58,7 @@ function prepare(
     inputs,
     given,
     fingerprints,
-    records: standingRecords(steps, fingerprints, kept?.records ?? new Map()),
+    records: validRecords(steps, fingerprints, kept?.records ?? new Map()),
   };
 }
 
@@ -101,8 +101,13 @@ async function play(workflow: Workflow, store: Store, flags: WorkflowFlags, sett
       store.begin({ inputs: run.given, records: run.records });
       for (const step of run.steps)
         if (run.records.get(step.id)?.state === "done") view.note(step, phrases.finishedEarlier);
-      const engine = { run: createStepRunner(means), save: store.save };
-      await drive(run, engine, { jobs: flags.jobs ?? 1, signal, onEvent: view.onEvent });
+      await drive(run, {
+        runStep: createStepRunner(means),
+        save: store.save,
+        jobs: flags.jobs ?? 1,
+        signal,
+        onEvent: view.onEvent,
+      });
       const outcome = await closeRun(run, {
         prover,
         idle,

@@ -83,7 +83,7 @@ export function createView(language: Language): View {
       const { step } = event;
       if (event.type === "step_started") {
         startedAt.set(step, performance.now());
-        say(step, [`${style("cyan", "▶")} ${brief(step.body.text)}`]);
+        say(step, [`${style("cyan", "▶")} ${brief(event.text)}`]);
         return;
       }
       const { state, output } = event.record;

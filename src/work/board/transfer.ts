@@ -4,6 +4,7 @@ import { readEntries } from "../../plan-file/import.ts";
 import type { Entry } from "../../plan-file/other-formats.ts";
 import { waitsInRing } from "../../plan-file/phrases.ts";
 import { renderPlan } from "../../plan-file/render.ts";
+import { groupBy } from "../../system/group-by.ts";
 import { UserError, type Warn } from "../../text/phrase.ts";
 import type { Board } from "./board.ts";
 import { idList, refuseUselessCheck, taskOf } from "./edits.ts";
@@ -41,25 +42,14 @@ async function arrivalOf(entry: Entry, here: string): Promise<Arrival> {
   }
 }
 
-function grouped(tasks: readonly BoardTask[], keyOf: (task: BoardTask) => string): Map<string, BoardTask[]> {
-  const groups = new Map<string, BoardTask[]>();
-  for (const task of tasks.toReversed()) if (!groups.get(keyOf(task))?.push(task)) groups.set(keyOf(task), [task]);
-  return groups;
-}
-
 /** Finds the tasks that the board has already. A heading counts only where it tells tasks apart, since headings change. */
 function recognise(arrivals: readonly Arrival[], stored: readonly BoardTask[], here: string): void {
   const likeness = (task: BoardTask): string =>
     JSON.stringify([task.text, checkFrom(task, here)?.replace(/\r\n?/g, "\n"), task.once]);
   const placed = (task: BoardTask): string => `${likeness(task)}${task.section ?? ""}`;
-  const [inFile, onBoard] = [
-    grouped(
-      arrivals.map(({ task }) => task),
-      likeness,
-    ),
-    grouped(stored, likeness),
-  ];
-  const free = grouped(stored, placed);
+  const inFile = groupBy(arrivals, ({ task }) => likeness(task));
+  const onBoard = groupBy(stored, likeness);
+  const free = groupBy(stored.toReversed(), placed);
   for (const arrival of arrivals) arrival.known = free.get(placed(arrival.task))?.pop();
   for (const arrival of arrivals) {
     const key = likeness(arrival.task);

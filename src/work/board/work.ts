@@ -1,10 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { AgentEvent, Outcome } from "../../agent/events.ts";
-import { stamped } from "../../agent/events.ts";
+import { type AgentEvent, type Outcome, stamped } from "../../agent/events.ts";
 import type { AgentSetup } from "../../agent/options.ts";
 import type { Finding } from "../../plan/findings.ts";
-import type { Status } from "../../plan/outcome.ts";
-import { exitCodeOf, explained } from "../../plan/outcome.ts";
+import { exitCodeOf, explained, type Status } from "../../plan/outcome.ts";
 import { reasons as taskReasons } from "../../plan/phrases.ts";
 import type { CheckResult } from "../../plan/task.ts";
 import { type Prover, proveCheck } from "../../proof/prover.ts";

@@ -19,7 +19,7 @@ import { git, type Worktree } from "./repository.ts";
 import { applyCommit, prepare, type Site } from "./site.ts";
 
 /** A task, with those that it waits for. */
-export interface Assignment {
+interface GivenTask {
   task: BoardTask;
   earlier: BoardTask[];
 }
@@ -67,7 +67,7 @@ const withoutProof = ({ proof }: AgentSetup): Partial<AgentSetup> => ({
 
 function runFirst(
   { setup, repository: { here } }: Site,
-  { task, earlier }: Assignment,
+  { task, earlier }: GivenTask,
   own: OwnTerms,
 ): Promise<Attempt> {
   return withTaskAgent({ ...setup, ...own }, checkFrom(task, here), (agent) =>
@@ -78,7 +78,7 @@ function runFirst(
 /** The task's whole change is judged afresh against the head that it now lies on, probes and refuter included. */
 function runAgain(
   { setup, repository: { here } }: Site,
-  { task, earlier }: Assignment,
+  { task, earlier }: GivenTask,
   own: OwnTerms,
   { work, failures, commit, paths, conflicts }: Rework,
 ): Promise<Attempt> {
@@ -109,7 +109,7 @@ function afterRework(task: BoardTask, first: Outcome, last: Outcome): Outcome {
   };
 }
 
-async function attemptIn(site: Site, given: Assignment, { sentBack }: Order, name: string): Promise<Work> {
+async function attemptIn(site: Site, given: GivenTask, { sentBack }: Order, name: string): Promise<Work> {
   const { repository, signal } = site;
   const { task } = given;
   const before = sentBack?.work;
@@ -154,7 +154,7 @@ async function attemptIn(site: Site, given: Assignment, { sentBack }: Order, nam
 }
 
 /** A failure is an outcome too, and keeps the work of earlier rounds. No worktree is left. */
-export async function attemptInWorktree(site: Site, given: Assignment, order: Order): Promise<Work> {
+export async function attemptInWorktree(site: Site, given: GivenTask, order: Order): Promise<Work> {
   const { task } = given;
   const name = `task-${task.id}`;
   site.onProgress({ type: "task_state", task, state: "preparing" });

@@ -107,9 +107,9 @@ function stepsOf(board: Board, site: Site, options: ParallelOptions, ended: Boar
       const outcome = outcomeAfter(work, result, language);
       const kept = !merged && work.commit ? attemptBranch(site.branch.name, work.id, work.commit) : undefined;
       if (kept && work.commit) await git(site.repository.root, ["update-ref", `refs/heads/${kept}`, work.commit]);
-      const run = { outcome, evidence: merged?.evidence ?? work.evidence };
+      const evidence = merged?.evidence ? { ...merged.evidence, isWitness: work.evidence?.isWitness } : work.evidence;
       const attempt = board.change((tasks) => {
-        const settled = settle(tasks, claimOf(work.id), run, setup);
+        const settled = settle(tasks, claimOf(work.id), { outcome, evidence }, setup);
         const place = merged ? { branch: site.branch.name, commit: merged.commit } : { branch: kept };
         return { ...settled, task: tasks.put({ ...settled.task, ...place }) };
       });

@@ -1,7 +1,6 @@
 // What the board, and an engine's history, learn from the branch and its merges.
 import { failedOutcome, type Outcome } from "../../agent/events.ts";
 import { type Finding, inLanguage } from "../../plan/findings.ts";
-import type { Evidence } from "../../plan/task.ts";
 import { clipMiddle } from "../../text/clip.ts";
 import type { Language } from "../../text/phrase.ts";
 import { withStatus } from "../attempt.ts";
@@ -74,7 +73,8 @@ export function recordMerged(board: Board, branch: string, merged: ReadonlyMap<s
       if (!found) return [];
       const { commit, time, conversation } = found;
       const passed = { verdict: "passed", exitCode: 0, output: "", durationMs: 0, author: open.author, time } as const;
-      const evidence: Evidence | undefined = open.check === undefined ? undefined : { ...passed, command: open.check };
+      const isWitness = found.status === "verified" ? undefined : false;
+      const evidence = open.check === undefined ? undefined : { ...passed, command: open.check, isWitness };
       const task: BoardTask = { ...tasks.get(open.id), branch, commit, conversation: conversation ?? undefined };
       return { task: tasks.put(withEvidence(task, evidence)), outcome: outcomeIn(found) };
     }),

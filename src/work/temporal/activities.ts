@@ -28,7 +28,7 @@ export interface WorkerMeans extends Means {
 /** What a heartbeat tells the submitter. */
 export type Beat = [id: number, state: TaskState][];
 
-interface Step {
+interface Activity {
   site: Site;
   remote: Remote;
   /** Rejects unless the server still counts on this worker for the step. Ask before anything that others will see. */
@@ -56,7 +56,7 @@ export function activitiesOf(means: WorkerMeans): Activities {
   }
 
   /** The board as of the last fetch. */
-  async function tasksOf({ site, remote }: Step): Promise<ReadonlyMap<number, BoardTask>> {
+  async function tasksOf({ site, remote }: Activity): Promise<ReadonlyMap<number, BoardTask>> {
     const commit = await git(repository.root, ["rev-parse", "--verify", boardRef(site.branch.name)]);
     if (known?.commit === commit) return known.tasks;
     const { tasks } = await remote.read(commit, sharedBoardSchema);
@@ -70,7 +70,7 @@ export function activitiesOf(means: WorkerMeans): Activities {
     return task;
   }
 
-  async function inStep<Value>(name: string, work: (step: Step) => Promise<Value>): Promise<Value> {
+  async function asActivity<Value>(name: string, work: (activity: Activity) => Promise<Value>): Promise<Value> {
     const context = Context.current();
     const signal = context.cancellationSignal;
     const states = new Map<number, TaskState>();
@@ -96,23 +96,23 @@ export function activitiesOf(means: WorkerMeans): Activities {
     }
   }
 
-  async function boardNow(step: Step): Promise<BoardTask[]> {
-    const merged = await history(await step.site.branch.head());
-    const tasks = [...(await tasksOf(step)).values()];
+  async function boardNow(activity: Activity): Promise<BoardTask[]> {
+    const merged = await history(await activity.site.branch.head());
+    const tasks = [...(await tasksOf(activity)).values()];
     return tasks.map((task) => (merged.has(task.ticket ?? "") ? { ...task, status: "completed" } : task));
   }
 
-  async function rosterOf(step: Step, queue: readonly Work[]): Promise<Roster> {
-    await step.site.branch.head();
-    const tasks = await tasksOf(step);
-    await step.remote.fetch(refsOf(step.site.branch.name, queue));
+  async function rosterOf(activity: Activity, queue: readonly Work[]): Promise<Roster> {
+    await activity.site.branch.head();
+    const tasks = await tasksOf(activity);
+    await activity.remote.fetch(refsOf(activity.site.branch.name, queue));
     let fetched: Promise<ReadonlyMap<number, BoardTask>> | undefined;
     return {
       task: (id) => taskIn(tasks, id),
       all: () => [...tasks.values()].filter(({ status }) => status !== "cancelled"),
       async whyNot({ id, ticket }): Promise<Phrase | undefined> {
         // It is asked of a whole batch at once, which one fetch serves.
-        fetched ??= step.site.branch.head().then(() => tasksOf(step));
+        fetched ??= activity.site.branch.head().then(() => tasksOf(activity));
         const now = taskIn(await fetched, id);
         fetched = undefined;
         return now.status === "pending" && now.ticket === ticket ? undefined : working.lost(id);
@@ -122,17 +122,17 @@ export function activitiesOf(means: WorkerMeans): Activities {
 
   return {
     take: (branch, count, except) =>
-      inStep(branch, async (step) => {
+      asActivity(branch, async (activity) => {
         const taken = new Set(except);
-        return claimable(await boardNow(step))
+        return claimable(await boardNow(activity))
           .flatMap(({ id }) => (taken.has(id) ? [] : id))
           .slice(0, count);
       }),
 
     attempt: (branch, order) =>
-      inStep(branch, async (step) => {
-        const { site, remote, confirm } = step;
-        const tasks = new Map((await boardNow(step)).map((task) => [task.id, task]));
+      asActivity(branch, async (activity) => {
+        const { site, remote, confirm } = activity;
+        const tasks = new Map((await boardNow(activity)).map((task) => [task.id, task]));
         const task = taskIn(tasks, order.id);
         if (order.sentBack) await remote.fetch(refsOf(branch, [order.sentBack.work]));
         const given = { task, earlier: task.after.map((id) => taskIn(tasks, id)) };
@@ -145,13 +145,13 @@ export function activitiesOf(means: WorkerMeans): Activities {
       }),
 
     merge: (branch, queue) =>
-      inStep(branch, async (step) => {
-        const roster = await rosterOf(step, queue);
-        return (await alone("merge", () => mergeQueue(step.site, queue, roster))).map(briefResult);
+      asActivity(branch, async (activity) => {
+        const roster = await rosterOf(activity, queue);
+        return (await alone("merge", () => mergeQueue(activity.site, queue, roster))).map(briefResult);
       }),
 
     end: (branch, work, result) =>
-      inStep(branch, async ({ remote }) => {
+      asActivity(branch, async ({ remote }) => {
         const { id, ticket = "" } = work;
         const isMerged = result?.kind === "merged";
         const kept = isMerged ? undefined : branchOf(branch, work);

@@ -1,7 +1,6 @@
 // Reaching a Temporal server. The SDK is an optional peer, so only this folder imports it.
 
-import type { ConnectionOptions } from "@temporalio/client";
-import { loadClientConnectConfig } from "@temporalio/envconfig";
+import { type ClientConnectConfig, loadClientConnectConfig } from "@temporalio/envconfig";
 import { messageOf, UserError } from "../../text/phrase.ts";
 import { refusals } from "./phrases.ts";
 
@@ -11,13 +10,13 @@ export interface Engine {
   namespace: string;
 }
 
+/** What the client's connection and the worker's both take. */
+type Access = Pick<ClientConnectConfig["connectionOptions"], "address" | "tls" | "apiKey" | "metadata">;
+
 /** TLS, an API key and headers come from Temporal's own variables and file of settings. */
-export function connectionOptions({
-  address,
-}: Engine): Pick<ConnectionOptions, "address" | "tls"> & { apiKey?: string } {
+export function connectionOptions({ address }: Engine): Access {
   const { tls, apiKey, metadata } = loadClientConnectConfig().connectionOptions;
-  const options = { address, tls, apiKey, metadata };
-  return options;
+  return { address, tls, apiKey, metadata };
 }
 
 export const unreachable =

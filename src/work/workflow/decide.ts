@@ -3,8 +3,7 @@ import { createHash } from "node:crypto";
 import { readyTasks } from "../../plan/order.ts";
 import type { TaskStatus } from "../../plan/task.ts";
 import { mentionsIn, outputVariable } from "./variables.ts";
-import type { Records, StepRecord } from "./workflow.ts";
-import { type Step, tasksOf, upstreamOf, type Variables } from "./workflow.ts";
+import { type Records, type Step, type StepRecord, tasksOf, upstreamOf, type Variables } from "./workflow.ts";
 
 /** Outputs that a step does not name fill its environment only up to here, far below what a system allows. */
 const ENVIRONMENT_LENGTH = 100_000;
@@ -28,24 +27,24 @@ export function fingerprintsOf(steps: readonly Step[], inputs: Variables): Map<s
 }
 
 /** The records that still hold: their step is unchanged, and so is every finished step that it waits for. */
-export function standingRecords(
+export function validRecords(
   steps: readonly Step[],
   fingerprints: ReadonlyMap<string, string>,
   stored: Records,
 ): Map<string, StepRecord> {
-  const standing = new Map<string, StepRecord>();
-  const statusOf = ({ id }: Step): TaskStatus => (standing.get(id)?.state === "done" ? "completed" : "pending");
-  for (let known = -1; known < standing.size; ) {
-    known = standing.size;
+  const valid = new Map<string, StepRecord>();
+  const statusOf = ({ id }: Step): TaskStatus => (valid.get(id)?.state === "done" ? "completed" : "pending");
+  for (let known = -1; known < valid.size; ) {
+    known = valid.size;
     for (const { id } of readySteps(steps, statusOf)) {
       const record = stored.get(id);
-      if (record && record.fingerprint === fingerprints.get(id)) standing.set(id, record);
+      if (record && record.fingerprint === fingerprints.get(id)) valid.set(id, record);
     }
   }
-  return standing;
+  return valid;
 }
 
-export interface Progress {
+interface StepsSoFar {
   records: Records;
   running: ReadonlySet<Step>;
   /** The steps that this run has started. One that did not finish holds back what waits for it, and nothing else. */
@@ -53,7 +52,7 @@ export interface Progress {
 }
 
 /** The steps to start now, up to `jobs` at once. Agents take turns, and so do questions. */
-export function nextSteps(steps: readonly Step[], { records, running, started }: Progress, jobs: number): Step[] {
+export function nextSteps(steps: readonly Step[], { records, running, started }: StepsSoFar, jobs: number): Step[] {
   const statusOf = (step: Step): TaskStatus =>
     records.get(step.id)?.state === "done" ? "completed" : started.has(step) ? "blocked" : "pending";
   const busy = [...running];

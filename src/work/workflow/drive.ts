@@ -1,7 +1,8 @@
 import { nextSteps, valuesFor } from "./decide.ts";
+import { fillIn } from "./variables.ts";
 import type { Step, StepRecord, StepResult, Variables } from "./workflow.ts";
 
-/** All that is needed to run one step, as plain JSON. */
+/** All that is needed to run one step. */
 export interface Assignment {
   step: Step;
   variables: Variables;
@@ -11,25 +12,29 @@ export interface Assignment {
   earlier?: StepRecord;
 }
 
-/** The seam: how steps are run and where results are kept. An engine that spans machines would stand in here. */
-export interface Engine {
-  /** `keep` stores what a later try would need, should this one be cut off. Rejects only when the signal aborts. */
-  run(assignment: Assignment, signal: AbortSignal, keep: (result: StepResult) => Promise<void>): Promise<StepResult>;
-  /** Settles once the record would survive a crash. */
-  save(record: StepRecord): Promise<void>;
-}
+/** `keep` stores what a later try would need, should this one be cut off. Rejects only when the signal aborts. */
+export type StepRunner = (
+  assignment: Assignment,
+  signal: AbortSignal,
+  keep: (result: StepResult) => void,
+) => Promise<StepResult>;
 
 export interface Run {
   steps: readonly Step[];
   inputs: Variables;
   fingerprints: ReadonlyMap<string, string>;
-  /** Those that stand at the start. Driving adds to them. */
+  /** Those that are still valid at the start. Driving adds to them. */
   records: Map<string, StepRecord>;
 }
 
-export type StepEvent = { type: "step_started"; step: Step } | { type: "step_ended"; step: Step; record: StepRecord };
+/** `text` is the command, or the request or the question with its values filled in. */
+export type StepEvent =
+  { type: "step_started"; step: Step; text: string } | { type: "step_ended"; step: Step; record: StepRecord };
 
 interface DriveOptions {
+  runStep: StepRunner;
+  /** Returns once the record would survive a crash. */
+  save(record: StepRecord): void;
   jobs: number;
   signal: AbortSignal;
   onEvent(event: StepEvent): void;
@@ -38,8 +43,7 @@ interface DriveOptions {
 /** Runs steps until none is ready. If a result cannot be stored, it ends the other steps and rejects. */
 export async function drive(
   run: Run,
-  engine: Engine,
-  { jobs, signal: interrupt, onEvent }: DriveOptions,
+  { runStep, save, jobs, signal: interrupt, onEvent }: DriveOptions,
 ): Promise<void> {
   const { steps, inputs, fingerprints, records } = run;
   const failure = new AbortController();
@@ -47,18 +51,18 @@ export async function drive(
   const started = new Set<Step>();
   const running = new Map<Step, Promise<void>>();
 
-  async function store({ id }: Step, result: StepResult): Promise<StepRecord> {
+  function store({ id }: Step, result: StepResult): StepRecord {
     const record = { ...result, id, fingerprint: fingerprints.get(id) ?? "", time: new Date().toISOString() };
-    await engine.save(record);
+    save(record);
     records.set(id, record);
     return record;
   }
 
   async function perform(step: Step): Promise<void> {
-    onEvent({ type: "step_started", step });
     const assignment = { step, earlier: records.get(step.id), ...valuesFor(step, steps, records, inputs) };
-    const keep = async (result: StepResult): Promise<void> => void (await store(step, result));
-    const record = await store(step, await engine.run(assignment, signal, keep));
+    const { kind, body } = step;
+    onEvent({ type: "step_started", step, text: kind === "run" ? body.text : fillIn(body.text, assignment.variables) });
+    const record = store(step, await runStep(assignment, signal, (result) => store(step, result)));
     onEvent({ type: "step_ended", step, record });
   }
 

@@ -14,7 +14,7 @@ export interface AgentMeans {
   /** The person's answer to what the agent asked in an earlier run. */
   answer?: string;
   signal: AbortSignal;
-  keep(result: StepResult): Promise<void>;
+  keep(result: StepResult): void;
   onRetry(result: StepResult): Promise<void>;
 }
 
@@ -44,12 +44,14 @@ export async function runAgent({ step, variables, earlier }: Assignment, means: 
   const env = { ...(setup.env ?? process.env), ...variables };
   const stepSetup = { ...setup, until: undefined, requireProof: false, env, resume, signal };
   return withTaskAgent(stepSetup, step.check?.text, async ({ conversation, isResumed, attempt }) => {
-    await means.keep({ state: "running", output: "", attempts: 0, conversation });
+    means.keep({ state: "running", output: "", attempts: 0, conversation });
     const goOn = earlier?.state === "failed" ? tryAgain(earlier.reason ?? "") : GO_ON;
     const first = [fillIn(step.body.text, variables), means.answer ?? []].flat().join("\n\n");
     let request = isResumed ? (means.answer ?? goOn) : first;
     for (let attempts = 1; ; attempts++) {
-      const { outcome, evidence } = await attempt(request);
+      const { outcome, evidence: shown } = await attempt(request);
+      // Only a change needs a witness.
+      const evidence = shown && outcome.filesChanged.length === 0 ? { ...shown, isWitness: undefined } : shown;
       const { status, answer, reasons } = outcome;
       if (status === "interrupted") signal.throwIfAborted();
       const state = STATES[status];

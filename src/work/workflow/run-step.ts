@@ -8,7 +8,7 @@ import { waitingForWriter } from "../../system/phrases.ts";
 import type { Shell } from "../../system/shell.ts";
 import { tail } from "../../text/clip.ts";
 import { type Language, messageOf, type Phrase } from "../../text/phrase.ts";
-import type { Assignment, Engine } from "./drive.ts";
+import type { Assignment, StepRunner } from "./drive.ts";
 import { phrases } from "./phrases.ts";
 import { runAgent } from "./run-agent.ts";
 import { runCommand } from "./run-command.ts";
@@ -50,8 +50,7 @@ export function runStepCheck(
   return runCheck(command, { shell: withVariables, timeoutMs: checkTimeoutMs, signal });
 }
 
-/** Runs steps on this machine. */
-export function createStepRunner(means: StepMeans): Engine["run"] {
+export function createStepRunner(means: StepMeans): StepRunner {
   const { language } = means;
 
   const failed = (result: StepResult, why: Phrase, ...printed: string[]): StepResult => ({
@@ -114,7 +113,7 @@ export function createStepRunner(means: StepMeans): Engine["run"] {
     return retried(step, signal, (attempts) => checked(assignment, { ...result, attempts }, signal));
   }
 
-  const agent: Engine["run"] = async (assignment, signal, keep) => {
+  const agent: StepRunner = async (assignment, signal, keep) => {
     const { step, earlier } = assignment;
     const answer = means.answers.get(step.id);
     if (earlier?.state === "needs_review")
@@ -127,14 +126,14 @@ export function createStepRunner(means: StepMeans): Engine["run"] {
     );
   };
 
-  const runners: Record<Step["kind"], Engine["run"]> = { run: command, approve: approval, prompt: agent };
+  const runners: Record<Step["kind"], StepRunner> = { run: command, approve: approval, prompt: agent };
   return async (assignment, signal, keep) => {
     if (assignment.step.kind !== "approve") means.prover?.forgetPasses();
     let { conversation } = assignment.earlier ?? {};
     try {
       return await runners[assignment.step.kind](assignment, signal, (result) => {
         conversation = result.conversation;
-        return keep(result);
+        keep(result);
       });
     } catch (error) {
       signal.throwIfAborted();

@@ -10,8 +10,7 @@ import { readUserFileIfAny } from "../../system/user-file.ts";
 import { isRecord, parseJson, versionOf } from "../../text/json.ts";
 import { UserError } from "../../text/phrase.ts";
 import { phrases } from "./phrases.ts";
-import type { Variables } from "./workflow.ts";
-import { type Records, recordSchema, type StepRecord } from "./workflow.ts";
+import { type Records, recordSchema, type StepRecord, type Variables } from "./workflow.ts";
 
 /** The first line of the file is the state as a run began. Since version 2, each later record is a line after it. */
 const VERSION = 2;
@@ -35,7 +34,7 @@ export interface Store {
   load(options?: { orNothing?: boolean }): StoredRun | undefined;
   /** Replaces all that is stored. */
   begin(run: StoredRun): void;
-  save(record: StepRecord): Promise<void>;
+  save(record: StepRecord): void;
   close(): void;
 }
 
@@ -92,7 +91,7 @@ export async function openStore(home: string, cwd: string, workflowPath: string)
       const state = { version: VERSION, file, cwd, inputs, steps: [...records.values()] };
       writing(() => writeDurably(folder, path, `${JSON.stringify(state)}\n`));
     },
-    async save(record): Promise<void> {
+    save(record): void {
       writing(() => {
         const { size } = statSync(path);
         try {
