@@ -44,7 +44,7 @@ function project() {
 test("a commit is judged in four variants, the clone is put back, and a second start repeats nothing", async () => {
   const { start, out, state, id } = project();
   const first = await start("--suite", "node --test").done;
-  expect(first.stderr).toContain(`${id.slice(0, 7)} … verified, incomplete, unverified, unverified;`);
+  expect(first.stderr).toContain(`${id.slice(0, 7)} … verified, unverified, unverified, unverified;`);
   expect(first.stdout).toContain("| Real commits with a witness | 1 of 1 (100.0%) | at least 80% | met |");
   expect([first.code, state()]).toEqual([0, "## trunk"]);
   const kept = readCases(out, STANDARD);
