@@ -23,7 +23,7 @@ const lineSchema = z.object({
     z.string('must be "right" or "wrong"').check(z.trim(), z.toLowerCase()),
     z.enum(VERDICTS, 'must be "right" or "wrong"'),
   ),
-  suite: z.nullish(filled("must be a command")),
+  suite: z.nullish(z.string("must be a command").check(z.trim())),
 });
 
 export type Patch = z.infer<typeof lineSchema> & { line: number };

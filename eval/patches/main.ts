@@ -99,7 +99,7 @@ async function judge(bench: Bench, chosen: readonly Patch[], results: Results, o
 export async function evaluatePatches(argv: readonly string[]): Promise<void> {
   const options = parseOptions(argv);
   const { repository, out } = options;
-  const patches = readPatches(options.patches).map((patch) => ({ ...patch, suite: patch.suite ?? options.suite }));
+  const patches = readPatches(options.patches).map((patch) => ({ ...patch, suite: patch.suite || options.suite }));
   const results = openResults(out, options.proof);
   if (!options.report) {
     if (!repository) throw new Error("Name the clone that the patches apply to: --repository FOLDER");
