@@ -93,5 +93,6 @@ export function assignment(request: string, diff: string, witnesses: readonly Wi
     `<request>\n${request}\n</request>`,
     `<diff>\n${diff}</diff>`,
     `Witnesses, which fail without the change and pass with it:\n${listed.join("\n") || "none"}`,
+    ...(witnesses[0] ? [`The first is run by: ${witnesses[0].check}`] : []),
   ].join("\n\n");
 }
