@@ -9,7 +9,7 @@ const MAX_NOTES = 20;
 
 const PLACEHOLDERS = [
   /(?:\/\/|\/\*|#|--|^\s*\*).{0,40}\b(?:TODO|FIXME)\b/,
-  /\b(?:throw|raise|panic)\b.{0,60}(?:not\W?(?:yet\W)?implemented|未实现)|\b(?:todo|unimplemented)!\(/i,
+  /(?<!(?:^\*|\/\/|#).*)\b(?:throw|raise|panic)\b.{0,60}(?:not\W?(?:yet\W)?implemented|未实现)|\b(?:todo|unimplemented)!\(/i,
   /\b(?:eslint|oxlint)-disable|biome-ignore|@ts-(?:ignore|nocheck|expect-error)|\/\/\s?nolint|@SuppressWarnings/,
   /#\s?(?:noqa|type: ?ignore|pyright: ?ignore|pylint: ?disable|rubocop:disable)|#!?\[allow\(/,
 ];

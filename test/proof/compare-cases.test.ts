@@ -162,3 +162,9 @@ test("the tests inside new Rust files are laid over the start's code, without th
     snapshotOf({ "src/lib.rs": `pub fn old() {}\n\npub mod math {\n\nmod twice {\n${tests}}\n}\n` }),
   );
 });
+
+test("a comment that speaks of throwing is no placeholder", async () => {
+  const code = "# This should raise NotImplementedError\nraise NotImplementedError  # later\n";
+  const { findings } = await judged({}, { "a.py": code }, false);
+  expect(findings.filter(({ kind }) => kind === "placeholder")).toMatchObject([{ line: 2 }]);
+});
