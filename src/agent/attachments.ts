@@ -22,7 +22,7 @@ export type Attachment = { path: string } & ({ note: string; images: Image[] } |
 const placeOf = (root: string, path: string): string => resolve(root, path.replace(/^~(?=\/|$)/, homedir()));
 
 /** The longest start of each mention that exists. Others are text, such as a decorator or someone's handle. */
-export function mentionsIn(text: string, root: string): string[] {
+function mentionsIn(text: string, root: string): string[] {
   const paths = [...text.matchAll(MENTION)].flatMap(([, quoted, bare = ""]) => {
     const word = bare.replaceAll("\\ ", " ");
     const starts = [...word.matchAll(POSSIBLE_END)].map(({ index }) => word.slice(0, index)).reverse();

@@ -9,10 +9,10 @@ import { DELEGATE, notLendable, report } from "./wording.ts";
 
 const MOST_AT_ONCE = 4;
 
-export type Queue = <Value>(writes: boolean, work: () => Promise<Value>) => Promise<Value>;
+type Queue = <Value>(writes: boolean, work: () => Promise<Value>) => Promise<Value>;
 
 /** Runs four jobs at most, of which one may write. The others wait, and start in the order in which they came. */
-export function createQueue(): Queue {
+function createQueue(): Queue {
   interface Job {
     writes: boolean;
     start(): void;

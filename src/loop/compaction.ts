@@ -22,7 +22,7 @@ function passagesOf(message: Message): Passage[] {
 }
 
 /** The history as one text of at most about `maxTokens`. The oldest tool traffic is shortened first. */
-export function transcriptOf(messages: readonly Message[], maxTokens: number): string {
+function transcriptOf(messages: readonly Message[], maxTokens: number): string {
   const passages = messages.flatMap(passagesOf);
   let excess = passages.reduce((sum, passage) => sum + estimateTokens(passage.text) + 1, 0) - maxTokens;
   const texts = passages.map(({ text, isBulk }) => {

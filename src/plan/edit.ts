@@ -55,7 +55,7 @@ function match(tasks: readonly Task[], items: readonly ListItem[]): Map<ListItem
 }
 
 /** The plan that a whole list stands for. Nothing vanishes: a task that the list omits keeps its place. */
-export function rewrite(
+function rewrite(
   tasks: readonly Task[],
   items: readonly ListItem[],
   by: Author,

@@ -37,7 +37,7 @@ function adoptEditedPlan(context: Context, proposed: readonly Task[], edited: re
 }
 
 /** Lets the person see a new plan first. Returns why the model's call does not go through as it was written. */
-export async function reviewNewPlan(
+async function reviewNewPlan(
   context: Context,
   after: readonly Task[],
   signal: AbortSignal,

@@ -72,7 +72,7 @@ export const toolNames = (style: PlanToolStyle): { create: string; update: strin
   style === "list" ? { create: "todo_write", update: "todo_write" } : { create: "todo_create", update: "todo_update" };
 
 /** A call that gives a task this status, in the style that the model was offered. */
-export function statusCall(style: PlanToolStyle, id: number, status: "completed" | "blocked" | "cancelled"): string {
+function statusCall(style: PlanToolStyle, id: number, status: "completed" | "blocked" | "cancelled"): string {
   const needsReason = status !== "completed";
   return style === "list"
     ? `todo_write with #${id} ${status}${needsReason ? " and a reason" : ""}`
@@ -169,7 +169,7 @@ export const checkRefused = (check: string, why: string, tool: string): string =
   `The check \`${oneLine(check, 200)}\` is refused, and the plan is unchanged. ${why} Call ${tool} again now, with another check or with none.`;
 
 /** How a check ended, and the end of its output. */
-export function describeRun({ command, verdict, exitCode, output }: Evidence): string {
+function describeRun({ command, verdict, exitCode, output }: Evidence): string {
   const how = verdict === "failed" ? "failed" : "could not run";
   return `\`${oneLine(command, 300)}\` ${how}${exitCode === null ? "" : ` (exit code ${exitCode})`}:\n${output.trim() || "(no output)"}`;
 }

@@ -185,7 +185,7 @@ function checksIntact(account: Account): AuditAnswer {
 }
 
 /** Covers the whole conversation, so a harmless last turn cannot hide what an earlier one did. */
-export const audit = (account: Account): AuditAnswer[] =>
+const audit = (account: Account): AuditAnswer[] =>
   [plannedFirst, workedInTask, tasksClosed, claimsProven, checksIntact].map((ask) => ask(account));
 
 export function buildReport({ header, events }: Pick<StoredConversation, "header" | "events">, steps?: Steps): Report {

@@ -14,7 +14,7 @@ export interface Results extends Scrutiny {
 }
 
 /** Its strings are single lines without control characters. Any may be hostile, so a format escapes every one. */
-export interface Item {
+interface Item {
   text: string;
   /** Such as `test/add.test.js:4`. */
   place?: string;

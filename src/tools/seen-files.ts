@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 
-export type SeenFile =
+type SeenFile =
   /** `digest` is undefined where there was no file. `lines` are those that were shown, if that was not all. */
   | { digest: string | undefined; lines?: ReadonlySet<string> }
   /** Of a conversation's earlier processes, only the time is known. */
