@@ -55,12 +55,7 @@ function match(tasks: readonly Task[], items: readonly ListItem[]): Map<ListItem
 }
 
 /** The plan that a whole list stands for. Nothing vanishes: a task that the list omits keeps its place. */
-function rewrite(
-  tasks: readonly Task[],
-  items: readonly ListItem[],
-  by: Author,
-  reason?: string,
-): Task[] | Fault {
+function rewrite(tasks: readonly Task[], items: readonly ListItem[], by: Author, reason?: string): Task[] | Fault {
   const matches = match(tasks, items);
   let id = nextId(tasks);
   const result = items.map((item) => {

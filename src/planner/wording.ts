@@ -79,7 +79,7 @@ function statusCall(style: PlanToolStyle, id: number, status: "completed" | "blo
     : `todo_update {"task_id":${id},"new_status":"${status}"${needsReason ? ',"reason":"…"' : ""}}`;
 }
 
-export const PLAN_CHANGED = "Done.";
+export const PLAN_CHANGED = "Plan updated.";
 
 export const CHECK_PASSED = "The check passed.";
 

@@ -14,7 +14,7 @@ test("of a reply's plan calls, only the last and those that are refused get the 
   const { agent, results } = await scriptedAgent([reply(plan("A", "B"), done(2), done(1), done(2))]);
   await agent.run("Go");
   const [created, refused, first, second] = results();
-  expect([created, first]).toEqual(["Done.", "Done."]);
+  expect([created, first]).toEqual(["Plan updated.", "Plan updated."]);
   expect(refused).toMatch(/^Error: Task #2 must wait.*\n\[ \] #1: A\n/);
   expect(second).toBe("[x] #1: A\n[x] #2: B\n(2/2 completed)");
 });
