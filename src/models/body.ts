@@ -24,11 +24,14 @@ export function joined(items: readonly Buffer[]): Buffer[] {
 
 /**
  * Makes request bodies: `fields`, and then under `key` a list that is already encoded. The pieces that a body shares
- * with the last one are copied from that in one go, since copying thousands of them singly costs more than the round.
+ * with the last one are not copied singly, which for thousands of them costs more than the round. With `isAlone`, no
+ * earlier body is in use, so one that only adds to the last goes on in its memory, and a long job leaves no garbage.
  */
-export function createBodyMaker(key: string): (fields: { model: string }, list: readonly Buffer[]) => Buffer {
-  let last: { list: readonly Buffer[]; bytes: Buffer } = { list: [], bytes: Buffer.alloc(0) };
-  return (fields, list) => {
+export function createBodyMaker(
+  key: string,
+): (fields: { model: string }, list: readonly Buffer[], isAlone?: boolean) => Buffer {
+  let last: { head: Buffer; list: readonly Buffer[]; room: Buffer } = { head: END, list: [], room: END };
+  return (fields, list, isAlone = false) => {
     let shared = 0;
     let sharedBytes = 0;
     for (const piece of list) {
@@ -37,9 +40,17 @@ export function createBodyMaker(key: string): (fields: { model: string }, list: 
       sharedBytes += piece.length;
     }
     const head = Buffer.from(`${toJson(fields).slice(0, -1)},"${key}":[`);
-    const body = Buffer.concat([head, last.bytes.subarray(0, sharedBytes), ...list.slice(shared), END]);
-    last = { list, bytes: body.subarray(head.length) };
-    return body;
+    const rest = Buffer.concat([...list.slice(shared), END]);
+    const size = head.length + sharedBytes + rest.length;
+    const onlyAdds = isAlone && shared === last.list.length && head.equals(last.head);
+    let { room } = last;
+    if (!onlyAdds || size > room.length) {
+      room = Buffer.allocUnsafe(onlyAdds ? 2 * size : size);
+      last.room.copy(room, head.copy(room), last.head.length, last.head.length + sharedBytes);
+    }
+    rest.copy(room, size - rest.length);
+    last = { head, list, room };
+    return room.subarray(0, size);
   };
 }
 

@@ -155,13 +155,13 @@ export function chatCompletions(target: Target): Protocol {
   let limit: { max_tokens: number } | undefined;
   let opening = { system: "", bytes: Buffer.alloc(0) };
   return {
-    encode(request): Buffer {
+    encode(request, isAlone): Buffer {
       const { system, messages } = request;
       if (system !== opening.system)
         opening = { system, bytes: Buffer.from(system ? toJson({ role: "system", content: system }) : "") };
       const sent = quirks.has("strict_turns") ? foldUserMessages(messages, cache) : withImagesAfterResults(messages);
       const items = sent.map(cache.of);
-      return bodyOf({ ...fieldsOf(target, request, quirks), ...limit }, joined([opening.bytes, ...items]));
+      return bodyOf({ ...fieldsOf(target, request, quirks), ...limit }, joined([opening.bytes, ...items]), isAlone);
     },
     open: openAiOpener(target),
     read: (events, onText) => readChatStream(target, events, onText),

@@ -45,15 +45,19 @@ export async function createExchange(
   const transport = await createTransport(target, env, patience);
   const settleCalls = createCallSettler();
   const warn = createWarner(target);
+  let underWay = 0;
 
   function ask(request: ModelRequest): Promise<Draft> {
+    underWay += 1;
     return transport(request.signal, async (fetch) => {
-      const events = await protocol.open(protocol.encode(request), fetch);
+      const events = await protocol.open(protocol.encode(request, underWay === 1), fetch);
       const draft = await protocol.read(events, (text) => {
         if (text) request.onEvent({ type: "text", text });
       });
       if (!draft) throw new Failure(brokeOff(target.shownUrl), "passing");
       return draft;
+    }).finally(() => {
+      underWay -= 1;
     });
   }
 

@@ -174,7 +174,8 @@ export function openaiResponses(target: Target): Protocol {
   const bodyOf = createBodyMaker("input");
   const refused = new Set<Extra>();
   return {
-    encode: (request) => bodyOf(fieldsOf(target, request, refused), joined(request.messages.map(cache.of))),
+    encode: (request, isAlone) =>
+      bodyOf(fieldsOf(target, request, refused), joined(request.messages.map(cache.of)), isAlone),
     open: openAiOpener(target),
     read: (events, onText) => read(target, events, onText),
     adapt(complaint, { messages }): boolean {

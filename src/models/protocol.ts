@@ -29,7 +29,8 @@ export interface Draft {
 
 /** One wire protocol, bound to one target. */
 export interface Protocol {
-  encode(request: ModelRequest): Buffer;
+  /** `isAlone`: no other request is under way, so an earlier body may be overwritten. */
+  encode(request: ModelRequest, isAlone: boolean): Buffer;
   /** Sends the body through the vendor's SDK. */
   open(body: Buffer, fetch: Fetch): Promise<Events>;
   /** Gives undefined for a stream that lacks its closing event. */

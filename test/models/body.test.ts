@@ -15,3 +15,26 @@ test("every body is whole and stays so, whatever it shares with the one before",
   });
   fc.assert(property, { seed: 1 });
 });
+
+test("a body that is alone is whole too, and one that only adds takes no new memory while there is room", () => {
+  const step = fc.record({
+    model: fc.constantFrom("a", "a", "long"),
+    drop: fc.constantFrom(0, 0, 1),
+    add: fc.array(fc.string()),
+  });
+  let reused = 0;
+  const property = fc.property(fc.array(step), (steps) => {
+    const bodyOf = createBodyMaker("list");
+    let items: Buffer[] = [];
+    let last: Buffer | undefined;
+    for (const { model, drop, add } of steps) {
+      items = [...items.slice(0, items.length - drop), ...add.map((text) => Buffer.from(JSON.stringify(text)))];
+      const body = bodyOf({ model }, joined(items), true);
+      expect(JSON.parse(String(body))).toEqual({ model, list: items.map((item) => JSON.parse(String(item))) });
+      if (body.buffer === last?.buffer && body.byteOffset === last.byteOffset) reused += 1;
+      last = body;
+    }
+  });
+  fc.assert(property, { seed: 1 });
+  expect(reused).toBeGreaterThan(10);
+});
