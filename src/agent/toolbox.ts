@@ -49,10 +49,14 @@ function profilesTools({ options, workspace, capabilities }: SessionParts, sessi
 
 /** The user may have saved a file between two processes of one conversation, as when answering a question. */
 function recallSeenFiles({ conversation, workspace: { paths, seen } }: SessionParts): void {
-  for (const event of conversation.stored?.events ?? []) {
-    if (event.type !== "tool_finished" || event.isError || !SEEING_TOOLS.includes(event.name)) continue;
+  const lastSeen = new Map<string, number>();
+  for (const event of conversation.stored?.events ?? [])
+    if (event.type === "tool_finished" && !event.isError && SEEING_TOOLS.includes(event.name))
+      lastSeen.set(event.subject, Date.parse(event.time));
+  // One file may have several spellings, of which the latest counts.
+  for (const [path, time] of [...lastSeen].sort((a, b) => a[1] - b[1])) {
     try {
-      seen.set(paths.resolve(event.subject, "write").absolute, { time: Date.parse(event.time) });
+      seen.set(paths.resolve(path, "write").absolute, { time });
     } catch {
       // What cannot be written needs no guard.
     }
