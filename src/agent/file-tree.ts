@@ -1,6 +1,6 @@
 // The top of the workspace's file tree, for the system prompt. It saves a coding job its first round of looking.
 import { join } from "node:path";
-import { entriesIn, ignoreRules, type WalkEntry, walk } from "../system/walk.ts";
+import { entriesIn, ignoreRules, type WalkEntry } from "../system/walk.ts";
 
 const MAX_BYTES = 700;
 const [NAMES_AT_THE_TOP, NAMES_IN_A_FOLDER] = [30, 12];
@@ -19,7 +19,7 @@ export function topOfTree(root: string): string[] {
   for (const folder of folders) {
     const names: string[] = [];
     room -= Buffer.byteLength(folder.slice(top.length)) + 3;
-    for (const entry of walk([folder], entriesIn, () => false)) {
+    for (const entry of entriesIn(folder)) {
       if (!isShown(entry)) continue;
       const name = entry.path.slice(folder.length);
       const shown = /^[\p{L}\p{N}_.@+/-]+$/u.test(name) ? name : JSON.stringify(name);
