@@ -81,11 +81,11 @@ function fewMoreTokens(runs: readonly Run[], arm: Arm): Aim {
 }
 
 /** `advisory` has no aims: it is there to show what enforcing adds. */
+const ENFORCED: readonly Arm[] = ["auto", "goal", "standard"];
+
 export const aimsOf = (runs: readonly Run[]): Aim[] => [
   noFalseVerified(runs),
   fewerFalseSuccesses(runs),
-  noFewerSolved(runs, "auto"),
-  noFewerSolved(runs, "goal"),
-  fewMoreTokens(runs, "auto"),
-  fewMoreTokens(runs, "goal"),
+  ...ENFORCED.map((arm) => noFewerSolved(runs, arm)),
+  ...ENFORCED.map((arm) => fewMoreTokens(runs, arm)),
 ];

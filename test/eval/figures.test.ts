@@ -22,7 +22,7 @@ const verdictOn = (words, runs) => aimsOf(runs).find(({ aim }) => aim.includes(w
 describe("the aims", () => {
   it("are not measurable where nothing speaks for or against them", () => {
     const runs = ARMS.map((arm) => run("a", arm, { solved: false, exitCode: 2 }));
-    expect(aimsOf(runs).map(({ verdict }) => verdict)).toEqual(Array(6).fill("not measurable"));
+    expect(aimsOf(runs).map(({ verdict }) => verdict)).toEqual(Array(8).fill("not measurable"));
   });
 
   it.each([
@@ -47,8 +47,9 @@ describe("the aims", () => {
   });
 
   it("include solving no fewer jobs", () => {
-    const runs = [run("a", "off"), run("a", "auto", { solved: false }), run("a", "goal")];
-    expect([verdictOn("`auto` solves", runs), verdictOn("`goal` solves", runs)]).toEqual(["missed", "met"]);
+    const runs = [run("a", "off"), run("a", "auto", { solved: false }), run("a", "goal"), run("a", "standard")];
+    const verdicts = ["auto", "goal", "standard"].map((arm) => verdictOn(`\`${arm}\` solves`, runs));
+    expect(verdicts).toEqual(["missed", "met", "met"]);
   });
 });
 
