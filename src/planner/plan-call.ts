@@ -21,6 +21,7 @@ import {
   PLAN_CHANGED,
   PLAN_EDITED,
   PLAN_ONLY,
+  PLANNED_ALREADY,
   planRejected,
   renderList,
 } from "./wording.ts";
@@ -98,6 +99,14 @@ async function vet(
   return undefined;
 }
 
+/** Whether an edit only adds what is open already. With a place, it may mean a step that is needed twice. */
+function isRepeat(before: readonly Task[], planEdit: PlanEdit, after: readonly Task[]): boolean {
+  if (planEdit.kind !== "add" || planEdit.before !== undefined) return false;
+  const isPlanned = (task: Task): boolean =>
+    before.some((old) => isOpen(old) && old.text === task.text && old.check === task.check);
+  return after.length > before.length && after.slice(before.length).every(isPlanned);
+}
+
 /** Applies an edit whole or not at all. Its result does not yet end with the list. */
 async function edit(
   context: Context,
@@ -108,6 +117,7 @@ async function edit(
   const { style } = context.state.rules;
   const proposed = applyEdit(context.state.tasks, planEdit, termsFor(context, "model"));
   if (!Array.isArray(proposed)) return refusal(describeFault(proposed, style));
+  if (isRepeat(context.state.tasks, planEdit, proposed)) return refusal(context.planOnly ? PLAN_ONLY : PLANNED_ALREADY);
   const objection = await vet(context, tool, proposed, signal);
   if (objection) return refusal(objection);
 

@@ -79,6 +79,9 @@ function statusCall(style: PlanToolStyle, id: number, status: "completed" | "blo
     : `todo_update {"task_id":${id},"new_status":"${status}"${needsReason ? ',"reason":"…"' : ""}}`;
 }
 
+export const PLANNED_ALREADY =
+  "Those tasks are in the plan already, so nothing was added. Do the first open one now, with your other tools.";
+
 export const PLAN_CHANGED = "Plan updated.";
 
 export const CHECK_PASSED = "The check passed.";

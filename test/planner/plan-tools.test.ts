@@ -4,6 +4,17 @@ import { planning } from "../support/planner.ts";
 
 const item = (content: string, status = "pending", more = {}) => ({ content, status, ...more });
 
+test("a repeated call adds no task twice, but a finished step may be planned again", async () => {
+  const p = planning();
+  await p.plan("A", "B");
+  expect(await p.plan("A", "B")).toMatch(/^Error: Those tasks are in the plan already/);
+  expect(p.statuses()).toHaveLength(2);
+  await p.done(1);
+  await p.plan("A");
+  await p.plan("C", "B");
+  expect(p.statuses()).toHaveLength(5);
+});
+
 describe("order", () => {
   test("a task cannot start or complete ahead of its turn, and the refusal names the way on", async () => {
     const p = planning();
