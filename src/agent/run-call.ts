@@ -109,7 +109,10 @@ export function createCallRunner(given: Means): AgentCallRunner {
   return {
     takeNotices: means.folders.take,
     isConcurrent: (name) => tools.get(name)?.concurrent === true,
-    refuse: (name, why) => refusal(planner.handles(name) ? `${why}\n${renderList(planner.tasks)}` : why),
+    refuse(name, why): ToolResult {
+      if (planner.handles(name) || tools.get(name)?.effect === "write") planner.noteRefusedWrite();
+      return refusal(planner.handles(name) ? `${why}\n${renderList(planner.tasks)}` : why);
+    },
     async run(call, signal): Promise<ToolResult> {
       const result = await answer(call, signal);
       return { ...result, text: redact(result.text, secrets) };

@@ -33,6 +33,13 @@ function readCall({ id, name, arguments: text }: ToolCall): Call {
   return { id, name, input, subject: oneLine(subject ?? "", 300) };
 }
 
+/** The tool whose call a reply spells out instead of making it. A code block among other words is only an example. */
+export function toolWrittenOut({ prompt }: Thread, text: string): string | undefined {
+  const bare = text.replace(/```.*?```/gs, "").trim() || text;
+  const names = [...bare.matchAll(/(?<!`)\{\s*"name":\s*"([\w-]+)",\s*"(?:arguments|parameters)":/g)];
+  return names.map(([, name]) => name).find((name) => prompt.tools.some((tool) => tool.name === name));
+}
+
 function finish(thread: Thread, call: Call, { text, isError, images }: ToolResult): AnsweredCall {
   const result = fitResult(thread, text);
   thread.emit({

@@ -1,10 +1,10 @@
 import { ContextOverflow, type Reply } from "../models/model.ts";
 import { UserError } from "../text/phrase.ts";
-import { type AnsweredCall, type CallRunner, runCalls } from "./calls.ts";
+import { type AnsweredCall, type CallRunner, runCalls, toolWrittenOut } from "./calls.ts";
 import { compact, learnWindow, makeRoom } from "./compaction.ts";
 import { doesNotFit } from "./phrases.ts";
 import { forwardModelEvent, type Thread } from "./thread.ts";
-import { GO_ON } from "./wording.ts";
+import { GO_ON, notice, WRITTEN_OUT } from "./wording.ts";
 
 /** A reply that is cut short this often in a row is going round in circles. */
 const MAX_CUT_SHORT = 3;
@@ -52,17 +52,22 @@ export async function runLoop(thread: Thread, policy: Policy, signal: AbortSigna
     return next === "go_on";
   };
   let cutShort = 0;
+  let wasToldToCall = false;
   while (goesOn(policy.beforeRound())) {
     signal.throwIfAborted();
     const reply = await nextReply(thread, signal);
     thread.emit({ type: "reply", ...reply });
-    const { calls } = reply.message;
+    const { calls, text } = reply.message;
     cutShort = reply.stop === "length" && calls.length === 0 ? cutShort + 1 : 0;
     if (reply.stop === "refusal") return "refused";
     if (cutShort >= MAX_CUT_SHORT) return "cut_short";
 
+    const written: string | undefined = calls.length > 0 || wasToldToCall ? undefined : toolWrittenOut(thread, text);
+    wasToldToCall = calls.length === 0 && (wasToldToCall || written !== undefined);
+
     let step: NextMove;
     if (calls.length > 0) step = await policy.afterRound(await runCalls(thread, calls, policy, signal));
+    else if (written) step = { next: "go_on", note: notice(policy.refuse(written, WRITTEN_OUT).text) };
     else if (reply.stop === "done") step = await policy.beforeFinish();
     else step = { next: "go_on", note: reply.stop === "length" ? GO_ON : undefined };
     if (!goesOn(step)) break;

@@ -3,7 +3,11 @@ export const CUT_OFF =
 
 export const NOT_JSON = "Not run: the arguments were no valid JSON object. Send the call again with valid JSON.";
 
-export const GO_ON = "<notice>\nYour reply reached its length limit. Go on from where it stopped.\n</notice>";
+export const WRITTEN_OUT = "Not run: your reply has the call as text. Send it as a real tool call.";
+
+export const notice = (text: string): string => `<notice>\n${text}\n</notice>`;
+
+export const GO_ON = notice("Your reply reached its length limit. Go on from where it stopped.");
 
 /** For a call that has no result when its turn is over. */
 export const unanswered = (started: boolean): string =>

@@ -81,6 +81,30 @@ test("an answer that is cut short is continued, but not for ever", async () => {
   expect(await endless.agent.run("Sing")).toMatchObject({ status: "incomplete", rounds: 3 });
 });
 
+const WRITTEN = '{"name": "write_file", "arguments": {"path": "a", "content": "x"}}';
+
+test.each([`Fixing it:\n${WRITTEN}`, `\`\`\`json\n${WRITTEN}\n\`\`\``, `<tool_call>${WRITTEN}</tool_call>`])(
+  "a call that is written out is not run, and the model may make it: %j",
+  async (text) => {
+    const { agent } = await scriptedAgent([{ text }, reply(write("b")), { text: "Done." }]);
+    expect(await agent.run("Go")).toMatchObject({ rounds: 3, filesChanged: ["b"] });
+  },
+);
+
+test.each([
+  `Like this:\n\`\`\`json\n${WRITTEN}\n\`\`\``,
+  `Like \`${WRITTEN}\`.`,
+  WRITTEN.replace("write_file", "get_weather"),
+])("an example of a call is an answer: %j", async (text) => {
+  const { agent } = await scriptedAgent([{ text }], { proof: "standard" });
+  expect(await agent.run("Show a call")).toMatchObject({ status: "answered", rounds: 1, answer: text });
+});
+
+test("a model that only ever writes its calls out is not done, and is not asked for ever", async () => {
+  const { agent } = await scriptedAgent(() => ({ text: WRITTEN }), { proof: "standard" });
+  expect(await agent.run("Go")).toMatchObject({ status: "incomplete", rounds: 3, findings: [{ kind: "refused" }] });
+});
+
 test.each([
   [{ maxRounds: 4 }, /4 rounds/],
   [{ tokenBudget: 2000 }, /2000 tokens/],
