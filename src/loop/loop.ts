@@ -62,14 +62,15 @@ export async function runLoop(thread: Thread, policy: Policy, signal: AbortSigna
     if (reply.stop === "refusal") return "refused";
     if (cutShort >= MAX_CUT_SHORT) return "cut_short";
 
-    const written: string | undefined = calls.length > 0 || wasToldToCall ? undefined : toolWrittenOut(thread, text);
-    wasToldToCall = calls.length === 0 && (wasToldToCall || written !== undefined);
+    const written = calls.length === 0 ? toolWrittenOut(thread, text) : undefined;
+    const refused = written === undefined ? undefined : policy.refuse(written, WRITTEN_OUT);
 
     let step: NextMove;
     if (calls.length > 0) step = await policy.afterRound(await runCalls(thread, calls, policy, signal));
-    else if (written) step = { next: "go_on", note: notice(policy.refuse(written, WRITTEN_OUT).text) };
+    else if (refused && !wasToldToCall) step = { next: "go_on", note: notice(refused.text) };
     else if (reply.stop === "done") step = await policy.beforeFinish();
     else step = { next: "go_on", note: reply.stop === "length" ? GO_ON : undefined };
+    wasToldToCall = calls.length === 0 && (wasToldToCall || refused !== undefined);
     if (!goesOn(step)) break;
   }
   return "stopped";

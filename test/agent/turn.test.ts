@@ -101,7 +101,10 @@ test.each([
 });
 
 test("a model that only ever writes its calls out is not done, and is not asked for ever", async () => {
-  const { agent } = await scriptedAgent(() => ({ text: WRITTEN }), { proof: "standard" });
+  const { agent } = await scriptedAgent(
+    (_, n) => ({ text: n === 0 ? WRITTEN.replace("write_file", "bash") : WRITTEN }),
+    { proof: "standard" },
+  );
   expect(await agent.run("Go")).toMatchObject({ status: "incomplete", rounds: 3, findings: [{ kind: "refused" }] });
 });
 
