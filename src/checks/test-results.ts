@@ -36,6 +36,7 @@ const MISSING = [
   /\b(ModuleNotFoundError|ImportError|NameError|ReferenceError|ERR_MODULE_NOT_FOUND|ERR_PACKAGE_PATH_NOT_EXPORTED)\b/,
   /Cannot find (module|package)|Failed to (resolve import|load url)|does not provide an export|Named export .* not found/,
   /is not a (function|constructor)|has no exported member|unexpected keyword argument|fixture '.*' not found/,
+  /TypeError: .* takes .* positional arguments? but \d+ (was|were) given/,
   /AttributeError: (?!'NoneType').*(has no|does not have the) attribute/,
   /\b(NoSuchMethod|NoSuchField|NoClassDefFound)Error|ClassNotFoundException/,
 ];

@@ -1,23 +1,18 @@
 // Probing a change: each new or changed function is emptied in turn, in the other tree, and a check must notice.
 import { parse } from "node:path";
-import type { CheckRun } from "../checks/run.ts";
-import { onlyLooksAtText } from "../checks/suite.ts";
 import type { TestResult } from "../checks/test-results.ts";
-import type { Found, Probe } from "../plan/findings.ts";
-import type { Snapshot, Store } from "../snapshot/store.ts";
+import type { Found, Probe, Witness } from "../plan/findings.ts";
 import { LONGEST_TIMER_MS } from "../system/async.ts";
-import { byteLocator, decodeText } from "../system/encoding.ts";
 import type { Phrase } from "../text/phrase.ts";
 import { isSourceCode } from "./judges.ts";
 import { type Changed, changedFunctions } from "./probes/functions.ts";
-import type { Exit } from "./probes/languages.ts";
+import { ALWAYS, type Exit, NEVER } from "./probes/languages.ts";
 import { lintersOff, withoutLinters } from "./probes/linters.ts";
-import { filesLeft, functionsLeft, nothingProbed, untested, whyNot } from "./probes/phrases.ts";
-import { byId, filesOf, NotCompared, type OtherRun, type RunMeans, resultsOf } from "./runs.ts";
+import { untestedBodies } from "./probes/old-bodies.ts";
+import { filesLeft, functionsLeft, nothingProbed, untested, whyNot, withProbe } from "./probes/phrases.ts";
+import { likeliestFirst, lostIn, runAltered, type Trial, wholeTrials } from "./probes/trials.ts";
+import { byId, filesOf, NotCompared, type RunMeans } from "./runs.ts";
 import type { Compared, Sides } from "./sides.ts";
-
-/** No compiler calls the code after these unreachable. They differ in length, as some caches go by a file's size and second. */
-const [ALWAYS, NEVER] = ["1 > 0", "1 > 10"];
 
 /** Code that is not the project's own, or that nobody tests. */
 const LEFT_ALONE =
@@ -27,73 +22,26 @@ const LEFT_ALONE =
 const BUILD_SCRIPT =
   /(?:^|\/)(?:build\.rs|magefile\.go|noxfile\.py|(?:gulp|Grunt)file\.\w+)$|^(?:setup\.py|[^/]+\.config\.[cm]?[jt]s)$/;
 
-/** An emptied function may keep a loop from ending. */
-const patienceFor = ({ durationMs }: CheckRun): number => 10_000 + 5 * durationMs;
+type Result =
+  | { is: "held"; check: string; test?: TestResult }
+  | { is: "untested"; how: Phrase }
+  | { is: "not_probed"; why: Phrase };
 
-/** A check, or with `only` some of its test files, and those of its tests that pass on the final files. */
-interface Trial {
-  command: string;
-  /** The final files, but for their linters. Probes are made in these. */
-  files: Snapshot;
-  final: CheckRun;
-  only?: string[];
-  passing: TestResult[];
-}
-
-type Result = { is: "held"; check: string; test?: TestResult } | { is: "untested" } | { is: "not_probed"; why: Phrase };
-
-const UNTESTED: Result = { is: "untested" };
+const UNTESTED: Result = { is: "untested", how: withProbe.emptied };
 const unknown = (why: Phrase): Result => ({ is: "not_probed", why });
-
-function withExit(store: Store, files: Snapshot, path: string, exit: Exit, condition: string): Snapshot {
-  const entry = store.entryAt(files, path);
-  const bytes = entry && store.read(entry);
-  const decoded = bytes && decodeText(bytes);
-  if (!entry || !bytes || !decoded) throw new NotCompared(whyNot.doesNotBuild);
-  const locate = byteLocator(bytes, decoded);
-  let from = 0;
-  const pieces = exit.insertions(condition).flatMap(({ at, text }) => {
-    const kept = bytes.subarray(from, locate(at));
-    from += kept.length;
-    return [kept, Buffer.from(text)];
-  });
-  return store.edit(files, [[path, { ...entry, id: store.put(Buffer.concat([...pieces, bytes.subarray(from)])) }]]);
-}
-
-/** First the test files that are likeliest to notice, and then each check in full, the quickest first. */
-async function trialsFor(sides: Sides, whole: readonly Trial[], isLikely: (file: string) => boolean): Promise<Trial[]> {
-  const narrow: Trial[] = [];
-  const tried = new Set<string>();
-  for (const trial of whole) {
-    const passing = trial.passing.filter(({ id, file }) => file && isLikely(file) && !tried.has(id));
-    const only = filesOf(passing);
-    const isNarrower = passing.length > 0 && passing.length < trial.passing.length;
-    if (!isNarrower || sides.runs.narrowed(trial.command, only) === trial.command) continue;
-    for (const { id } of passing) tried.add(id);
-    narrow.push({ ...trial, only, passing });
-  }
-  return [...narrow, ...whole];
-}
-
-function lostIn(run: CheckRun, tests: readonly TestResult[]): TestResult[] {
-  const results = byId(run);
-  return tests.filter(({ id }) => (id === "" ? run.verdict !== "passed" : results.get(id)?.status !== "passed"));
-}
 
 /** A failure counts only if the probe caused it by what it does, and not by being there, or by the copy. */
 async function noticedBy(sides: Sides, trial: Trial, path: string, exit: Exit): Promise<Result> {
-  const { command, files, final, only, passing } = trial;
-  const script = withoutLinters(command);
-  const how = { only, again: true, timeoutMs: patienceFor(final) };
-  const run = (condition: string): Promise<OtherRun> =>
-    sides.runs.on(withExit(sides.files.store, files, path, exit, condition), script, "probe", how);
-  const emptied = await run(ALWAYS);
-  const lost = lostIn(emptied, passing);
-  const failsOtherwise = final.verdict === "passed" && emptied.verdict !== "passed";
-  if (lost.length === 0 && !failsOtherwise) return emptied.doubt ? unknown(emptied.doubt) : UNTESTED;
+  const { command, files, only, passing } = trial;
+  const {
+    run: emptied,
+    lost,
+    isAsBefore,
+  } = await runAltered(sides, trial, [{ path, splices: exit.insertions(ALWAYS) }]);
+  if (isAsBefore) return emptied.doubt ? unknown(emptied.doubt) : UNTESTED;
 
   // Asked for by its files, it is often the control that the witnesses have had already.
-  const control = await sides.runs.on(files, script, "control", { only: only ?? filesOf(passing) });
+  const control = await sides.runs.on(files, withoutLinters(command), "control", { only: only ?? filesOf(passing) });
   const unsound = new Set(lostIn(control, lost));
   if (lost.length > 0 && unsound.size === lost.length) return unknown(whyNot.copyDiffers);
   const results = byId(emptied);
@@ -101,7 +49,7 @@ async function noticedBy(sides: Sides, trial: Trial, path: string, exit: Exit): 
   if (failed) return { is: "held", check: command, test: failed };
 
   // No test says that it failed: the code did not compile, or it crashed or hung, or a later step failed.
-  const idle = await run(NEVER);
+  const { run: idle } = await runAltered(sides, trial, [{ path, splices: exit.insertions(NEVER) }]);
   const isCaused = lost.length > 0 ? lostIn(idle, lost).length < lost.length : idle.verdict === "passed";
   if (isCaused) return { is: "held", check: command };
   return lost.length > 0 ? unknown(whyNot.doesNotBuild) : UNTESTED;
@@ -135,6 +83,7 @@ function whenUnnoticed(checks: readonly Compared[], trials: readonly Trial[]): R
 async function probeAll(
   sides: Sides,
   checks: readonly Compared[],
+  witnesses: readonly Witness[],
   signal: AbortSignal,
 ): Promise<{ results: Map<Changed, Result>; unread: string[] }> {
   const { store, state, changes } = sides.files;
@@ -147,13 +96,7 @@ async function probeAll(
     state.now,
     functions.map(({ path }) => path),
   );
-  const whole: Trial[] = [];
-  for (const { command, final } of checks) {
-    const passing = final ? resultsOf(final).filter(({ status }) => status === "passed") : [];
-    if (final && passing.length > 0 && !(await onlyLooksAtText(command)))
-      whole.push({ command, files, final, passing });
-  }
-  whole.sort((a, b) => a.final.durationMs - b.final.durationMs);
+  const whole = await wholeTrials(checks, files);
 
   const unnoticed = whenUnnoticed(checks, whole);
   const likely = new Set(changes().map(({ path }) => path));
@@ -163,7 +106,7 @@ async function probeAll(
     const isLikely = (file: string): boolean => likely.has(file) || parse(file).name.toLowerCase().includes(stem);
     try {
       signal.throwIfAborted();
-      const result = await probeOne(sides, changed, await trialsFor(sides, whole, isLikely));
+      const result = await probeOne(sides, changed, likeliestFirst(sides, whole, isLikely));
       if (result.is === "held" && result.test?.file) likely.add(result.test.file);
       results.set(changed, result === UNTESTED ? unnoticed : result);
     } catch (error) {
@@ -172,6 +115,13 @@ async function probeAll(
       results.set(changed, unknown(error.phrase));
     }
   }
+  // It asks more of functions that are held, so where it cannot be tried they stay so.
+  const idle = await untestedBodies(sides, functions, whole, witnesses).catch((error: unknown) => {
+    if (signal.aborted || error instanceof NotCompared) return [];
+    throw error;
+  });
+  for (const changed of idle)
+    if (results.get(changed)?.is === "held") results.set(changed, { is: "untested", how: withProbe.oldBody });
   return { results, unread };
 }
 
@@ -179,12 +129,13 @@ async function probeAll(
 export async function probeChange(
   { signal, probeTimeMs }: Pick<RunMeans, "signal"> & { probeTimeMs: number },
   checks: readonly Compared[],
+  witnesses: readonly Witness[],
   open: <Value>(signal: AbortSignal, work: (sides: Sides) => Promise<Value>) => Promise<Value>,
 ): Promise<{ probes: Probe[]; found: Found[] }> {
   const clock = new AbortController();
   const timer = setTimeout(() => clock.abort(), Math.min(probeTimeMs, LONGEST_TIMER_MS));
   const inTime = AbortSignal.any([signal, clock.signal]);
-  const { results, unread } = await open(inTime, (sides) => probeAll(sides, checks, inTime)).finally(() =>
+  const { results, unread } = await open(inTime, (sides) => probeAll(sides, checks, witnesses, inTime)).finally(() =>
     clearTimeout(timer),
   );
   signal.throwIfAborted();
@@ -203,7 +154,7 @@ export async function probeChange(
   const isAllLeft = probes.length + unread.length > 0 && probes.every(({ result }) => result === "not_probed");
   const found = [
     ...(isAllLeft ? [nothingProbed] : []),
-    ...probes.filter(({ result }) => result === "untested").map(untested),
+    ...[...results].flatMap(([changed, result]) => (result.is === "untested" ? untested(changed, result.how) : [])),
     ...[...left.values()].map((group) => functionsLeft(group.probes, group.why)),
     ...(unread.length > 0 ? [filesLeft(unread)] : []),
   ];

@@ -22,8 +22,11 @@ export async function scrutinise(
   const probed =
     probeTimeMs === undefined
       ? undefined
-      : await (await import("./probes.ts")).probeChange({ signal, probeTimeMs }, compared, (signal, work) =>
-          withSides({ ...means, signal }, [...checks.keys()], work),
+      : await (await import("./probes.ts")).probeChange(
+          { signal, probeTimeMs },
+          compared,
+          comparison.witnesses,
+          (signal, work) => withSides({ ...means, signal }, [...checks.keys()], work),
         );
   const tried =
     refuter && (await (await import("./refutation.ts")).refute(refuter, files, means, comparison.witnesses));

@@ -54,7 +54,7 @@ describe("probing", () => {
   });
 
   test("a check that fails on any edit of the file holds nothing", async () => {
-    const suite = "if grep -q return.undefined lib.mjs; then exit 1; fi; node --test";
+    const suite = "if grep -q ts-nocheck lib.mjs; then exit 1; fi; node --test";
     const outcome = await (await job(START, ONLY_CALLED, { suite })).finish();
     expect(results(outcome)).toEqual(["mul not_probed"]);
     expect(outcome.findings).toMatchObject([
@@ -123,6 +123,46 @@ describe("probing", () => {
   });
 });
 
+describe("a new option of an old function", () => {
+  const suite = "python3 -m unittest";
+  const tests = (more = "") =>
+    `import unittest, lib\nclass T(unittest.TestCase):\n    def test_old(self):\n        self.assertEqual(lib.slug("A b"), "a-b")\n${more && `    def test_new(self):\n        ${more}\n`}`;
+  const OLD = 'def slug(text):\n    return text.lower().replace(" ", "-")\n';
+  const NEW =
+    'def slug(text, skip=False):\n    if skip:\n        return None\n    return text.lower().replace(" ", "-")\n';
+  const TIDIED = 'def slug(text):\n    low = text.lower()\n    return low.replace(" ", "-")\n';
+  const judge = async (lib, added, options = {}) => {
+    const changes = { "lib.py": lib, "test_lib.py": tests(added) };
+    return (await job({ "lib.py": OLD, "test_lib.py": tests() }, changes, { suite, ...options })).finish();
+  };
+
+  test.each(['lib.slug("A", skip=True)', 'lib.slug("A", True)', 'self.assertEqual(lib.slug("A", skip=False), "a")'])(
+    "is not held by the old tests and %s",
+    async (added) => {
+      const outcome = await judge(NEW, added);
+      expect([outcome.status, results(outcome)]).toEqual(["unverified", ["slug untested"]]);
+      expect(outcome.sendBacks).toEqual([expect.stringMatching(/slug \(lib.py:1\) has its old body/)]);
+    },
+  );
+
+  test("is named in Chinese", async () => {
+    const { reasons } = await judge(NEW, 'lib.slug("A", skip=True)', { language: "zh" });
+    expect(reasons).toEqual(["把 slug (lib.py:1) 的函数体恢复原样后，没有任何检查察觉。"]);
+  });
+
+  test.each([
+    ["a test that it does nothing", NEW, 'self.assertIsNone(lib.slug("A", skip=True))'],
+    ["a tested constant beside a tidied function", `LIMIT = 5\n${TIDIED}`, "self.assertEqual(lib.LIMIT, 5)"],
+    [
+      "a tested function that calls a tidied one",
+      `${TIDIED}def shout(text):\n    return slug(text).upper()\n`,
+      'self.assertEqual(lib.shout("a b"), "A-B")',
+    ],
+  ])("raises no flag with %s", async (_, lib, added) => {
+    expect((await judge(lib, added)).status).toBe("verified");
+  });
+});
+
 async function functionsOf(before, after) {
   const { store } = await createProver({ cwd: scratch().dir, protect: [] }).open();
   const entry = (text) => (text === undefined ? undefined : { mode: 0o100644, id: store.put(Buffer.from(text)) });
@@ -184,6 +224,15 @@ describe("the functions of a change", () => {
     expect((await functionsOf(before, after)).map(({ name }) => name)).toEqual(names);
   });
 
+  test("each of two namesakes gets its own old body, and one whose signature alone changed gets none", async () => {
+    const source = (a, b, c) => `class A { f() { ${a} } }\nclass B { f() { ${b} } }\nfunction g(${c}) { h() }\n`;
+    const found = await functionsOf({ "a.js": source("a()", "b()", "") }, { "a.js": source("a()", "c()", "x") });
+    expect(found.map(({ line, isNew, oldBody }) => [line, isNew, oldBody?.text])).toEqual([
+      [2, false, "{ b() }"],
+      [3, false, undefined],
+    ]);
+  });
+
   test.each([
     [
       "a.js",
@@ -203,7 +252,7 @@ describe("the functions of a change", () => {
     ["A.java", "class A { boolean f() { return g(); } }", "if (Boolean.valueOf(C)) return false;"],
   ])("%s is still valid with a probe in %j", async (path, text, expected) => {
     const [{ exits }] = await functionsOf({}, { [path]: text });
-    const insert = (rest, { at, text }) => rest.slice(0, at) + text + rest.slice(at);
+    const insert = (rest, { start, end, text }) => rest.slice(0, start) + text + rest.slice(end);
     const probed = exits.map((exit) => exit.insertions("C").reduceRight(insert, text));
     expect(probed[0]).toContain(expected);
     for (const each of probed)

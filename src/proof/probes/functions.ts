@@ -3,6 +3,7 @@ import type { Node } from "web-tree-sitter";
 import type { Probe } from "../../plan/findings.ts";
 import { textOf } from "../../snapshot/patch.ts";
 import { type Change, LINK, type Store } from "../../snapshot/store.ts";
+import type { Splice } from "../../system/encoding.ts";
 import { oneLine } from "../../text/clip.ts";
 import { withTree } from "./grammars.ts";
 import { type Dialect, dialectOf, type Exit, isComment } from "./languages.ts";
@@ -11,9 +12,13 @@ const MAX_CHARACTERS = 1 << 20;
 
 export interface Changed extends Pick<Probe, "path" | "name" | "line" | "endLine"> {
   exits: Exit[];
+  isNew: boolean;
+  /** Puts its body back, if it had another. */
+  oldBody?: Splice;
 }
 
-type Declared = Changed & { code: string };
+/** `code` and `bodyCode` are the same for functions and bodies that do the same. */
+type Declared = Omit<Changed, "isNew" | "oldBody"> & { code: string; body: Splice; bodyCode: string };
 
 /** Emptying such a body changes nothing that a test should notice. */
 const EMPTY_ALREADY =
@@ -68,7 +73,8 @@ function functionsIn(path: string, text: string, dialect: Dialect): Promise<Decl
     const apart = new Set(nodes.map(({ id }) => id));
     return nodes.flatMap((node): Declared | [] => {
       const body = node.childForFieldName("body");
-      if (!body || dialect.isTest?.(node) || EMPTY_ALREADY.test(tokensOf(body, apart).join(""))) return [];
+      const tokens = body ? tokensOf(body, apart) : [];
+      if (!body || dialect.isTest?.(node) || EMPTY_ALREADY.test(tokens.join(""))) return [];
       const name = oneLine(
         nameOf(node) ?? text.slice(node.startIndex - node.startPosition.column, body.startIndex),
         60,
@@ -79,10 +85,32 @@ function functionsIn(path: string, text: string, dialect: Dialect): Promise<Decl
         line: node.startPosition.row + 1,
         endLine: node.endPosition.row + 1,
         code: [name, ...tokensOf(node, apart)].join(" "),
+        body: { start: body.startIndex, end: body.endIndex, text: body.text },
+        bodyCode: tokens.join(" "),
         exits: dialect.exits(node, body, text),
       };
     });
   });
+}
+
+/** Gives each of `now` the first of `old` that has the same key and is not taken. */
+function paired(
+  old: readonly Declared[],
+  now: readonly Declared[],
+  keyOf: (each: Declared) => string,
+): Map<Declared, Declared> {
+  const waiting = new Map<string, Declared[]>();
+  for (const each of old.toReversed()) {
+    const same = waiting.get(keyOf(each)) ?? [];
+    same.push(each);
+    waiting.set(keyOf(each), same);
+  }
+  const pairs = new Map<Declared, Declared>();
+  for (const each of now) {
+    const twin = waiting.get(keyOf(each))?.pop();
+    if (twin) pairs.set(each, twin);
+  }
+  return pairs;
 }
 
 /** A function that only moved, be it to another file, has not changed. `unread` are the files that could not be parsed. */
@@ -90,7 +118,7 @@ export async function changedFunctions(
   store: Store,
   changes: readonly Change[],
 ): Promise<{ functions: Changed[]; unread: string[] }> {
-  const old = new Map<string, number>();
+  const old: Declared[] = [];
   const now: Declared[] = [];
   const unread: string[] = [];
   for (const { path, before, after } of changes) {
@@ -99,15 +127,19 @@ export async function changedFunctions(
     if (after?.mode === LINK || GENERATED.test(is?.slice(0, 1000) ?? "")) continue;
     const read = async (text: string | undefined): Promise<Declared[] | undefined> =>
       dialect && text !== undefined && text.length <= MAX_CHARACTERS ? functionsIn(path, text, dialect) : undefined;
-    for (const { code } of (await read(was)) ?? []) old.set(code, (old.get(code) ?? 0) + 1);
+    old.push(...((await read(was)) ?? []));
     const found = after ? await read(is) : [];
     if (found) now.push(...found);
     else unread.push(path);
   }
-  const functions = now.filter(({ code }) => {
-    const left = old.get(code) ?? 0;
-    old.set(code, left - 1);
-    return left <= 0;
+  const unchanged = paired(old, now, ({ code }) => code);
+  const kept = new Set(unchanged.values());
+  const [gone, changed] = [old.filter((each) => !kept.has(each)), now.filter((each) => !unchanged.has(each))];
+  const earlier = paired(gone, changed, ({ path, name }) => `${path}\0${name}`);
+  const functions = changed.map((each): Changed => {
+    const was = earlier.get(each);
+    const isRewritten = was && was.bodyCode !== each.bodyCode;
+    return { ...each, isNew: !was, oldBody: isRewritten ? { ...each.body, text: was.body.text } : undefined };
   });
   return { functions, unread };
 }

@@ -2,17 +2,16 @@
 // import, variable or parameter falls out of use and the file still compiles.
 import { extname } from "node:path";
 import type { Node } from "web-tree-sitter";
+import type { Splice } from "../../system/encoding.ts";
 import type { Grammar } from "./grammars.ts";
 
-interface Insertion {
-  at: number;
-  text: string;
-}
+/** No compiler calls the code after these unreachable. They differ in length, as some caches go by a file's size and second. */
+export const [ALWAYS, NEVER] = ["1 > 0", "1 > 10"];
 
 /** One way to leave a function at once, when `condition` holds. */
 export interface Exit {
-  insertions(condition: string): Insertion[];
-  /** It aborts, for want of an empty value. A test that notices has only been shown to call the function. */
+  insertions(condition: string): Splice[];
+  /** It throws instead of giving an empty value. A test that notices has only been shown to call the function. */
   aborts?: boolean;
 }
 
@@ -29,8 +28,10 @@ export const isComment = ({ type }: Node): boolean => type.endsWith("comment");
 const partsOf = (node: Node): Node[] => node.namedChildren.filter((child) => !isComment(child));
 const inside = (body: Node): number => body.startIndex + 1;
 
+const insert = (at: number, text: string): Splice => ({ start: at, end: at, text });
+
 const exitAt = (at: number, statement: (condition: string) => string, aborts?: boolean): Exit => ({
-  insertions: (condition) => [{ at, text: statement(condition) }],
+  insertions: (condition) => [insert(at, statement(condition))],
   aborts,
 });
 
@@ -48,20 +49,20 @@ function script(grammar: Grammar): Dialect {
     ],
     exits(node, body): Exit[] {
       const first = node.tree.rootNode.firstChild;
-      const top = first?.type === "hash_bang_line" ? { at: first.endIndex, text: "\n" } : { at: 0, text: "" };
-      const silence = { ...top, text: top.text + SILENCE_TOOLS };
+      const silence =
+        first?.type === "hash_bang_line" ? insert(first.endIndex, `\n${SILENCE_TOOLS}`) : insert(0, SILENCE_TOOLS);
       const isBlock = body.type === "statement_block";
       const base = isBlock ? partsOf(body).find((part) => /^super\s*\(/.test(part.text)) : undefined;
       const [start, end] = [isBlock ? (base?.endIndex ?? inside(body)) : body.startIndex, body.endIndex];
       const semicolon = base?.text.endsWith(")") ? ";" : "";
-      const around = (leave: string): Insertion[] =>
+      const around = (leave: string): Splice[] =>
         isBlock
-          ? [{ at: start, text: `${semicolon} ${leave}` }]
-          : [
-              { at: start, text: `{ ${leave} return (` },
-              { at: end, text: "); }" },
-            ];
-      return [{ insertions: (condition) => [silence, ...around(`if (${condition}) return ${nothing};`)] }];
+          ? [silence, insert(start, `${semicolon} ${leave}`)]
+          : [silence, insert(start, `{ ${leave} return (`), insert(end, "); }")];
+      return [
+        { insertions: (it) => around(`if (${it}) return ${nothing};`) },
+        { insertions: (it) => around(`if (${it}) throw new Error();`), aborts: true },
+      ];
     },
   };
 }
@@ -79,9 +80,9 @@ const python: Dialect = {
     const blank = /^\s*/.exec(line)?.[0] ?? "";
     const indent = blank === line ? blank : `${blank}    `;
     const opening = blank === line ? "" : `\n${indent}`;
-    return [
-      exitAt(first.startIndex, (it) => `${opening}if ${it}:  # noqa\n${indent}    return  # type: ignore\n${indent}`),
-    ];
+    const by = (leave: string, aborts?: boolean): Exit =>
+      exitAt(first.startIndex, (it) => `${opening}if ${it}:  # noqa\n${indent}    ${leave}\n${indent}`, aborts);
+    return [by("return  # type: ignore"), by("raise RuntimeError", true)];
   },
 };
 
@@ -96,7 +97,10 @@ const go: Dialect = {
       : results.map((each) => each.text);
     const zeros = types.map((type, at) => `var probe${at} ${type}; `).join("");
     const values = types.map((_, at) => `probe${at}`).join(", ");
-    return [exitAt(inside(body), (it) => ` if ${it} { ${zeros}return ${values} };`)];
+    return [
+      exitAt(inside(body), (it) => ` if ${it} { ${zeros}return ${values} };`),
+      exitAt(inside(body), (it) => ` if ${it} { panic("probe") };`, true),
+    ];
   },
 };
 

@@ -2,13 +2,20 @@ import type { Found, Probe } from "../../plan/findings.ts";
 import type { Phrase } from "../../text/phrase.ts";
 import { named } from "../phrases.ts";
 
-const placeOf = ({ name, path, line }: Probe): string => `${name} (${path}:${line})`;
+type Place = Pick<Probe, "name" | "path" | "line">;
 
-export const untested = (probe: Probe): Found => ({
+const placeOf = ({ name, path, line }: Place): string => `${name} (${path}:${line})`;
+
+export const withProbe = {
+  emptied: { en: "does nothing", zh: "清空" },
+  oldBody: { en: "has its old body again, so nothing checks what is new in it", zh: "的函数体恢复原样" },
+} satisfies Record<string, Phrase>;
+
+export const untested = (probe: Place, how: Phrase): Found => ({
   kind: "untested_change",
   phrase: {
-    en: `No check notices when ${placeOf(probe)} does nothing.`,
-    zh: `把 ${placeOf(probe)} 清空后，没有任何检查察觉。`,
+    en: `No check notices when ${placeOf(probe)} ${how.en}.`,
+    zh: `把 ${placeOf(probe)} ${how.zh}后，没有任何检查察觉。`,
   },
   path: probe.path,
   line: probe.line,
