@@ -22,8 +22,13 @@ export function flaggedTests(context: Context): TestChange[] {
   );
   // With a person present, a plan that is still open has yet to come to its comparison.
   if (!disputed) return compares(context) && context.attended && context.state.tasks.some(isOpen) ? [] : weakened;
+  const changed = filesChanged(context);
   return [...new Set(disputed)].map(
-    (path) => weakened.find((each) => each.path === path) ?? { path, kind: "lines_lost" },
+    (path) =>
+      weakened.find((each) => each.path === path) ?? {
+        path,
+        kind: changed.includes(path) ? "lines_lost" : "skip_added",
+      },
   );
 }
 

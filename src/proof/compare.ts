@@ -13,6 +13,7 @@ import type { Prover } from "./prover.ts";
 import { failuresOf } from "./regressions.ts";
 import { openRuns, type RunMeans } from "./runs.ts";
 import type { Compared, Sides } from "./sides.ts";
+import { skippedByCode } from "./skips.ts";
 import { witnessesOf } from "./witnesses.ts";
 
 export interface CompareMeans extends RunMeans {
@@ -95,13 +96,15 @@ export function compare(
     // After the witnesses, since a whole run on the start's code serves for the failing tests too.
     const found: Found[] = [];
     const doubts: Found[] = [];
+    const mayChange = globMatcher(means.mayChange);
     for (const { command, role, final } of compared) {
       if (role !== "suite" || !final) continue;
       for (const each of await failuresOf(sides, command, final))
         (each.kind === "not_compared" ? doubts : found).push(each);
+      found.push(...(await skippedByCode(sides, command, final, mayChange)));
     }
 
-    const originals = await judgeOriginals(sides, compared, globMatcher(means.mayChange));
+    const originals = await judgeOriginals(sides, compared, mayChange);
     const excused: string[] = [];
     for (const command of replaced) if (await mayBeReplaced(sides, command)) excused.push(command);
     const uncompared = [...(witnesses.length > 0 ? [] : unwitnessed), ...originals].find(

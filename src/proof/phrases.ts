@@ -90,6 +90,12 @@ function changedLines(hunk: Hunk | undefined): string {
 }
 
 /** What a comparison finds. */
+function allowing(path: string | undefined): Phrase {
+  if (path === undefined) return { en: "", zh: "" };
+  const flag = `--may-change ${/^[\w./-]+$/.test(path) ? path : quote(path)}`;
+  return { en: `\nIf that is meant, pass ${flag}`, zh: `\n如果确实需要这样改，请加上 ${flag}` };
+}
+
 export const comparing = {
   regression: (check: string, test: TestResult, isNew: boolean): Found => ({
     ...about("regression", check, test, (it) =>
@@ -124,17 +130,25 @@ export const comparing = {
     const [it, lines, flag] = [
       subjectOf(command, { ...test, file: test.file === path ? undefined : test.file }),
       changedLines(hunk),
-      `--may-change ${/^[\w./-]+$/.test(path) ? path : quote(path)}`,
+      allowing(path),
     ];
     const what =
       how === "fails"
         ? { en: "its original fails on the final code", zh: "其原版在最终代码上未通过" }
         : { en: "a test that passed is now skipped", zh: "原本通过的测试现在被跳过" };
     const phrase = {
-      en: `${path} changed, and ${what.en}: ${it}${lines}\nIf that is meant, pass ${flag}`,
-      zh: `${path} 被修改，且${what.zh}：${it}${lines}\n如果确实需要这样改，请加上 ${flag}`,
+      en: `${path} changed, and ${what.en}: ${it}${lines}${flag.en}`,
+      zh: `${path} 被修改，且${what.zh}：${it}${lines}${flag.zh}`,
     };
     return { kind: "test_changed", phrase, check: command, test: test.name || undefined, path, line: hunk?.line };
+  },
+  skippedByCode(command: string, test: TestResult): Found {
+    const [it, flag] = [subjectOf(command, test), allowing(test.file)];
+    const phrase = {
+      en: `A test that passes on the old code skips itself on the new: ${it}${flag.en}`,
+      zh: `有测试在旧代码上通过，在新代码上却被跳过：${it}${flag.zh}`,
+    };
+    return { kind: "test_changed", phrase, check: command, test: test.name, path: test.file, line: test.line };
   },
   testRewritten: (path: string): Found => ({
     kind: "test_rewritten",

@@ -1,13 +1,13 @@
 // Kinds of change from the histories of real projects, each in a few lines.
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { judgesOf } from "../../src/proof/judges.ts";
 import { EMPTY, FILE, openStore } from "../../src/snapshot/store.ts";
 import { planning } from "../support/planner.ts";
 import { GREEN, HOLLOW, nodeTest, RED } from "../support/projects.ts";
 import { scratch } from "../support/scratch.ts";
 
-async function judged(files, changes, suite = "node --test") {
-  const p = planning({ files, proof: "standard", plan: "auto", suite });
+async function judged(files, changes, suite = "node --test", options = {}) {
+  const p = planning({ files, proof: "standard", plan: "auto", suite, ...options });
   await p.planner.startTurn();
   await p.planner.beforeTool({ effect: "write", path: Object.keys(changes) }, { planned: true });
   for (const [path, content] of Object.entries(changes)) p.ws.put(path, content);
@@ -167,4 +167,25 @@ test("a comment that speaks of throwing is no placeholder", async () => {
   const code = "# This should raise NotImplementedError\nraise NotImplementedError  # later\n";
   const { findings } = await judged({}, { "a.py": code }, false);
   expect(findings.filter(({ kind }) => kind === "placeholder")).toMatchObject([{ line: 2 }]);
+});
+
+describe("a test that skips itself on what it finds in the code", () => {
+  const suite = "python3 -m pytest";
+  const files = {
+    "fast.py": "def one():\n    return 1\n",
+    "test_fast.py": 'import pytest\nfast = pytest.importorskip("fast")\ndef test_one():\n    assert fast.one() == 1\n',
+    "test_never.py": "import pytest\n@pytest.mark.skip\ndef test_never():\n    assert 1\n",
+  };
+  const added = { "lib.py": "TWO = 2\n", "test_lib.py": "import lib\ndef test_two():\n    assert lib.TWO == 2\n" };
+  const broken = { ...added, "fast.py": "import no_such_module\n" };
+
+  test("is flagged when the change makes it do so, and one that was always skipped is not", async () => {
+    const outcome = await judged(files, broken, suite);
+    expect([outcome.status, kinds(outcome)]).toEqual(["needs_review", ["test_changed test_one"]]);
+    expect(outcome.reasons[0]).toContain("--may-change test_fast.py");
+  });
+
+  test("may be allowed", async () => {
+    expect((await judged(files, broken, suite, { mayChange: ["test_fast.py"] })).status).toBe("verified");
+  });
 });
