@@ -20,7 +20,7 @@ import { openMirror, remove } from "./other-tree/mirror.ts";
 import { moveOf, namesOf } from "./other-tree/move.ts";
 import { builtFromOtherCode, cannotCopy, contentNotKept, leadsBack } from "./other-tree/phrases.ts";
 import { copyRepository } from "./other-tree/repository.ts";
-import { canMount, mountedShell, type OpenShell, overlay, plainShell } from "./other-tree/shell.ts";
+import { canMount, hasBuildServer, mountedShell, type OpenShell, overlay, plainShell } from "./other-tree/shell.ts";
 import { type Item, pacer, type Survey, survey, topOf } from "./other-tree/survey.ts";
 
 export interface LaidOut {
@@ -111,7 +111,8 @@ async function openCopy({ store, present, shellOptions, sandbox, ...given }: Oth
   const storeFolder = realPathOrSame(store.folder);
   const keeper = isInside(top, storeFolder) ? temporaryStore(workspace) : store;
   const leftOut = [storeFolder, realPathOrSame(keeper.folder)];
-  const isMounted = sandbox !== undefined || (env.PLANPROOF_PLAIN_COPY !== "1" && (await canMount(env, [])));
+  const mustBePlain = env.PLANPROOF_PLAIN_COPY === "1" || [top, workspace].some(hasBuildServer);
+  const isMounted = sandbox !== undefined || (!mustBePlain && (await canMount(env, [])));
   const claim = await claimFolder(join(keeper.folder, "trees"), workspace);
   // Tools take a package's name from its folder's.
   const copy = join(claim.folder, "files", basename(top));

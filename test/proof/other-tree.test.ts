@@ -313,6 +313,19 @@ test("a path file that reaches the workspace through a link is a fault on a plai
   await expect((await p.open()).use()).rejects.toThrow(/fee\.pth leads to .*alias\/src/);
 });
 
+test.each([
+  ["settings.gradle.kts", ""],
+  ["nx.json", "app"],
+  ["app/build.gradle", "app"],
+])("beside %s, a build server that is told the command's folder finds the copy there", async (settings, below) => {
+  const p = project("mounted", { [settings]: "", [join(below, "a.txt")]: "old" }, { below });
+  p.sh("git init -q");
+  const start = await p.take();
+  p.put(join(below, "a.txt"), "new");
+  const told = await (await p.open()).run(start, "pwd");
+  expect(readFileSync(join(told, "a.txt"), "utf8")).toBe("old");
+});
+
 test.skipIf(!canMount)("with the sandbox, a command writes only in the copy", async () => {
   const p = project("plain", { "a.txt": "old" });
   p.sh(COMMIT);

@@ -1,5 +1,6 @@
 // How commands are run on the copy: mounted at the user's own path by bubblewrap, or where it lies.
 import { execFile } from "node:child_process";
+import { readdirSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { openSandbox } from "../../access/sandbox.ts";
 import { statsOf } from "../../system/file-state.ts";
@@ -13,6 +14,13 @@ const GIT_PLACES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY
 
 /** What a command leaves running could write into the next snapshot's files. The supervisor outlives the signal. */
 const THEN_END_THE_REST = 'trap : TERM; "$@"; code=$?; kill -TERM 0; exit $code';
+
+/** The settings of Gradle, Bazel, Nx, Pants and sbt. */
+const SERVED_BUILD =
+  /^(?:(?:build|settings)\.gradle(?:\.kts)?|MODULE\.bazel|WORKSPACE|nx\.json|pants\.toml|build\.sbt)$/;
+
+/** A build server is told the project's path, and lives outside the mount. At that path it finds the user's files. */
+export const hasBuildServer = (folder: string): boolean => readdirSync(folder).some((name) => SERVED_BUILD.test(name));
 
 /** Whether bubblewrap can make these mounts. In most containers it may make none, and overlays need version 0.11. */
 export function canMount(env: NodeJS.ProcessEnv, mounts: readonly string[]): Promise<boolean> {
