@@ -155,6 +155,7 @@ function policyFor(turn: Turn, { options, thread, planner, runner, inbox, shared
       turn.answer = turn.questions.join("\n");
       return { next: "stop", note };
     },
+    insistsOnCalls: () => planner.save().rules.proof !== "basic",
     async beforeFinish(): Promise<NextMove> {
       const note = inbox.length > 0 ? undefined : await planner.beforeFinish({ signal: turn.signal });
       return { next: note || inbox.length > 0 ? "go_on" : "stop", note };

@@ -19,6 +19,8 @@ export interface NextMove {
 export interface Policy extends CallRunner {
   beforeRound(): NextMove;
   afterRound(calls: readonly AnsweredCall[]): Promise<NextMove>;
+  /** Whether a call that a reply spells out is refused, rather than taken for an answer. */
+  insistsOnCalls(): boolean;
   /** The model has stopped calling tools. */
   beforeFinish(): Promise<NextMove>;
 }
@@ -63,7 +65,7 @@ export async function runLoop(thread: Thread, policy: Policy, signal: AbortSigna
     if (cutShort >= MAX_CUT_SHORT) return "cut_short";
 
     const written = calls.length === 0 ? toolWrittenOut(thread, text) : undefined;
-    const refused = written === undefined ? undefined : policy.refuse(written, WRITTEN_OUT);
+    const refused = written && policy.insistsOnCalls() ? policy.refuse(written, WRITTEN_OUT) : undefined;
 
     let step: NextMove;
     if (calls.length > 0) step = await policy.afterRound(await runCalls(thread, calls, policy, signal));

@@ -7,7 +7,7 @@ import { messageOf, UserError } from "../text/phrase.ts";
 import { refusal, type ToolResult } from "../tools/tool.ts";
 import { permitCheck, prove } from "./checks.ts";
 import { mayReplace, remarkOnFailure, remarkOnPass, weighPass } from "./comparing.ts";
-import { type Context, commitTasks, noteTry, termsFor, update, updateRound, updateTurn } from "./context.ts";
+import { type Context, commitTasks, compares, noteTry, termsFor, update, updateRound, updateTurn } from "./context.ts";
 import type { PlanToolName } from "./plan-tools.ts";
 import { isEnforced } from "./rules.ts";
 import {
@@ -117,7 +117,8 @@ async function edit(
   const { style } = context.state.rules;
   const proposed = applyEdit(context.state.tasks, planEdit, termsFor(context, "model"));
   if (!Array.isArray(proposed)) return refusal(describeFault(proposed, style));
-  if (isRepeat(context.state.tasks, planEdit, proposed)) return refusal(context.planOnly ? PLAN_ONLY : PLANNED_ALREADY);
+  if (compares(context) && isRepeat(context.state.tasks, planEdit, proposed))
+    return refusal(context.planOnly ? PLAN_ONLY : PLANNED_ALREADY);
   const objection = await vet(context, tool, proposed, signal);
   if (objection) return refusal(objection);
 

@@ -86,10 +86,15 @@ const WRITTEN = '{"name": "write_file", "arguments": {"path": "a", "content": "x
 test.each([`Fixing it:\n${WRITTEN}`, `\`\`\`json\n${WRITTEN}\n\`\`\``, `<tool_call>${WRITTEN}</tool_call>`])(
   "a call that is written out is not run, and the model may make it: %j",
   async (text) => {
-    const { agent } = await scriptedAgent([{ text }, reply(write("b")), { text: "Done." }]);
+    const { agent } = await scriptedAgent([{ text }, reply(write("b")), { text: "Done." }], { proof: "standard" });
     expect(await agent.run("Go")).toMatchObject({ rounds: 3, filesChanged: ["b"] });
   },
 );
+
+test("at basic, a call that is written out is an answer", async () => {
+  const { agent } = await scriptedAgent([{ text: WRITTEN }]);
+  expect(await agent.run("Go")).toMatchObject({ status: "answered", rounds: 1, answer: WRITTEN });
+});
 
 test.each([
   `Like this:\n\`\`\`json\n${WRITTEN}\n\`\`\``,

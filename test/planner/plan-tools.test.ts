@@ -5,7 +5,7 @@ import { planning } from "../support/planner.ts";
 const item = (content: string, status = "pending", more = {}) => ({ content, status, ...more });
 
 test("a repeated call adds no task twice, but a finished step may be planned again", async () => {
-  const p = planning();
+  const p = planning({ proof: "standard" });
   await p.plan("A", "B");
   expect(await p.plan("A", "B")).toMatch(/^Error: Those tasks are in the plan already/);
   expect(p.statuses()).toHaveLength(2);
@@ -13,6 +13,13 @@ test("a repeated call adds no task twice, but a finished step may be planned aga
   await p.plan("A");
   await p.plan("C", "B");
   expect(p.statuses()).toHaveLength(5);
+});
+
+test("at basic, a repeated call adds its tasks again", async () => {
+  const p = planning();
+  await p.plan("A");
+  await p.plan("A");
+  expect(p.statuses()).toHaveLength(2);
 });
 
 describe("order", () => {
