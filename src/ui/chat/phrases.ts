@@ -2,7 +2,7 @@ import { grouped } from "../../text/figures.ts";
 import type { Phrase } from "../../text/phrase.ts";
 
 export const phrases = {
-  noPlan: { en: "No open plan", zh: "当前没有计划" },
+  noPlan: { en: "No plan yet", zh: "暂无计划" },
   checking: { en: "checking", zh: "检查中" },
   working: { en: "Working", zh: "处理中" },
   toStop: { en: "Esc stops", zh: "按 Esc 停止" },

@@ -14,7 +14,7 @@ describe("a conversation in a terminal", () => {
       { text: "## 议程\n\n- **周二** 发布计划" },
     ];
     const chat = await openChat(scratch(), script, { env: { LANG: "zh_CN.UTF-8" } });
-    await chat.sees("当前没有计划");
+    await chat.sees("暂无计划");
     chat.say("帮我准备下周的周会");
     await chat.sees("周会定在什么时候？");
     await chat.sees(/计划 ░+ 0% 0\/3\n▶ #1 确定时间 📅\n⬚ #2 收集议题\n⬚ #3 整理议程\n─/);
@@ -24,7 +24,7 @@ describe("a conversation in a terminal", () => {
     await chat.idle();
     expect(chat.screen().match(/有哪些议题/g)).toHaveLength(1);
     chat.say("发布计划");
-    await chat.sees(/- 周二 发布计划[\s\S]*100% 3\/3[\s\S]*当前没有计划/);
+    await chat.sees(/- 周二 发布计划[\s\S]*100% 3\/3[\s\S]*暂无计划/);
     expect(chat.server.requests[1]?.latest).toContain("周二上午十点");
     expect(chat.server.faults).toEqual([]);
   });
@@ -117,7 +117,7 @@ describe("a conversation in a terminal", () => {
       ["/skills", "No skills"],
       ["/gaol x", "Did you mean /goal?"],
       ["/hel", "start a new conversation"],
-      ["/clear", /^Planproof[\s\S]*No open plan\n/],
+      ["/clear", /^Planproof[\s\S]*No plan yet\n/],
     ] as const) {
       await chat.idle();
       chat.type(command);

@@ -67,7 +67,7 @@ describe("the task panel", () => {
   });
 
   it("shows plain ticks where there is no check, and one line where there is no plan", () => {
-    expect([shown({})[1], shown()]).toEqual(["✓ #1 Do", ["No open plan"]]);
+    expect([shown({})[1], shown()]).toEqual(["✓ #1 Do", ["No plan yet"]]);
   });
 });
 
